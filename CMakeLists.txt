@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.21)
+project(vgpu VERSION 0.1.0 DESCRIPTION "NumPy's expressions at GPU speed" LANGUAGES C CXX)
+
+option(VGPU_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(VGPU_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(VGPU_BUILD_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(VGPU_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+    set(CMAKE_CXX_EXTENSIONS OFF)
+    if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+        set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+        set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags of a release build" FORCE)
+    endif()
+endif()
+
+include(cmake/rooms.cmake)
+
+find_package(fmt REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+# Bottom to top: a room sees only the rooms that it names.
+add_subdirectory(ir)
+add_subdirectory(codegen)
+add_subdirectory(runtime)
+add_subdirectory(backend_cpu)
+add_subdirectory(backend_gl)
+add_subdirectory(frontend)
+
+if(VGPU_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+if(VGPU_BUILD_EXAMPLES)
+    add_subdirectory(examples)
+endif()
+if(VGPU_BUILD_BENCH)
+    add_subdirectory(bench)
+endif()

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "ir/hash.hpp"
+#include "ir/ops.hpp"
+#include "ir/types.hpp"
+
+namespace vgpu::ir {
+
+/// What a kernel does with its domain, the box of coordinates `Launch::extents`.
+enum class KernelKind : std::uint8_t {
+    /// Runs the body at every point and stores its values. An output may be an input's buffer, if each
+    /// element
+    /// that is written is read by the same point only.
+    map,
+    /// Combines the body's values over the last `inner_rank` axes. Outputs are dense over the other axes.
+    reduce,
+    /// Stores the running combination of the body's value along the last axis.
+    scan,
+    /// Writes or adds the body's value at a computed position, over one axis, as if in order.
+    scatter,
+    /// Has no body. The domain is (batch..., m, n, k); accesses 0 and 1 are the factors; the output is dense.
+    matmul,
+    /// Has no body. The domain is (rows, n). The buffers are dense keys and their int32 order, sorted stably.
+    sort,
+    /// One pass of a sort on a GPU: merges runs of `Launch::run` keys. The buffers are keys and order, in and
+    /// out.
+    merge,
+};
+
+/// How an address changes over the domain. This is all that a kernel's code knows about strides.
+enum class Walk : std::uint8_t {
+    fixed,     ///< Not at all.
+    dense,     ///< As the domain's own row-major position.
+    row,       ///< By 1 along the last axis.
+    repeated,  ///< Not along the last axis.
+    strided,   ///< In any way.
+};
+
+/// A pattern of addresses in one buffer. Its numbers are the `Affine` of the same index in
+/// `Launch::addresses`.
+struct Access {
+    int buffer = -1;  ///< -1 for an iota, whose value is the address itself.
+    Walk walk = Walk::strided;
+    bool aligned =
+        false;  ///< Each group of `Kernel::lanes` points starts at a multiple of that many elements.
+    bool clamped = false;  ///< The address may leave the buffer. Any value will do there, but no stray read.
+};
+
+/// One value of a kernel's body. Beside the elementwise ops there are:
+///   load    the element at access `ref`           iota    the address of access `ref`
+///   scalar  scalar argument `ref`                 inside  whether the point lies in box `ref`
+///   gather  the element of buffer `ref` at the position in operand 0, clamped to the buffer
+struct Statement {
+    Op op = Op::load;
+    DType type = float32;
+    std::array<int, 3> operands{-1, -1, -1};
+    int ref = -1;
+
+    friend bool operator==(const Statement&, const Statement&) = default;
+};
+
+struct Store {
+    int value = -1;  ///< A statement.
+    int buffer = -1;
+    int access = -1;         ///< For map and scan.
+    int position = -1;       ///< For scatter: a statement. Positions outside the buffer are skipped.
+    Op combine = Op::input;  ///< As in `Operation`.
+};
+
+/// The structure of a kernel: everything that its code depends on, and no size, offset or scalar.
+struct Kernel {
+    KernelKind kind = KernelKind::map;
+    int rank = 1;
+    int inner_rank = 0;
+    /// A reduction whose neighbours in memory belong to different outputs, such as the sums of columns.
+    bool across = false;
+    int lanes = 1;               ///< The points along the last axis that a GPU invocation takes at once.
+    std::vector<DType> buffers;  ///< The inputs, then the outputs.
+    int input_count = 0;
+    std::vector<Access> accesses;
+    std::vector<Statement> body;
+    std::vector<Store> stores;
+};
+
+Hash hash_of(const Kernel& kernel);
+
+/// The simple instructions that one point of the domain costs.
+int cost_of(const Kernel& kernel);
+
+/// offset + the sum of strides[d] * i[d], in elements.
+struct Affine {
+    std::int64_t offset = 0;
+    PerAxis strides{};
+
+    friend bool operator==(const Affine&, const Affine&) = default;
+};
+
+/// The points with low[d] <= i[d] < high[d] along every axis d.
+struct Box {
+    PerAxis low{};
+    PerAxis high{};
+
+    friend bool operator==(const Box&, const Box&) = default;
+};
+
+/// The integers that one run of a kernel takes. The domain is never empty, but a reduced axis may be.
+struct Launch {
+    std::vector<std::int64_t> extents;
+    std::vector<Affine> addresses;
+    std::vector<Box> boxes;
+    std::vector<std::int64_t> buffer_sizes;  ///< In elements.
+
+    // How a GPU shares out the work. The CPU back end makes its own arrangements.
+    std::int64_t groups = 1;
+    std::int64_t run = 1;     ///< The turns of each invocation's loop.
+    std::int64_t team = 1;    ///< The invocations that combine their values into one output.
+    std::int64_t chunks = 1;  ///< The partial results per output, which a later kernel combines.
+};
+
+}  // namespace vgpu::ir

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+namespace vgpu::ir {
+
+/// What the planner must know about a device. The defaults describe the CPU.
+struct Limits {
+    /// Kernels run as groups of invocations in no order, with 32-bit addresses and bounded loops.
+    bool gpu = false;
+    bool has_float64 = true;
+    int buffers = 64;  ///< Per kernel.
+    std::int64_t buffer_bytes = std::numeric_limits<std::int64_t>::max();
+    std::int64_t groups = 1;  ///< Per dispatch.
+    int invocations = 1;      ///< Per group.
+    int shared_bytes = 0;
+    /// The simple instructions that one dispatch may take without waking a watchdog.
+    std::int64_t dispatch_work = std::numeric_limits<std::int64_t>::max();
+
+    /// What OpenGL ES 3.1 guarantees.
+    static constexpr Limits es31_minimum() {
+        return {.gpu = true,
+                .has_float64 = false,
+                .buffers = 4,
+                .buffer_bytes = 128 << 20,
+                .groups = 65535,
+                .invocations = 128,
+                .shared_bytes = 16 << 10,
+                .dispatch_work = std::int64_t{1} << 29};
+    }
+};
+
+}  // namespace vgpu::ir

@@ -1,0 +1,91 @@
+#include "ir/node.hpp"
+
+#include <algorithm>
+
+namespace vgpu::ir {
+namespace {
+
+constexpr auto relaxed = std::memory_order_relaxed;
+
+/// Stored data counts toward a backlog as one node per this many bytes.
+constexpr std::int64_t bytes_per_node = 64 << 10;
+
+void claim_backlog(Node& node, std::span<const NodeRef> operands) {
+    std::int64_t deepest = 0;
+    std::int64_t claimed = 1;
+    for (const NodeRef& operand : operands) {
+        // Two threads may both claim a shared operand. That only brings an evaluation forward.
+        claimed += operand->backlog.unclaimed.load(relaxed);
+        operand->backlog.unclaimed.store(0, relaxed);
+        deepest = std::max(deepest, operand->backlog.total.load(relaxed));
+    }
+    node.backlog.unclaimed.store(claimed, relaxed);
+    node.backlog.total.store(std::max(deepest + 1, claimed), relaxed);
+}
+
+}  // namespace
+
+NodeRef make_leaf(const Operation& operation, Place* place) {
+    auto* node = new Node(operation);
+    node->place = place;
+    node->references.store(1, relaxed);
+    return NodeRef::adopt(node);
+}
+
+NodeRef make_node(const Operation& operation, std::span<const NodeRef> operands) {
+    NodeRef node = make_leaf(operation, operands.front()->place);
+    if (operands.size() > node->few_operands.size()) {
+        node->many_operands.assign(operands.begin(), operands.end());
+    } else {
+        for (const NodeRef& operand : operands) node->few_operands[node->few_count++] = operand;
+    }
+    for (const NodeRef& operand : operands) {
+        node->open_loops |= operand->open_loops;
+        if (operand->fault) node->fault = merge_faults(node->fault, operand->fault);
+    }
+    claim_backlog(*node, operands);
+    return node;
+}
+
+NodeRef merge_faults(const NodeRef& a, const NodeRef& b) {
+    if (!a || a == b) return b;
+    if (!b) return a;
+    return make_node({.op = Op::maximum, .type = int64}, std::array{a, b});
+}
+
+void set_storage(Node& node, std::shared_ptr<Storage> storage) {
+    node.storage = std::move(storage);
+    node.few_count = 0;
+    node.few_operands = {};
+    node.many_operands.clear();
+    node.backlog.total.store(0, relaxed);
+    node.backlog.unclaimed.store(
+        node.operation.op == Op::input ? byte_count(node.operation) / bytes_per_node : 0, relaxed);
+}
+
+void destroy(Node* node) noexcept {
+    // Dead nodes wait in a list that runs through their `fault` field, so this neither recurses nor
+    // allocates.
+    Node* waiting = nullptr;
+    const auto enqueue = [&](Node* dead) {
+        NodeRef fault = std::exchange(dead->fault, NodeRef::adopt(waiting));
+        waiting = dead;
+        return fault;
+    };
+    const auto drop = [&](NodeRef ref) {
+        Node* target = ref.release();
+        while (target != nullptr && target->references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+            target = enqueue(target).release();
+        }
+    };
+    drop(enqueue(node));
+    while (waiting != nullptr) {
+        Node* dead = waiting;
+        waiting = dead->fault.release();
+        for (NodeRef& operand : dead->few_operands) drop(std::move(operand));
+        for (NodeRef& operand : dead->many_operands) drop(std::move(operand));
+        delete dead;
+    }
+}
+
+}  // namespace vgpu::ir

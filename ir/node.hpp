@@ -1,0 +1,115 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "ir/operation.hpp"
+
+namespace vgpu::ir {
+
+/// A node's data, and the device that it lives on. The runtime gives both their meaning.
+struct Storage {
+    virtual ~Storage() = default;
+};
+struct Place {};
+
+struct Node;
+
+/// Shares ownership of a node. Any thread may drop the last one, and no chain of nodes is too long to drop.
+class NodeRef {
+public:
+    NodeRef() = default;
+    explicit NodeRef(Node* node) noexcept;
+    NodeRef(const NodeRef& other) noexcept : NodeRef(other.node_) {}
+    NodeRef(NodeRef&& other) noexcept : node_(other.release()) {}
+    NodeRef& operator=(NodeRef other) noexcept {
+        std::swap(node_, other.node_);
+        return *this;
+    }
+    ~NodeRef();
+
+    /// Takes over a reference that `release` gave up.
+    static NodeRef adopt(Node* node) noexcept {
+        NodeRef ref;
+        ref.node_ = node;
+        return ref;
+    }
+    Node* release() noexcept { return std::exchange(node_, nullptr); }
+
+    Node* get() const { return node_; }
+    Node* operator->() const { return node_; }
+    Node& operator*() const { return *node_; }
+    explicit operator bool() const { return node_ != nullptr; }
+    friend bool operator==(const NodeRef&, const NodeRef&) = default;
+
+private:
+    Node* node_ = nullptr;
+};
+
+/// A lower bound on what a pending node keeps alive, kept in constant time per node.
+/// `unclaimed` is the part that no consumer has counted yet, so that shared operands count once.
+struct Backlog {
+    std::atomic<std::int64_t> total = 0;
+    std::atomic<std::int64_t> unclaimed = 0;
+};
+
+/// One value in the DAG.
+struct Node {
+    explicit Node(const Operation& what) : operation(what) {}
+
+    std::span<const NodeRef> operands() const {
+        return many_operands.empty() ? std::span(few_operands).first(few_count) : std::span(many_operands);
+    }
+
+    // Any thread may use these.
+    std::atomic<std::int32_t> references = 0;
+    /// Bit d is set if the value depends on the state of the loop being traced at nesting depth d.
+    std::uint32_t open_loops = 0;
+    Place* place = nullptr;
+    /// Null, or an int64 0-d node that is not zero if an index array behind this value was out of range.
+    /// It is then one more than the extent of the indexed axis.
+    NodeRef fault;
+    /// The value was assigned to a variable, so it is likely to be a solver's state.
+    std::atomic<bool> assigned = false;
+    Backlog backlog;
+
+    // Evaluation changes these, so they need the lock of `place`.
+    bool computed_before = false;  ///< An evaluation passed through this node without storing it.
+    std::uint8_t few_count = 0;
+    std::int32_t visit = -1;  ///< The node's position in the flattening under way.
+    std::array<NodeRef, 3> few_operands;
+    std::vector<NodeRef> many_operands;
+    std::shared_ptr<Storage> storage;  ///< Set by evaluation, which also drops the operands.
+
+    const Operation operation;
+};
+
+/// Makes a node on the place of its first operand, and merges its operands' faults, open loops and backlogs.
+/// The operands must be as `Operation` describes them.
+NodeRef make_node(const Operation& operation, std::span<const NodeRef> operands);
+
+/// Makes a node without operands.
+NodeRef make_leaf(const Operation& operation, Place* place);
+
+/// A fault that is set if either is. Both may be null.
+NodeRef merge_faults(const NodeRef& a, const NodeRef& b);
+
+/// Gives a node its data, and lets go of its operands.
+void set_storage(Node& node, std::shared_ptr<Storage> storage);
+
+/// Frees a node that has no references left.
+void destroy(Node* node) noexcept;
+
+inline NodeRef::NodeRef(Node* node) noexcept : node_(node) {
+    if (node_ != nullptr) node_->references.fetch_add(1, std::memory_order_relaxed);
+}
+
+inline NodeRef::~NodeRef() {
+    if (node_ != nullptr && node_->references.fetch_sub(1, std::memory_order_acq_rel) == 1) destroy(node_);
+}
+
+}  // namespace vgpu::ir

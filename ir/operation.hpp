@@ -1,0 +1,89 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "ir/ops.hpp"
+#include "ir/types.hpp"
+
+namespace vgpu::ir {
+
+/// Maps the coordinates `i` of a view to those of its source: source[k] = start[k] + step[k] * i[axis[k]].
+/// A source axis with step 0 stays at its start. An axis of the view that none follows is broadcast.
+struct AxisMap {
+    std::array<std::int8_t, max_ndim> axis{};
+    PerAxis start{};
+    PerAxis step{};
+
+    static AxisMap identity(int rank) {
+        AxisMap map;
+        for (int k = 0; k < rank; ++k) {
+            map.axis[k] = static_cast<std::int8_t>(k);
+            map.step[k] = 1;
+        }
+        return map;
+    }
+
+    friend bool operator==(const AxisMap&, const AxisMap&) = default;
+};
+
+/// What a node computes, apart from its operands.
+///
+/// | op          | operands             | meaning |
+/// |-------------|----------------------|---------|
+/// | elementwise | of `shape`, or 0-d   | see the op table |
+/// | input       |                      | data that is already stored |
+/// | scalar      |                      | every element is `bits`, which kernels take as an argument |
+/// | iota        |                      | each element's row-major position; int32 or int64 |
+/// | view        | source               | the source through `map` |
+/// | restride    | source               | row-major element map.start[0] + sum of map.step[d] * i[d] |
+/// | update      | base, value          | base, with value[i] at `map`(i); no two i share a target |
+/// | overlay     | base, value          | an update with steps of 0 or 1 that should fuse, as padding does |
+/// | store       | source               | the source, computed once so that all readers see the same bits |
+/// | gather      | source, positions    | source.flat[positions], with positions clamped; int32 or int64 |
+/// | scatter     | base, positions, values | base.flat[positions] = values, or += with `combine` sum. Both
+/// are 1-d. | |             |                      | Positions outside base are skipped. The last write wins.
+/// | | reduce      | source               | `combine` over the axes in `axes`, which `shape` omits | | scan
+/// | source               | the running `combine` along the one axis in `axes` | | argsort     | keys | the
+/// stable int32 order of uint32 or uint64 keys along the last axis | | matmul      | (..., m, k), (..., k, n)
+/// | float32 or float64, with equal batch axes | | state       |                      | a loop body's view of
+/// one state array, or of the int32 step number | | loop        | see `LoopOperands`   | `count` steps of a
+/// body; has no value of its own | | result      | loop                 | the final value of state number
+/// `count` |
+///
+/// A view may reach outside its source where an overlay hides those elements.
+/// Reduce and scan take bool (maximum and minimum only) and the 32- and 64-bit types.
+struct Operation {
+    Op op = Op::input;
+    DType type = float32;
+    Op combine = Op::input;  ///< add, multiply, maximum or minimum; `input` for a scatter that overwrites.
+    std::uint8_t axes = 0;   ///< Bit k stands for axis k of the operand.
+    bool unique = false;     ///< The positions of a scatter are known not to repeat.
+    std::int64_t count = 0;
+    Bits bits = 0;
+    Shape shape;
+    AxisMap map;
+};
+
+/// Where each operand of a loop with n states stands: n initial values, n `state` nodes, the n values that
+/// the body gives them, and the `state` node of the step number.
+struct LoopOperands {
+    explicit LoopOperands(std::size_t operand_count) : states(static_cast<int>(operand_count / 3)) {}
+
+    static int initial(int k) { return k; }
+    int state(int k) const { return states + k; }
+    int next(int k) const { return 2 * states + k; }
+    int step() const { return 3 * states; }
+
+    int states;
+};
+
+constexpr bool has_map(Op op) {
+    return op == Op::view || op == Op::restride || op == Op::update || op == Op::overlay;
+}
+
+inline std::int64_t byte_count(const Operation& operation) {
+    return element_count(operation.shape) * bytes_of(operation.type);
+}
+
+}  // namespace vgpu::ir

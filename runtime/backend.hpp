@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "ir/kernel.hpp"
+#include "ir/limits.hpp"
+#include "vgpu/error.hpp"
+
+namespace vgpu::runtime {
+
+/// What `Backend::allocate` throws, so that the pool can free what it holds and try again.
+class OutOfMemory : public Error {
+public:
+    using Error::Error;
+};
+
+/// An allocation on a device. Any thread may destroy it, even while submitted work uses it.
+struct Memory {
+    virtual ~Memory() = default;
+};
+
+/// A kernel that is ready to run. It may be destroyed as freely as `Memory`.
+struct Program {
+    virtual ~Program() = default;
+};
+
+struct Dispatch {
+    const ir::Launch& launch;
+    std::span<Memory* const> buffers;  ///< As in `Kernel::buffers`.
+    std::span<const ir::Bits> scalars;
+};
+
+/// The language of a back end's kernels.
+enum class Language : std::uint8_t { c, glsl, glsl_es };
+
+/// One device's driver. The caller makes one call at a time, from any thread. Calls take effect in order.
+class Backend {
+public:
+    virtual ~Backend() = default;
+
+    /// The hardware and its driver, for people to read.
+    virtual std::string description() const = 0;
+    virtual const ir::Limits& limits() const = 0;
+    virtual Language language() const = 0;
+
+    /// `bytes` is a positive multiple of 256. The contents are unspecified.
+    virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
+    /// Copies to the start of `memory`. `data` may be reused on return.
+    virtual void upload(Memory& memory, std::span<const std::byte> data) = 0;
+    /// Waits for earlier work, and copies from the start of `memory`.
+    virtual void download(Memory& memory, std::span<std::byte> data) = 0;
+
+    /// Makes a program from the disk cache or from source, and counts which in `counters()`.
+    /// The caller keeps programs in memory, by kernel.
+    virtual std::shared_ptr<Program> prepare(const ir::Kernel& kernel, bool fast_math) = 0;
+    /// Submits a launch, and counts it. It may return before the work is done.
+    virtual void dispatch(Program& program, const Dispatch& dispatch) = 0;
+    /// Waits for all submitted work.
+    virtual void synchronize() = 0;
+};
+
+}  // namespace vgpu::runtime

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "ir/node.hpp"
+#include "runtime/backend.hpp"
+
+namespace vgpu::runtime {
+
+/// The least and the greatest element of an integer array.
+struct ValueRange {
+    std::int64_t least = 0;
+    std::int64_t greatest = 0;
+};
+
+/// Evaluates graphs on one back end. Any thread may call it. A device must outlive its nodes.
+class Device : public ir::Place {
+public:
+    /// Work that `backend` cannot do goes to `fallback`, which is null for the CPU itself.
+    Device(std::string name, std::unique_ptr<Backend> backend, Device* fallback);
+    ~Device();
+
+    const std::string& name() const;
+    std::string description() const;
+
+    /// Makes an evaluated node from dense row-major data. `range` is remembered for `known_range`.
+    ir::NodeRef upload(const Shape& shape, DType type, std::span<const std::byte> data,
+                       std::optional<ValueRange> range = {});
+    /// The range that a node was uploaded with, which spares an index array its check on the device.
+    std::optional<ValueRange> known_range(const ir::NodeRef& node);
+
+    /// Plans the nodes together and submits them. None may have open loops.
+    void evaluate(std::span<const ir::NodeRef> roots);
+    /// Evaluates a node and copies its elements. Throws if its fault is set.
+    void read(const ir::NodeRef& node, std::span<std::byte> data);
+    void synchronize();
+
+    /// The kernels that evaluating a node would run, or that produced it. These evaluate nothing.
+    std::string glsl(const ir::NodeRef& node);
+    std::string c_source(const ir::NodeRef& node);
+    std::string explain(const ir::NodeRef& node);
+    /// What ran here, and what went to the fallback and why.
+    std::string report();
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+inline Device& device_of(const ir::NodeRef& node) { return static_cast<Device&>(*node->place); }
+
+/// Makes a node as `ir::make_node` does, and keeps the pending graph bounded by evaluating operands that have
+/// grown too large.
+ir::NodeRef record(const ir::Operation& operation, std::span<const ir::NodeRef> operands);
+
+/// Whether kernels planned from now on use the driver's float32 built-ins. VGPU_MATH gives the first value.
+void set_fast_math(bool enabled);
+bool fast_math();
+
+}  // namespace vgpu::runtime

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace vgpu::runtime {
+
+enum class JitMode : std::uint8_t { automatic, always, never };
+
+/// The VGPU_* environment variables.
+struct Settings {
+    std::string device = "auto";
+    std::string cache_dir;  ///< Empty if there is nowhere to keep a cache.
+    std::string dump_dir;   ///< Empty for no dumps.
+    bool es31_minimum = false;
+    JitMode cpu_jit = JitMode::automatic;
+    int threads = 0;  ///< 0 for all.
+    bool tune = true;
+    bool fast_math = false;
+};
+
+/// Reads the environment on the first call. Throws if a variable has a value that it cannot take.
+const Settings& settings();
+
+}  // namespace vgpu::runtime

@@ -1,0 +1,45 @@
+find_package(doctest REQUIRED)
+
+add_library(vgpu_test_main STATIC main.cpp)
+target_link_libraries(vgpu_test_main PUBLIC doctest::doctest)
+target_compile_definitions(vgpu_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_include_directories(vgpu_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+vgpu_strict(vgpu_test_main)
+
+# Builds the current folder into the program test_<name>, linked with the given libraries.
+function(vgpu_test_program name)
+    file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+    add_executable(test_${name} ${sources})
+    target_link_libraries(test_${name} PRIVATE vgpu_test_main ${ARGN})
+    # Tests spend their time in the library, so optimising them would only slow the build.
+    target_compile_options(test_${name} PRIVATE -O0)
+    set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    vgpu_strict(test_${name})
+endfunction()
+
+# The set-ups that a test can run under, as environment variables.
+set(vgpu_setup_cpu VGPU_DEVICE=cpu VGPU_CPU_JIT=never)
+set(vgpu_setup_cpu_jit VGPU_DEVICE=cpu VGPU_CPU_JIT=always)
+set(vgpu_setup_gl VGPU_DEVICE=gl)
+set(vgpu_setup_gles VGPU_DEVICE=gles MESA_GLES_VERSION_OVERRIDE=3.1)
+set(vgpu_setup_gles_min ${vgpu_setup_gles} VGPU_LIMITS=es31-min)
+
+# vgpu_test(<name> COMMAND <program> <arguments>... [ON <set-up>...]) runs a command once, or once per set-up.
+function(vgpu_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;ON")
+    set(common VGPU_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache VGPU_TUNE=off)
+    if(NOT arg_ON)
+        add_test(NAME ${name} COMMAND ${arg_COMMAND})
+        set_tests_properties(${name} PROPERTIES ENVIRONMENT "${common}")
+    endif()
+    foreach(setup IN LISTS arg_ON)
+        add_test(NAME ${name}.${setup} COMMAND ${arg_COMMAND})
+        set_tests_properties(${name}.${setup} PROPERTIES ENVIRONMENT "${common};${vgpu_setup_${setup}}")
+    endforeach()
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite IN LISTS suites)
+    cmake_path(GET suite PARENT_PATH folder)
+    add_subdirectory(${folder})
+endforeach()
