@@ -1,0 +1,8 @@
+vgpu_room(frontend backend_gl backend_cpu)
+
+# What programs link: they see the public headers, and none of the rooms.
+add_library(vgpu INTERFACE)
+add_library(vgpu::vgpu ALIAS vgpu)
+target_include_directories(vgpu INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_compile_features(vgpu INTERFACE cxx_std_20)
+target_link_libraries(vgpu INTERFACE $<LINK_ONLY:vgpu_frontend>)

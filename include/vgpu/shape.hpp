@@ -52,8 +52,11 @@ public:
     std::int64_t operator[](detail::AnyInteger axis) const { return extents_[position(axis.value)]; }
     std::int64_t& operator[](detail::AnyInteger axis) { return extents_[position(axis.value)]; }
 
-    const std::int64_t* begin() const { return extents_.data(); }
-    const std::int64_t* end() const { return extents_.data() + ndim_; }
+    const std::int64_t* begin() const& { return extents_.data(); }
+    const std::int64_t* end() const& { return extents_.data() + ndim_; }
+    /// `a.shape().begin()` and `a.shape().end()` would point into two different copies: name the shape.
+    void begin() const&& = delete;
+    void end() const&& = delete;
 
     void push_back(std::int64_t extent) {
         if (ndim_ == max_ndim) throw_too_many_axes();

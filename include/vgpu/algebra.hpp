@@ -1,0 +1,52 @@
+#pragma once
+
+#include "vgpu/array.hpp"
+
+namespace vgpu {
+
+/// The matrix product. A vector acts as a row or a column, and axes before the last two broadcast.
+Array matmul(const Array& a, const Array& b);
+/// The sum of products over the last axis of `a` and the second to last, or only, axis of `b`.
+Array dot(const Array& a, const Array& b);
+/// The matrix of each element of `a` times each element of `b`.
+Array outer(const Array& a, const Array& b);
+/// The cross product of 3-vectors that lie along the last axis.
+Array cross(const Array& a, const Array& b);
+/// The sum of diagonal `k` of the first two axes.
+Array trace(const Array& a, detail::AnyInteger k = 0);
+
+/// How much of a convolution to give.
+enum class Mode : std::uint8_t {
+    full,   ///< Wherever the two overlap at all.
+    same,   ///< The centre of `full`, as large as the image.
+    valid,  ///< Wherever one covers the other.
+};
+
+/// SciPy's cross-correlation of two matrices, with zeros outside the image.
+Array correlate2d(const Array& image, const Array& kernel, Mode mode = Mode::full);
+/// SciPy's convolution of two matrices, with zeros outside the image.
+Array convolve2d(const Array& image, const Array& kernel, Mode mode = Mode::full);
+/// NumPy's convolution of two vectors.
+Array convolve(const Array& a, const Array& b, Mode mode = Mode::full);
+
+/// The differences between neighbours along an axis, taken `n` times.
+Array diff(const Array& a, detail::AnyInteger n = 1, detail::AnyInteger axis = -1);
+/// The slope along an axis of evenly spaced samples: central differences, and one-sided ones at the ends.
+Array gradient(const Array& a, double spacing, detail::AnyInteger axis);
+/// The slope along each axis.
+std::vector<Array> gradient(const Array& a, double spacing = 1);
+/// Interpolates linearly between the points (xp, fp), where xp ascends. It is constant beyond them.
+Array interp(const Operand& x, const Array& xp, const Array& fp);
+
+/// maximum(x, 0).
+Array relu(const Operand& x);
+/// 1 / (1 + exp(-x)), without overflow on the way.
+Array sigmoid(const Operand& x);
+/// exp(a), scaled to sum to 1 over the axes.
+Array softmax(const Array& a, const detail::Axes& axes = -1);
+/// log(softmax(a)), without underflow on the way.
+Array log_softmax(const Array& a, const detail::Axes& axes = -1);
+/// log(sum(exp(a))), without overflow on the way.
+Array logsumexp(const Array& a, const detail::Over& axes = detail::all_axes(), detail::KeepDims keep = {});
+
+}  // namespace vgpu

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <utility>
+
+#include "vgpu/array.hpp"
+
+namespace vgpu {
+namespace detail {
+
+using Objective = Callback<Array, const std::vector<Array>&>;
+
+std::pair<Array, std::vector<Array>> differentiate(Objective f, const std::vector<Array>& parameters);
+
+}  // namespace detail
+
+/// `f(parameters)`, which must be one float, and its gradient with respect to each parameter.
+template <class F>
+std::pair<Array, std::vector<Array>> value_and_grad(F&& f, const std::vector<Array>& parameters) {
+    return detail::differentiate([&](const std::vector<Array>& p) -> Array { return f(p); }, parameters);
+}
+
+/// `f(x)`, which must be one float, and its gradient with respect to `x`.
+template <class F, detail::ArrayLike X>
+std::pair<Array, Array> value_and_grad(F&& f, const X& x) {
+    auto [value, grads] =
+        vgpu::value_and_grad([&](const std::vector<Array>& p) { return f(p[0]); }, std::vector<Array>{x});
+    return {std::move(value), std::move(grads[0])};
+}
+
+/// The same value, as a constant through which no gradient passes.
+Array stop_gradient(const Array& a);
+
+}  // namespace vgpu
