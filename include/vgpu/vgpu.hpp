@@ -8,6 +8,7 @@
 #include "vgpu/devices.hpp"
 #include "vgpu/dtype.hpp"
 #include "vgpu/error.hpp"
+#include "vgpu/files.hpp"
 #include "vgpu/grad.hpp"
 #include "vgpu/inspect.hpp"
 #include "vgpu/iterate.hpp"
