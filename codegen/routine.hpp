@@ -88,6 +88,9 @@ struct MathTarget {
     bool native_int64 = true;
     /// The user chose the driver's float32 built-ins over accuracy.
     bool fast = false;
+    /// `multiply_add` is expected to round once, which makes inexact division and roots cheaper to correct.
+    /// If it does not, they lose their last bit and nothing else changes.
+    bool fused_multiply_add = false;
 };
 
 }  // namespace vgpu::codegen

@@ -1,0 +1,98 @@
+#include "codegen/math/angles.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include "codegen/math/coefficients.hpp"
+#include "codegen/math/formulas.hpp"
+
+namespace vgpu::codegen::math {
+namespace {
+
+/// A long integer as uint32 values, the most significant first.
+using Words = Values;
+
+/// `count` words of 2/pi, from bit `start` of its table. There is no indexing, so each of the `start_bits`
+/// bits of `start` chooses whether the words move up.
+Words window_of_two_over_pi(Value start, int start_bits, int count) {
+    Words words;
+    for (const std::uint32_t word : two_over_pi_words) words.push_back(start.like(word));
+    for (int bit = start_bits - 1; bit >= 5; --bit) {
+        const int distance = 1 << (bit - 5);
+        const Value moves = ((start & (1 << bit)) != 0).named("skip");
+        for (int i = 0; i < count + distance; ++i) words[i] = select(moves, words[i + distance], words[i]);
+    }
+    const Value offset = (start & 31).named("offset");
+    Words window;
+    for (int i = 0; i < count; ++i) {
+        window.push_back(((words[i] << offset) | ((words[i + 1] >> 1) >> (31 - offset))).named("window"));
+    }
+    return window;
+}
+
+/// The low words of a b, as many as `a` has.
+Words multiply_words(const Words& a, const Words& b) {
+    const auto carry_of = [](Value sum, Value term) { return select(sum < term, term.like(1), 0); };
+    Words product(a.size(), 0);
+    for (int shift = 0; shift < std::ssize(b); ++shift) {
+        const Value factor = b[b.size() - 1 - shift];
+        Value carry = 0;
+        for (auto i = std::ssize(a) - 1; i >= shift; --i) {
+            Value word = a[i] * factor;
+            Value upper = multiply_high(a[i], factor);
+            for (const Value term : {carry, product[i - shift]}) {
+                if (term.is_number()) continue;
+                word = word + term;
+                upper = upper + carry_of(word, term);
+            }
+            product[i - shift] = word.named("product");
+            carry = upper.named("carry");
+        }
+    }
+    return product;
+}
+
+Words mantissa_words(Value x) {
+    const std::uint64_t leading_one = std::uint64_t{1} << fraction_bits(x);
+    const Value mantissa = ((bits_of(x) & (leading_one - 1)) | leading_one).named("mantissa");
+    if (x.type() == float32) return {mantissa};
+    return {convert(mantissa >> 32, uint32), convert(mantissa, uint32)};
+}
+
+/// The value of a number of quarter turns with two whole bits, which are zero, in radians.
+Value radians_of(const Words& quarters, DType type) {
+    constexpr double radians_per_unit = std::numbers::pi / 2 * 0x1p-30;
+    Value sum = convert(quarters.back(), type);
+    for (auto i = std::ssize(quarters) - 2; i >= 0; --i)
+        sum = multiply_add(sum, 0x1p-32, convert(quarters[i], type));
+    return sum.named("units") * radians_per_unit;
+}
+
+}  // namespace
+
+Value is_large_angle(Value x) { return abs(x) > by_type(x, 0x1p13, 0x1p20); }
+
+Angle reduce_small_angle(Value x, const Table& half_pi) {
+    const Whole k = nearest_integer(x, 2 / std::numbers::pi);
+    return {k.as_int, subtract_multiple(x, k.as_float, half_pi)};
+}
+
+Angle reduce_large_angle(Value x) {
+    // Earlier bits of 2/pi would only add whole turns. The table starts with 64 zeros.
+    const Value exponent = convert(magnitude_bits(x) >> fraction_bits(x), uint32);
+    const Value start = (exponent - (exponent_bias(x) + fraction_bits(x) + 2 - 64)).named("start");
+    const Words window = window_of_two_over_pi(start, by_type(x, 8, 11), by_type(x, 3, 6));
+    Words turns = multiply_words(window, mantissa_words(x));
+
+    // Past half a quarter, the rest is measured back from the next quarter.
+    const Value quarters = bitcast((turns[0] + (1 << 29)) >> 30, int32).named("nearest");
+    const Value backward = bits_of(bitcast(turns[0] << 2, int32) >> 31).named("backward");
+    for (Value& word : turns) word = word ^ backward;
+    turns[0] = turns[0] & ((1 << 30) - 1);
+    const Value distance = radians_of(turns, x.type()).named("radians_off");
+    const Value rest = select((backward != 0) ^ signbit(x), -distance, distance);
+    return {select(signbit(x), -quarters, quarters).named("quarters"),
+            select(isfinite(x), rest, not_a_number).named("r")};
+}
+
+}  // namespace vgpu::codegen::math

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "codegen/builder.hpp"
+
+// Between ops, an element is held in the `transfer_type` of its type.
+namespace vgpu::codegen::math {
+
+/// An element of `type`, as the number that formulas compute with: float16 becomes float32.
+Value widen(Value x, DType type);
+/// A formula's result, wrapped or rounded to `type`.
+Value narrow(Value x, DType type);
+
+/// A float that `to` cannot hold gives what it does on x86, on every device.
+Value astype(Value x, DType from, DType to);
+/// The same bits, as an element of another type of their size.
+Value reinterpret(Value x, DType to);
+
+/// `convert`, also between floats and 64-bit integers that are not native.
+Value convert_number(Value x, DType to);
+
+}  // namespace vgpu::codegen::math

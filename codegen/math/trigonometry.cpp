@@ -1,0 +1,102 @@
+// The circular functions and their inverses.
+#include <numbers>
+
+#include "codegen/math/angles.hpp"
+#include "codegen/math/coefficients.hpp"
+#include "codegen/math/formulas.hpp"
+
+namespace vgpu::codegen::math {
+namespace {
+
+using std::numbers::pi;
+
+Value is_odd(Value quarters) { return (quarters & 1) != 0; }
+
+/// Computes both series, which sin(x) and cos(x) then share once a compiler has inlined them.
+Value sine_of(const Angle& angle) {
+    const Value r = angle.rest;
+    const Value square = (r * r).named("square");
+    const Value sine = (r * polynomial(square, sin_series)).named("sine");
+    const Value cosine = polynomial(square, cos_series).named("cosine");
+    const Value half_turns = convert(angle.quarters, signed_type(r)) << (width_of(r) - 2);
+    return flip_sign(select(is_odd(angle.quarters), cosine, sine), half_turns);
+}
+
+Value cosine_of(const Angle& angle) { return sine_of({angle.quarters + 1, angle.rest}); }
+
+Value tangent_of(const Angle& angle) {
+    const Value r = angle.rest;
+    const Value tangent = copysign(odd_polynomial(r, tan_series), r).named("tangent");
+    return select(is_odd(angle.quarters), apply(Op::divide, {r.like(-1), tangent}), tangent);
+}
+
+/// The branch comes last, so that all before it can be shared with another function of the same angle.
+Value circular(Value x, const std::string& name, Value (*function)(const Angle&), const Table& half_pi) {
+    const Helper large(name + "_large", [function](Value y) { return function(reduce_large_angle(y)); });
+    const Value usual = function(reduce_small_angle(x, half_pi)).named("usual");
+    return call_if(is_large_angle(x), usual, large, {x});
+}
+
+/// turn - angle, where `turn` is pi/2 or pi, with the part of it that one float cannot hold.
+Value subtract_from(double turn, Value angle) {
+    const auto parts = pi_parts(angle);
+    return parts[0] * (turn / pi) - opaque(angle - parts[1] * (turn / pi));
+}
+
+/// The series for asin converges well up to 1/2. Beyond that, acos a = 2 asin sqrt((1 - a) / 2).
+struct Arc {
+    Value is_cosine;
+    Value angle;  ///< acos |x| or asin |x|.
+};
+
+Arc arc_of(Value x) {
+    const Value is_cosine = (abs(x) > 0.5).named("is_cosine");
+    const Value square = select(is_cosine, multiply_add(abs(x), -0.5, 0.5), x * x).named("square");
+    const Value sine = select(is_cosine, apply(Op::sqrt, {square}), abs(x)).named("sine");
+    const Value angle = multiply_add(polynomial(square, asin_series) * square, sine, sine).named("arc");
+    return {is_cosine, select(is_cosine, 2 * angle, angle).named("angle")};
+}
+
+/// The angle in the first quadrant whose tangent is `slope`, or 1 / `slope` where it is steep.
+Value first_quadrant(Value slope, Value is_steep) {
+    const Value angle = odd_polynomial(slope.named("slope"), atan_series).named("arc");
+    return select(is_steep, subtract_from(pi / 2, angle), angle).named("angle");
+}
+
+}  // namespace
+
+Value sin(Value x) { return circular(x, "sin", sine_of, half_pi_parts); }
+Value cos(Value x) { return circular(x, "cos", cosine_of, half_pi_parts); }
+// Near a pole, all of the result's digits come from those that cancel in the reduction.
+Value tan(Value x) { return circular(x, "tan", tangent_of, half_pi_fine_parts); }
+
+Value asin(Value x) {
+    const auto [is_cosine, angle] = arc_of(x);
+    return flip_sign(select(is_cosine, subtract_from(pi / 2, angle), angle), x);
+}
+
+Value acos(Value x) {
+    const auto [is_cosine, angle] = arc_of(x);
+    const Value near_ends = select(signbit(x), subtract_from(pi, angle), angle).named("near_ends");
+    return select(is_cosine, near_ends, subtract_from(pi / 2, flip_sign(angle, x)));
+}
+
+Value atan(Value x) {
+    const Value is_steep = (abs(x) > 1).named("is_steep");
+    return flip_sign(
+        first_quadrant(select(is_steep, apply(Op::divide, {x.like(1), abs(x)}), abs(x)), is_steep), x);
+}
+
+Value atan2(Value y, Value x) {
+    y.named("y");
+    x.named("x");
+    const Value is_steep = (magnitude_bits(y) > magnitude_bits(x)).named("is_steep");
+    const Value smaller = abs(select(is_steep, x, y)).named("smaller");
+    const Value larger = abs(select(is_steep, y, x)).named("larger");
+    const Value slope =
+        select(larger == 0, 0, select(isinf(smaller), 1, apply(Op::divide, {smaller, larger})));
+    const Value angle = first_quadrant(slope, is_steep);
+    return keep_nan(larger, flip_sign(select(signbit(x), subtract_from(pi, angle), angle), y));
+}
+
+}  // namespace vgpu::codegen::math
