@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/cache/folder.hpp"
+
+namespace vgpu::runtime::cache {
+
+/// Whether index.json is as it was written. This parses nothing, so it is quick for any size.
+bool index_is_whole(const Folder& folder);
+
+/// About how many entries index.json lists, judged by its size.
+std::int64_t estimate_indexed_entries(const Folder& folder);
+
+/// Under the folder's lock, makes index.json list the entries that are there, whoever wrote them. If they
+/// take more than `most_bytes`, the least recently used are removed first.
+void update_index(const Folder& folder, std::int64_t most_bytes);
+
+}  // namespace vgpu::runtime::cache
