@@ -1,0 +1,217 @@
+#include "backend_gl/gl_backend.hpp"
+
+#include <algorithm>
+#include <future>
+#include <utility>
+
+#include "backend_gl/process.hpp"
+#include "backend_gl/selection.hpp"
+#include "backend_gl/worker.hpp"
+#include "codegen/glsl.hpp"
+#include "ir/errors.hpp"
+#include "runtime/counters.hpp"
+#include "runtime/disk_cache.hpp"
+#include "runtime/dump.hpp"
+#include "runtime/settings.hpp"
+
+namespace vgpu::gl {
+namespace {
+
+/// Up to this size, copying an upload into the queue costs less than waiting for the worker.
+constexpr std::size_t queued_upload_bytes = 16 << 10;
+
+/// A buffer or a program in the worker's context, which any thread may destroy.
+class Object {
+public:
+    Object(std::shared_ptr<Worker> worker, Command::Kind deletion, GLuint name)
+        : worker_(std::move(worker)), deletion_(deletion), name_(name) {}
+    Object(const Object&) = delete;
+    Object& operator=(const Object&) = delete;
+    ~Object() { worker_->release(deletion_, name_); }
+
+    GLuint name() const { return name_; }
+
+private:
+    std::shared_ptr<Worker> worker_;
+    Command::Kind deletion_;
+    GLuint name_;
+};
+
+struct GlMemory final : runtime::Memory {
+    GlMemory(std::shared_ptr<Worker> worker, GLuint name, std::size_t size)
+        : buffer(std::move(worker), Command::Kind::delete_buffer, name), bytes(size) {}
+
+    Object buffer;
+    std::size_t bytes;
+};
+
+struct GlProgram final : runtime::Program {
+    GlProgram(std::shared_ptr<Worker> worker, GLuint name, ir::Kernel structure,
+              std::vector<codegen::Uniform> arguments)
+        : program(std::move(worker), Command::Kind::delete_program, name),
+          kernel(std::move(structure)),
+          uniforms(std::move(arguments)) {}
+
+    Object program;
+    ir::Kernel kernel;
+    std::vector<codegen::Uniform> uniforms;
+};
+
+const GlMemory& gl_memory(const runtime::Memory& memory) { return static_cast<const GlMemory&>(memory); }
+
+GLuint buffer_for_transfer(const runtime::Memory& memory, std::size_t bytes) {
+    ensure(bytes <= gl_memory(memory).bytes, "a transfer is larger than its buffer");
+    return gl_memory(memory).buffer.name();
+}
+
+/// Software drivers run what real ones refuse, so the limits are enforced here.
+void require_within(std::int64_t used, std::int64_t limit, std::string_view what) {
+    if (used > limit) fail("a kernel needs {} {}, but the device allows {}", used, what, limit);
+}
+
+void check_shader(const ir::Kernel& kernel, const codegen::Shader& shader, const ir::Limits& limits) {
+    require_within(std::ssize(kernel.buffers), limits.buffers, "buffers");
+    require_within(shader.invocations, limits.invocations, "invocations in a group");
+    require_within(shader.shared_bytes, limits.shared_bytes, "bytes of shared memory");
+}
+
+void check_buffers(const ir::Kernel& kernel, const runtime::Dispatch& dispatch, const ir::Limits& limits) {
+    const std::size_t count = kernel.buffers.size();
+    ensure(dispatch.buffers.size() == count && dispatch.launch.buffer_sizes.size() == count,
+           "a launch has other buffers than its kernel");
+    for (std::size_t k = 0; k < count; ++k) {
+        const std::int64_t bytes = dispatch.launch.buffer_sizes[k] * ir::bytes_of(kernel.buffers[k]);
+        require_within(bytes, limits.buffer_bytes, "bytes in one buffer");
+        ensure(std::cmp_less_equal(bytes, gl_memory(*dispatch.buffers[k]).bytes),
+               "an array is larger than its buffer");
+    }
+}
+
+void write_dispatch(DispatchCommand& command, const GlProgram& program,
+                    std::span<runtime::Memory* const> buffers, const codegen::Arguments& arguments) {
+    command.program = program.program.name();
+    command.input_count = program.kernel.input_count;
+    command.buffers.resize(buffers.size());
+    std::ranges::transform(buffers, command.buffers.begin(),
+                           [](const runtime::Memory* memory) { return gl_memory(*memory).buffer.name(); });
+    command.uniforms.resize(program.uniforms.size());
+    std::ranges::transform(program.uniforms, command.uniforms.begin(),
+                           [&](const codegen::Uniform& uniform) { return uniform.value(arguments); });
+}
+
+class GlBackend final : public runtime::Backend {
+public:
+    explicit GlBackend(const Request& request)
+        : worker_(Worker::start(request)),
+          limits_(runtime::settings().es31_minimum ? ir::Limits::es31_minimum() : worker_->info().limits) {}
+    ~GlBackend() override { worker_->stop(); }
+
+    std::string description() const override { return worker_->info().description; }
+    const ir::Limits& limits() const override { return limits_; }
+    runtime::Language language() const override {
+        return is_es() ? runtime::Language::glsl_es : runtime::Language::glsl;
+    }
+
+    std::unique_ptr<runtime::Memory> allocate(std::size_t bytes) override {
+        GLuint buffer = 0;
+        worker_->call([&](Engine& engine) { buffer = engine.create_buffer(bytes); });
+        return std::make_unique<GlMemory>(worker_, buffer, bytes);
+    }
+
+    void upload(runtime::Memory& memory, std::span<const std::byte> data) override {
+        const GLuint buffer = buffer_for_transfer(memory, data.size());
+        if (data.size() > queued_upload_bytes) {
+            return worker_->call([&](Engine& engine) { engine.upload(buffer, data); });
+        }
+        worker_->post([&](Command& command) {
+            command.kind = Command::Kind::upload;
+            command.object = buffer;
+            command.data.assign(data.begin(), data.end());
+        });
+    }
+
+    void download(runtime::Memory& memory, std::span<std::byte> data) override {
+        const GLuint buffer = buffer_for_transfer(memory, data.size());
+        worker_->call([&](Engine& engine) { engine.download(buffer, data); });
+    }
+
+    std::shared_ptr<runtime::Program> prepare(const ir::Kernel& kernel, bool fast_math) override {
+        codegen::Shader shader =
+            codegen::print_glsl(kernel, {.es = is_es(), .fast_math = fast_math, .limits = limits_});
+        const runtime::CacheKey key{ir::hash_of(kernel), worker_->info().toolchain, shader.source};
+        runtime::dump_source(key.kernel, "comp", shader.source);
+        check_shader(kernel, shader, limits_);
+        GLuint name = load_cached(key, shader);
+        if (name == 0) name = compile_and_cache(key, shader);
+        return std::make_shared<GlProgram>(worker_, name, kernel, std::move(shader.uniforms));
+    }
+
+    void dispatch(runtime::Program& prepared, const runtime::Dispatch& dispatch) override {
+        const auto& program = static_cast<const GlProgram&>(prepared);
+        const ir::Launch& launch = dispatch.launch;
+        check_buffers(program.kernel, dispatch, limits_);
+        const std::int64_t share =
+            std::min(codegen::groups_per_dispatch(program.kernel, launch, limits_), launch.groups);
+        require_within(share, limits_.groups, "groups in one dispatch");
+        for (std::int64_t first = 0; first < launch.groups; first += share) {
+            worker_->post([&](Command& command) {
+                command.kind = Command::Kind::dispatch;
+                command.dispatch.groups = static_cast<GLuint>(std::min(share, launch.groups - first));
+                write_dispatch(command.dispatch, program, dispatch.buffers,
+                               {launch, dispatch.scalars, first});
+            });
+            ++runtime::counters().dispatches;
+        }
+    }
+
+    void synchronize() override {
+        worker_->call([](Engine& engine) { engine.finish(); });
+    }
+
+private:
+    bool is_es() const { return worker_->info().api == Api::es; }
+
+    /// Gives 0 if the cache has no binary that the driver takes.
+    GLuint load_cached(const runtime::CacheKey& key, const codegen::Shader& shader) {
+        if (!worker_->info().program_binaries) return 0;
+        const auto binary = runtime::disk_cache().load(key);
+        if (!binary) return 0;
+        GLuint name = 0;
+        worker_->call([&](Engine& engine) {
+            auto program = LinkedProgram::load(engine.driver(), shader, *binary);
+            if (program != nullptr) name = engine.add_program(std::move(program));
+        });
+        if (name != 0) ++runtime::counters().disk_hits;
+        return name;
+    }
+
+    GLuint compile_and_cache(const runtime::CacheKey& key, const codegen::Shader& shader) {
+        GLuint name = 0;
+        std::vector<std::byte> binary;
+        worker_->call([&](Engine& engine) {
+            auto program = LinkedProgram::compile(engine.driver(), shader);
+            binary = program->binary();
+            name = engine.add_program(std::move(program));
+        });
+        ++runtime::counters().compiles;
+        if (!binary.empty()) runtime::disk_cache().store(key, binary);
+        return name;
+    }
+
+    std::shared_ptr<Worker> worker_;
+    ir::Limits limits_;
+};
+
+}  // namespace
+
+std::unique_ptr<runtime::Backend> make_backend(const Request& request) {
+    return std::make_unique<GlBackend>(request);
+}
+
+std::vector<Adapter> adapters() {
+    require_living_drivers();
+    watch_process();
+    return std::async(std::launch::async, probe_adapters).get();
+}
+
+}  // namespace vgpu::gl

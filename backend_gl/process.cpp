@@ -1,0 +1,79 @@
+#include "backend_gl/process.hpp"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <mutex>
+#include <vector>
+
+#include "ir/errors.hpp"
+
+namespace vgpu::gl {
+namespace {
+
+std::atomic<bool> forked = false;
+std::atomic<bool> exiting = false;
+
+struct ExitActions {
+    std::mutex mutex;
+    std::vector<std::weak_ptr<std::function<void()>>> list;
+};
+
+ExitActions& exit_actions() {
+    static auto* const actions = new ExitActions;  // Never destroyed: needed during exit.
+    return *actions;
+}
+
+void begin_exit() {
+    if (forked || exiting.exchange(true)) return;
+    const std::scoped_lock lock(exit_actions().mutex);
+    for (const auto& entry : exit_actions().list) {
+        if (const auto action = entry.lock()) (*action)();
+    }
+}
+
+/// A driver registers exit handlers whenever it likes, even in the middle of a compile, and the latest run
+/// first. Only the exiting thread's thread-local destructors are sure to come before them all.
+struct MainThreadWatch {
+    ~MainThreadWatch() { begin_exit(); }
+};
+
+[[maybe_unused]] const bool watching_main_thread = [] {
+    if (gettid() != getpid()) return false;
+    thread_local const MainThreadWatch watch;
+    return true;
+}();
+
+}  // namespace
+
+bool in_forked_child() { return forked.load(std::memory_order_relaxed); }
+
+void require_living_drivers() {
+    if (in_forked_child()) {
+        fail(
+            "a GPU cannot be used in a process that was forked after its first use: fork earlier, or use "
+            "the device 'cpu' in the child");
+    }
+    if (exiting.load(std::memory_order_relaxed)) {
+        fail(
+            "a GPU cannot be used while the program exits, because its driver is shutting down: read the "
+            "results before main returns");
+    }
+}
+
+void watch_process() {
+    [[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr, [] { forked = true; });
+}
+
+std::shared_ptr<void> before_exit(std::function<void()> action) {
+    auto entry = std::make_shared<std::function<void()>>(std::move(action));
+    const std::scoped_lock lock(exit_actions().mutex);
+    std::erase_if(exit_actions().list, [](const auto& old) { return old.expired(); });
+    exit_actions().list.push_back(entry);
+    std::atexit(begin_exit);  // For an exit from another thread than the main one.
+    return entry;
+}
+
+}  // namespace vgpu::gl
