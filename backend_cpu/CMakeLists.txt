@@ -1,0 +1,17 @@
+find_package(TBB REQUIRED)
+
+# Debian keeps OpenBLAS's header in a folder of its own, and links the chosen CBLAS's header to cblas.h.
+find_path(VGPU_CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas REQUIRED)
+find_library(VGPU_CBLAS_LIBRARY NAMES openblas cblas blas REQUIRED)
+
+vgpu_room(backend_cpu runtime)
+target_include_directories(vgpu_backend_cpu SYSTEM PRIVATE ${VGPU_CBLAS_INCLUDE_DIR})
+target_link_libraries(vgpu_backend_cpu PRIVATE TBB::tbb ${VGPU_CBLAS_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
+
+include(CheckLibraryExists)
+check_library_exists(${VGPU_CBLAS_LIBRARY} openblas_set_num_threads "" VGPU_HAVE_OPENBLAS)
+target_compile_definitions(vgpu_backend_cpu PRIVATE VGPU_HAVE_OPENBLAS=$<BOOL:${VGPU_HAVE_OPENBLAS}>)
+
+# The loops over elements, which the compiler must vectorise. -fopenmp-simd uses no OpenMP runtime.
+set_source_files_properties(combine.cpp primitives.cpp strided.cpp PROPERTIES COMPILE_OPTIONS
+    "$<$<NOT:$<CONFIG:Debug>>:-O3>;-fopenmp-simd;-fno-math-errno;-fno-trapping-math")

@@ -1,11 +1,19 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include "runtime/backend.hpp"
+#include "runtime/settings.hpp"
 
 namespace vgpu::cpu {
 
-std::unique_ptr<runtime::Backend> make_backend();
+struct Options {
+    runtime::JitMode jit = runtime::settings().cpu_jit;
+    int threads = runtime::settings().threads;  ///< 0 for all.
+    std::string compiler = "cc";                ///< A path, or a name to look for in PATH.
+};
+
+std::unique_ptr<runtime::Backend> make_backend(const Options& options = {});
 
 }  // namespace vgpu::cpu

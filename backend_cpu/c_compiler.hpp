@@ -1,0 +1,31 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace vgpu::cpu {
+
+/// The system's C compiler, with the flags that kernels need on this CPU.
+class CCompiler {
+public:
+    /// `program` is a path, or a name to look for in PATH.
+    explicit CCompiler(const std::string& program);
+
+    bool found() const { return !identity_.empty(); }
+
+    /// Changes whenever the compiler, its flags or the CPU's instructions do. It costs no process.
+    const std::string& identity() const { return identity_; }
+
+    /// The bytes of a shared library. Throws if the compiler fails or takes too long, or once `cancelled` is
+    /// set.
+    std::vector<std::byte> build(std::string_view source, const std::atomic<bool>& cancelled) const;
+
+private:
+    std::vector<std::string> command_;
+    std::string identity_;
+};
+
+}  // namespace vgpu::cpu

@@ -1,0 +1,128 @@
+#include "backend_cpu/cpu_backend.hpp"
+
+#include <algorithm>
+
+#include "backend_cpu/isa.hpp"
+#include "backend_cpu/jit.hpp"
+#include "backend_cpu/job.hpp"
+#include "ir/errors.hpp"
+#include "runtime/counters.hpp"
+
+namespace vgpu::cpu {
+namespace {
+
+/// What a kernel may cost in the interpreter before it is compiled, in simple instructions: a few
+/// milliseconds' worth. A launch counts for `launch_cost` beside its points.
+constexpr double hot_cost = 5e7;
+constexpr double launch_cost = 1e4;
+
+struct CpuProgram final : runtime::Program {
+    explicit CpuProgram(const ir::Kernel& source)
+        : kernel(source),
+          point_cost(ir::cost_of(source)),
+          body(source.body.empty() ? nullptr : std::make_shared<BlockFunction>(source)) {}
+
+    ir::Kernel kernel;
+    std::int64_t point_cost;
+    std::shared_ptr<BlockFunction> body;
+    bool awaits_compile = false;
+    double interpreted_cost = 0;
+};
+
+std::byte* data_of(runtime::Memory& memory) { return static_cast<HostMemory&>(memory).data(); }
+
+void run(const Job& job, Threads& threads) {
+    switch (job.kernel.kind) {
+        case ir::KernelKind::map: return run_map(job, threads);
+        case ir::KernelKind::reduce: return run_reduce(job, threads);
+        case ir::KernelKind::scan: return run_scan(job, threads);
+        case ir::KernelKind::scatter: return run_scatter(job, threads);
+        case ir::KernelKind::matmul: return run_matmul(job, threads);
+        case ir::KernelKind::sort: return run_sort(job, threads);
+        case ir::KernelKind::merge: internal_error("a merge kernel was planned for the CPU");
+    }
+}
+
+/// Does all work at once, in the call that submits it.
+class CpuBackend final : public runtime::Backend {
+public:
+    explicit CpuBackend(const Options& options)
+        : mode_(options.jit), threads_(options.threads), jit_(options.compiler) {}
+
+    std::string description() const override {
+        const int count = threads_.count();
+        return fmt::format("{}, {} thread{}, {}", cpu_name(), count, count == 1 ? "" : "s",
+                           info(host_isa()).name);
+    }
+    const ir::Limits& limits() const override { return limits_; }
+    runtime::Language language() const override { return runtime::Language::c; }
+
+    std::unique_ptr<runtime::Memory> allocate(std::size_t bytes) override {
+        return std::make_unique<HostMemory>(bytes);
+    }
+    void upload(runtime::Memory& memory, std::span<const std::byte> data) override {
+        copy(data.data(), data.size(), data_of(memory));
+    }
+    void download(runtime::Memory& memory, std::span<std::byte> data) override {
+        copy(data_of(memory), data.size(), data.data());
+    }
+
+    std::shared_ptr<runtime::Program> prepare(const ir::Kernel& kernel, bool /*fast_math*/) override {
+        auto program = std::make_shared<CpuProgram>(kernel);
+        if (!program->body || mode_ == runtime::JitMode::never || jit_.load(kernel, *program->body))
+            return program;
+        if (mode_ == runtime::JitMode::always) {
+            jit_.compile(kernel, *program->body);
+        } else {
+            program->awaits_compile = true;
+        }
+        return program;
+    }
+
+    void dispatch(runtime::Program& any_program, const runtime::Dispatch& dispatch) override {
+        auto& program = static_cast<CpuProgram&>(any_program);
+        if (program.awaits_compile) compile_if_hot(program, dispatch.launch);
+        buffers_.clear();
+        for (std::size_t k = 0; k < dispatch.buffers.size(); ++k) {
+            buffers_.push_back({data_of(*dispatch.buffers[k]), dispatch.launch.buffer_sizes[k]});
+        }
+        ++runtime::counters().dispatches;
+        run({program.kernel, program.body.get(), program.point_cost, dispatch.launch, buffers_,
+             dispatch.scalars},
+            threads_);
+    }
+
+    void synchronize() override {}
+
+private:
+    void copy(const std::byte* from, std::size_t bytes, std::byte* to) {
+        threads_.parallel_for(static_cast<std::int64_t>(bytes), 1,
+                              [&](auto begin, auto end, Scratch& /*scratch*/) {
+                                  std::copy(from + begin, from + end, to + begin);
+                              });
+    }
+
+    /// Counts a launch before it runs, so that a long one can change tiers on its way.
+    void compile_if_hot(CpuProgram& program, const ir::Launch& launch) {
+        double cost = static_cast<double>(program.point_cost);
+        for (const std::int64_t extent : launch.extents) cost *= static_cast<double>(extent);
+        program.interpreted_cost += cost + launch_cost;
+        if (program.interpreted_cost < hot_cost) return;
+        program.awaits_compile = false;
+        jit_.compile_in_background(program.kernel, program.body);
+    }
+
+    const ir::Limits limits_;
+    const runtime::JitMode mode_;
+    Threads threads_;
+    Jit jit_;
+    std::vector<codegen::Buffer> buffers_;  ///< Kept between dispatches to spare an allocation.
+};
+
+}  // namespace
+
+std::unique_ptr<runtime::Backend> make_backend(const Options& options) {
+    return std::make_unique<CpuBackend>(options);
+}
+
+}  // namespace vgpu::cpu

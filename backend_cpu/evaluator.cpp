@@ -1,0 +1,115 @@
+#include "backend_cpu/evaluator.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "backend_cpu/strided.hpp"
+
+namespace vgpu::cpu {
+namespace {
+
+using Bools = std::array<std::byte, block_points + codegen::stream_slack>;
+
+constexpr Bools all_bools(bool value) {
+    Bools bools{};
+    bools.fill(static_cast<std::byte>(value));
+    return bools;
+}
+
+alignas(cache_line) constexpr Bools all_false = all_bools(false);
+alignas(cache_line) constexpr Bools all_true = all_bools(true);
+
+}  // namespace
+
+Evaluator::Evaluator(const Job& job, Scratch& scratch)
+    : job_(job),
+      scratch_(scratch),
+      call_(*job.body, job.scalars, job.buffers, scratch),
+      stages_(scratch.array<Stage>(job.body->streams().inputs.size())),
+      inputs_(scratch.array<const std::byte*>(stages_.size())),
+      staged_outputs_(scratch.array<std::byte*>(job.body->streams().outputs.size())),
+      outputs_(scratch.array<std::byte*>(staged_outputs_.size())) {
+    for (std::byte*& stream : staged_outputs_) stream = new_stream(scratch);
+}
+
+std::span<const std::byte* const> Evaluator::values(const Block& block) {
+    find_inputs(block);
+    const codegen::Streams& streams = job_.body->streams();
+    if (streams.outputs == streams.inputs) return inputs_;  // As in the sum of an array that is stored.
+    call_(block.count, inputs_.data(), staged_outputs_.data());
+    return {staged_outputs_.data(), staged_outputs_.size()};
+}
+
+void Evaluator::store(const Block& block) {
+    const auto& [kernel, body, cost, launch, buffers, scalars] = job_;
+    find_inputs(block);
+    for (std::size_t k = 0; k < outputs_.size(); ++k) {
+        const ir::Store& store = kernel.stores[k];
+        const Footprint footprint(block, launch.addresses[store.access]);
+        const int bytes = ir::bytes_of(kernel.buffers[store.buffer]);
+        outputs_[k] =
+            footprint.contiguous ? buffers[store.buffer].data + footprint.first * bytes : staged_outputs_[k];
+    }
+    call_(block.count, inputs_.data(), outputs_.data());
+    for (std::size_t k = 0; k < outputs_.size(); ++k) {
+        if (outputs_[k] != staged_outputs_[k]) continue;
+        const ir::Store& store = kernel.stores[k];
+        write_strided(block, launch.addresses[store.access], buffers[store.buffer],
+                      ir::bytes_of(kernel.buffers[store.buffer]), outputs_[k]);
+    }
+}
+
+void Evaluator::find_inputs(const Block& block) {
+    for (std::size_t k = 0; k < inputs_.size(); ++k) {
+        const ir::Statement& statement = job_.kernel.body[job_.body->streams().inputs[k]];
+        inputs_[k] = statement.op == ir::Op::inside
+                         ? inside(block, job_.launch.boxes[statement.ref], stages_[k])
+                         : addressed(block, statement, stages_[k]);
+    }
+}
+
+const std::byte* Evaluator::addressed(const Block& block, const ir::Statement& statement, Stage& stage) {
+    const ir::Affine& address = job_.launch.addresses[statement.ref];
+    const Footprint footprint(block, address);
+    const int bytes = ir::bytes_of(statement.type);
+    const codegen::Buffer* buffer =
+        statement.op == ir::Op::load ? &job_.buffers[job_.kernel.accesses[statement.ref].buffer] : nullptr;
+    if (buffer != nullptr && footprint.contiguous && footprint.within(*buffer)) {
+        return buffer->data + footprint.first * bytes;
+    }
+    if (reuse(stage, block) && stage.first_address == footprint.first) return stage.data;
+    stage.first_address = footprint.first;
+    if (buffer != nullptr) {
+        read_strided(block, address, *buffer, bytes, stage.data);
+    } else {
+        fill_addresses(block, address, bytes, stage.data);
+    }
+    return stage.data;
+}
+
+const std::byte* Evaluator::inside(const Block& block, const ir::Box& box, Stage& stage) {
+    ir::PerAxis extents;
+    extents.fill(1);
+    for (int k = 0; k < block.rank; ++k) extents[block.spans[k].axis] = block.spans[k].extent;
+    ir::Box part;
+    std::int64_t count = 1;
+    for (std::size_t axis = 0; axis < job_.launch.extents.size(); ++axis) {
+        part.low[axis] = std::max<std::int64_t>(box.low[axis] - block.origin[axis], 0);
+        part.high[axis] = std::min(box.high[axis] - block.origin[axis], extents[axis]);
+        if (part.low[axis] >= part.high[axis]) return all_false.data();
+        count *= part.high[axis] - part.low[axis];
+    }
+    if (count == block.count) return all_true.data();
+    if (reuse(stage, block) && stage.box == part) return stage.data;
+    stage.box = part;
+    fill_inside(block, part, stage.data);
+    return stage.data;
+}
+
+bool Evaluator::reuse(Stage& stage, const Block& block) {
+    const bool filled = stage.data != nullptr;
+    if (!filled) stage.data = new_stream(scratch_);
+    return std::exchange(stage.spans, block.spans) == block.spans && filled;
+}
+
+}  // namespace vgpu::cpu

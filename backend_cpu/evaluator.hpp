@@ -1,0 +1,51 @@
+#pragma once
+
+#include <span>
+
+#include "backend_cpu/job.hpp"
+#include "backend_cpu/tiling.hpp"
+
+namespace vgpu::cpu {
+
+/// Room for one block's elements of any type.
+inline std::byte* new_stream(Scratch& scratch) {
+    return scratch.bytes(block_points * sizeof(double) + codegen::stream_slack);
+}
+
+/// Runs a job's body over blocks, on one thread. A stream points straight into its buffer where the elements
+/// lie in order there, and is staged in scratch memory otherwise.
+class Evaluator {
+public:
+    Evaluator(const Job& job, Scratch& scratch);
+
+    /// The body's output streams over a block. They last until the next call.
+    std::span<const std::byte* const> values(const Block& block);
+
+    /// Writes the body's values over a block to the accesses of the stores.
+    void store(const Block& block);
+
+private:
+    /// A stream in scratch memory. It remembers what it holds, since a broadcast or a box often repeats.
+    struct Stage {
+        std::byte* data = nullptr;
+        std::array<Block::Span, max_ndim> spans{};
+        std::int64_t first_address = 0;
+        ir::Box box;
+    };
+
+    void find_inputs(const Block& block);
+    const std::byte* addressed(const Block& block, const ir::Statement& statement, Stage& stage);
+    const std::byte* inside(const Block& block, const ir::Box& box, Stage& stage);
+    /// Whether a stage holds a block of this shape. From now on it is taken to.
+    bool reuse(Stage& stage, const Block& block);
+
+    const Job& job_;
+    Scratch& scratch_;
+    BlockCaller call_;
+    std::span<Stage> stages_;
+    std::span<const std::byte*> inputs_;
+    std::span<std::byte*> staged_outputs_;
+    std::span<std::byte*> outputs_;
+};
+
+}  // namespace vgpu::cpu

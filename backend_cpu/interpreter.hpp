@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+
+#include "backend_cpu/bytecode.hpp"
+#include "backend_cpu/memory.hpp"
+
+namespace vgpu::cpu {
+
+/// One thread's registers for one piece of bytecode and its arguments.
+class Interpreter {
+public:
+    Interpreter(const Bytecode& code, std::span<const ir::Bits> scalars,
+                std::span<const codegen::Buffer> buffers, Scratch& scratch);
+
+    /// Does what a `codegen::NativeBlock` does.
+    void run(std::int64_t count, const std::byte* const* inputs, std::byte* const* outputs);
+
+private:
+    void execute(std::span<const Step> steps, int count);
+
+    const Bytecode& code_;
+    std::span<const ir::Bits> scalars_;
+    std::span<const codegen::Buffer> buffers_;
+    std::span<Lanes> slots_;
+};
+
+}  // namespace vgpu::cpu

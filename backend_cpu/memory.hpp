@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <memory_resource>
+#include <span>
+
+#include "runtime/backend.hpp"
+
+namespace vgpu::cpu {
+
+inline constexpr std::size_t cache_line = 64;
+
+/// Bytes that start on a cache line, followed by the slack that a block function may read.
+class HostMemory final : public runtime::Memory {
+public:
+    explicit HostMemory(std::size_t bytes);
+    HostMemory(const HostMemory&) = delete;
+    HostMemory& operator=(const HostMemory&) = delete;
+    ~HostMemory() override;
+
+    std::byte* data() const { return data_; }
+
+private:
+    std::byte* data_;
+};
+
+/// Short-lived memory, cut from an area that its thread keeps, and from the heap if that runs out.
+class Scratch {
+public:
+    explicit Scratch(std::span<std::byte> area) : resource_(area.data(), area.size()) {}
+
+    /// Bytes that hold anything and start on a cache line.
+    std::byte* bytes(std::size_t count) {
+        return static_cast<std::byte*>(resource_.allocate(count, cache_line));
+    }
+
+    template <class T>
+    std::span<T> array(std::size_t count) {
+        static_assert(std::is_trivially_destructible_v<T>);
+        T* const first = std::pmr::polymorphic_allocator<T>(&resource_).allocate(count);
+        std::uninitialized_default_construct_n(first, count);
+        return {first, count};
+    }
+
+private:
+    std::pmr::monotonic_buffer_resource resource_;
+};
+
+}  // namespace vgpu::cpu

@@ -1,0 +1,159 @@
+#include "backend_cpu/strided.hpp"
+
+#include <cstring>
+#include <utility>
+
+#include "backend_cpu/element_types.hpp"
+
+namespace vgpu::cpu {
+namespace {
+
+/// A step through a block, in a stream and in a buffer.
+struct Stride {
+    std::int64_t stream = 1;
+    std::int64_t buffer = 1;
+    std::int64_t count = 1;
+};
+
+/// Evenly spaced points of a block.
+struct Line {
+    std::int64_t position = 0;  ///< Of the first point, in the stream.
+    std::int64_t address = 0;
+    Stride stride;
+};
+
+/// Covers a block with as few lines as its shape allows.
+class Lines {
+public:
+    Lines(const Block& block, const ir::Affine& address) : first_(Footprint(block, address).first) {
+        std::int64_t stream_stride = 1;
+        for (int k = block.rank - 1; k >= 0; --k) {
+            const auto [axis, extent] = block.spans[k];
+            add({stream_stride, address.strides[axis], extent});
+            stream_stride *= extent;
+        }
+        // Short rows, as in an (N, 3) array, go faster column by column.
+        constexpr std::int64_t short_row = 8;
+        if (strides_[0].count < short_row) {
+            std::swap(strides_[0], *std::ranges::max_element(strides_, {}, &Stride::count));
+        }
+    }
+
+    template <class Visit>
+    void for_each(const Visit& visit) const {
+        Line line{0, first_, strides_[0]};
+        ir::PerAxis index{};
+        for (int k = 0; k < std::max(rank_, 1);) {
+            visit(line);
+            for (k = 1; k < rank_; ++k) {
+                const std::int64_t steps =
+                    ++index[k] < strides_[k].count ? 1 : 1 - std::exchange(index[k], 0);
+                line.position += steps * strides_[k].stream;
+                line.address += steps * strides_[k].buffer;
+                if (steps == 1) break;
+            }
+        }
+    }
+
+private:
+    void add(const Stride& stride) {
+        if (rank_ > 0 && stride.buffer == strides_[rank_ - 1].buffer * strides_[rank_ - 1].count) {
+            strides_[rank_ - 1].count *= stride.count;
+        } else {
+            strides_[rank_++] = stride;
+        }
+    }
+
+    std::int64_t first_;
+    std::array<Stride, max_ndim> strides_{};  ///< Along a line, and then from line to line.
+    int rank_ = 0;
+};
+
+/// The part of a line whose addresses lie in [0, size).
+Line clipped(Line line, std::int64_t size) {
+    const std::int64_t step = std::abs(line.stride.buffer);
+    const std::int64_t start = line.stride.buffer < 0 ? size - 1 - line.address : line.address;
+    const auto points_below = [&](std::int64_t limit) -> std::int64_t {
+        if (start >= limit) return 0;
+        return step == 0 ? line.stride.count : std::min(ir::ceil_div(limit - start, step), line.stride.count);
+    };
+    const std::int64_t skipped = points_below(0);
+    line.stride.count = points_below(size) - skipped;
+    line.position += skipped * line.stride.stream;
+    line.address += skipped * line.stride.buffer;
+    return line;
+}
+
+template <class Word>
+void copy_line(Word* to, std::int64_t to_step, const Word* from, std::int64_t from_step, std::int64_t count) {
+    if (to_step == 1 && from_step == 1) {
+        std::copy_n(from, count, to);
+    } else if (to_step == 1 && from_step == 0) {
+        std::fill_n(to, count, Word{*from});
+    } else if (to_step == 1 && from_step == -1) {
+        std::reverse_copy(from - count + 1, from + 1, to);
+    } else {
+        for (std::int64_t k = 0; k < count; ++k) to[k * to_step] = from[k * from_step];
+    }
+}
+
+}  // namespace
+
+void read_strided(const Block& block, const ir::Affine& address, const codegen::Buffer& buffer, int bytes,
+                  std::byte* stream) {
+    const bool within = Footprint(block, address).within(buffer);
+    with_word_type(bytes, [&]<class Word>(Word) {
+        if (!within) std::fill_n(elements<Word>(stream), block.count, Word{0});
+        Lines(block, address).for_each([&](const Line& whole) {
+            const auto [position, first, stride] = within ? whole : clipped(whole, buffer.size);
+            if (stride.count == 0) return;
+            copy_line(elements<Word>(stream) + position, stride.stream, elements<Word>(buffer.data) + first,
+                      stride.buffer, stride.count);
+        });
+    });
+}
+
+void write_strided(const Block& block, const ir::Affine& address, const codegen::Buffer& buffer, int bytes,
+                   const std::byte* stream) {
+    with_word_type(bytes, [&]<class Word>(Word) {
+        Lines(block, address).for_each([&](const Line& line) {
+            copy_line(elements<Word>(buffer.data) + line.address, line.stride.buffer,
+                      elements<Word>(stream) + line.position, line.stride.stream, line.stride.count);
+        });
+    });
+}
+
+void fill_addresses(const Block& block, const ir::Affine& address, int bytes, std::byte* stream) {
+    with_word_type(bytes, [&]<class Word>(Word) {
+        Lines(block, address).for_each([&](const Line line) {
+            Word* const words = elements<Word>(stream) + line.position;
+            auto value = static_cast<Word>(line.address);
+            for (std::int64_t k = 0; k < line.stride.count; ++k) {
+                words[k * line.stride.stream] = value;
+                value = static_cast<Word>(value + static_cast<Word>(line.stride.buffer));
+            }
+        });
+    });
+}
+
+void fill_inside(const Block& block, const ir::Box& box, std::byte* stream) {
+    // Starting from one true point, each axis in turn repeats what is there inside the box, and adds zeros.
+    stream[0] = std::byte{1};
+    std::size_t done = 1;
+    for (int k = block.rank - 1; k >= 0; --k) {
+        const auto [axis, extent] = block.spans[k];
+        const auto low = static_cast<std::size_t>(box.low[axis]);
+        const auto high = static_cast<std::size_t>(box.high[axis]);
+        if (done == 1) {
+            std::memset(stream + low, 1, high - low);
+        } else {
+            for (std::size_t i = std::max<std::size_t>(low, 1); i < high; ++i)
+                std::memcpy(stream + i * done, stream, done);
+        }
+        std::memset(stream, 0, low * done);
+        std::memset(stream + high * done, 0, (extent - high) * done);
+        done *= extent;
+    }
+}
+
+}  // namespace vgpu::cpu

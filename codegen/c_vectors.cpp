@@ -1,0 +1,199 @@
+#include "codegen/c_vectors.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "codegen/routine.hpp"
+#include "ir/errors.hpp"
+
+namespace vgpu::codegen {
+namespace {
+
+struct Definition {
+    std::string_view name;
+    std::string_view pattern;  ///< With fields between dollar signs: see `CVectors::field`.
+};
+
+// Compilers turn these loops over lanes into single instructions, which C has no portable names for.
+constexpr std::array<Definition, 15> definitions_by_name{{
+    {"all", "INLINE $V$ $F$($E$ x) { return x - ($V$){0}; }\n"},
+    {"abs", "INLINE $V$ $F$($V$ a) { EACH_LANE a[k] = __builtin_fabs$f$(a[k]); return a; }\n"},
+    {"sqrt", "INLINE $V$ $F$($V$ a) { EACH_LANE a[k] = __builtin_sqrt$f$(a[k]); return a; }\n"},
+    {"floor", "INLINE $V$ $F$($V$ a) { EACH_LANE a[k] = __builtin_floor$f$(a[k]); return a; }\n"},
+    {"min", "INLINE $V$ $F$($V$ a, $V$ b) { EACH_LANE a[k] = a[k] < b[k] ? a[k] : b[k]; return a; }\n"},
+    {"max", "INLINE $V$ $F$($V$ a, $V$ b) { EACH_LANE a[k] = a[k] > b[k] ? a[k] : b[k]; return a; }\n"},
+    {"fma", R"(INLINE $V$ $F$($V$ a, $V$ b, $V$ c) {
+#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
+    EACH_LANE c[k] = __builtin_fma$f$(a[k], b[k], c[k]);
+    return c;
+#else
+    return a * b + c;
+#endif
+}
+)"},
+    {"select", R"(INLINE $V$ $F$($mask$ condition, $V$ a, $V$ b) {
+    const $bits$ chosen = $condition as bits$;
+    return ($V$)((chosen & ($bits$)a) | (~chosen & ($bits$)b));
+}
+)"},
+    {"divide", "INLINE $V$ $F$($V$ a, $V$ b) { return a / (b | ($V$)(b == 0)); }\n"},
+    {"multiply_high",
+     "INLINE $V$ $F$($V$ a, $V$ b) { EACH_LANE a[k] = (unsigned long long)a[k] * b[k] >> 32; return a; }\n"},
+    {"any", "INLINE int $F$($V$ a) { $E$ any = 0; EACH_LANE any |= a[k]; return any != 0; }\n"},
+    {"load", R"(INLINE $V$ $F$(const $M$* from) {
+    $S$ stored;
+    __builtin_memcpy(&stored, from, sizeof stored);
+    return $stored widened$;
+}
+)"},
+    {"store", R"(INLINE void $F$($M$* to, $V$ value) {
+    const $S$ stored = $value narrowed$;
+    __builtin_memcpy(to, &stored, sizeof stored);
+}
+)"},
+    {"store_first", R"(RARE void $F$($M$* to, $V$ value, long long count) {
+    $M$ lanes[LANES];
+    $store$(lanes, value);
+    __builtin_memcpy(to, lanes, count * sizeof *to);
+}
+)"},
+    {"look_up", R"(INLINE $V$ $F$(buffer table, $positions$ positions) {
+    $M$ lanes[LANES];
+    EACH_LANE {
+        const long long at = positions[k] < table.size ? positions[k] : table.size - 1;
+        lanes[k] = ((const $M$*)table.data)[at > 0 ? at : 0];
+    }
+    return $load$(lanes);
+}
+)"},
+}};
+
+constexpr DType integer_type(bool is_signed, int bytes) {
+    constexpr std::array signed_types{int8, int16, int32, int64};
+    constexpr std::array unsigned_types{uint8, uint16, uint32, uint64};
+    return (is_signed ? signed_types : unsigned_types)[std::countr_zero(static_cast<unsigned>(bytes))];
+}
+
+/// The type whose vector holds elements as they lie in memory.
+constexpr DType stored_type(DType type) { return type == bool_ ? int8 : type == float16 ? uint16 : type; }
+
+std::string short_name(DType type) {
+    return type == bool_ ? "mask" : fmt::format("{}{}", ir::info(type).name.front(), 8 * ir::bytes_of(type));
+}
+
+template <class Float>
+std::string float_literal(Float value, std::string_view suffix) {
+    if (!std::isfinite(value)) return "";
+    const std::string digits = fmt::format("{}", value);
+    return fmt::format("{}{}{}", digits, digits.find_first_of(".e") == std::string::npos ? ".0" : "", suffix);
+}
+
+}  // namespace
+
+std::string_view c_element_type(DType type) {
+    switch (stored_type(type)) {
+        case int8: return "signed char";
+        case uint8: return "unsigned char";
+        case int16: return "short";
+        case uint16: return "unsigned short";
+        case int32: return "int";
+        case uint32: return "unsigned";
+        case int64: return "long long";
+        case uint64: return "unsigned long long";
+        case float32: return "float";
+        default: return "double";
+    }
+}
+
+std::string c_literal(DType type, ir::Bits bits) {
+    const auto word = static_cast<std::uint32_t>(bits);
+    constexpr std::uint64_t small = 1024;
+    switch (type) {
+        case float32: return float_literal(std::bit_cast<float>(word), "f");
+        case float64: return float_literal(std::bit_cast<double>(bits), "");
+        case uint32: return word < small ? fmt::format("{}u", word) : fmt::format("{:#x}u", word);
+        case uint64: return bits < small ? fmt::format("{}ull", bits) : fmt::format("{:#x}ull", bits);
+        // C has no literal for the least integer, since its magnitude does not fit.
+        case int32:
+            return word == 1U << 31 ? "(-0x7fffffff - 1)"
+                                    : fmt::format("{}", static_cast<std::int32_t>(word));
+        default:
+            return bits == 1ULL << 63 ? "(-0x7fffffffffffffffll - 1)"
+                                      : fmt::format("{}ll", static_cast<std::int64_t>(bits));
+    }
+}
+
+CVectors::CVectors(int lanes, int mask_bytes)
+    : mask_type_(integer_type(true, mask_bytes)),
+      types_(fmt::format(R"(#define LANES {}
+#define EACH_LANE for (int k = 0; k < LANES; ++k)
+#define INLINE static inline __attribute__((always_inline))
+#define RARE static __attribute__((noinline))
+
+typedef struct {{ const void* data; long long size; }} buffer;
+)",
+                         lanes)) {}
+
+std::string CVectors::type(DType type) {
+    std::string name = short_name(type);
+    if (defined_.insert(name).second) {
+        const DType lane = type == bool_ ? mask_type_ : type;
+        types_ += fmt::format("typedef {} {} __attribute__((vector_size(LANES * {})));\n",
+                              c_element_type(lane), name, ir::bytes_of(lane));
+    }
+    return name;
+}
+
+std::string CVectors::function(std::string_view name, DType type) {
+    std::string full_name = fmt::format("{}_{}", short_name(type), name);
+    if (defined_.insert(full_name).second) {
+        const auto* const definition = std::ranges::find(definitions_by_name, name, &Definition::name);
+        ensure(definition != definitions_by_name.end(), "generated C calls an unknown function");
+        std::string pattern(definition->pattern);
+        pattern.replace(pattern.find("$F$"), 3, full_name);
+        const std::string text = expand(pattern, type);  // This defines what the function itself needs.
+        functions_ += "\n" + text;
+    }
+    return full_name;
+}
+
+std::string CVectors::convert(const std::string& value, DType from, DType to) {
+    if (from == to) return value;
+    // GCC converts lane by lane unless the width at most doubles or halves.
+    const int from_bytes = ir::bytes_of(from);
+    const int next_bytes = std::clamp(ir::bytes_of(to), from_bytes / 2, from_bytes * 2);
+    const DType next = next_bytes == ir::bytes_of(to) ? to : integer_type(ir::is_signed(from), next_bytes);
+    return convert(fmt::format("__builtin_convertvector({}, {})", value, type(next)), next, to);
+}
+
+std::string CVectors::expand(std::string_view pattern, DType type) {
+    std::string text;
+    for (bool in_field = false; !pattern.empty(); in_field = !in_field) {
+        const std::string_view part = pattern.substr(0, pattern.find('$'));
+        text += in_field ? field(part, type) : std::string(part);
+        pattern.remove_prefix(std::min(part.size() + 1, pattern.size()));
+    }
+    return text;
+}
+
+std::string CVectors::field(std::string_view name, DType element) {
+    const DType lane = element == bool_ ? mask_type_ : transfer_type(element);
+    const DType stored = stored_type(element);
+    const DType bits = integer_type(true, ir::bytes_of(lane));
+    if (name == "V") return type(transfer_type(element));          // The vector in a register.
+    if (name == "E") return std::string(c_element_type(lane));     // One of its lanes.
+    if (name == "S") return type(stored);                          // The vector in memory.
+    if (name == "M") return std::string(c_element_type(element));  // One of its elements.
+    if (name == "f") return element == float32 ? "f" : "";
+    if (name == "mask") return type(bool_);
+    if (name == "bits") return type(bits);
+    if (name == "positions") return type(int64);
+    if (name == "condition as bits") return convert("condition", mask_type_, bits);
+    if (name == "stored widened") return convert(element == bool_ ? "stored != 0" : "stored", stored, lane);
+    if (name == "value narrowed") return convert(element == bool_ ? "value & 1" : "value", lane, stored);
+    return function(name, element);
+}
+
+}  // namespace vgpu::codegen

@@ -1,0 +1,95 @@
+#include "rig.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace vgpu::test {
+
+Rig::Rig(ir::KernelKind kind, std::vector<std::int64_t> extents) {
+    kernel.kind = kind;
+    kernel.rank = static_cast<int>(extents.size());
+    launch.extents = std::move(extents);
+}
+
+int Rig::input(DType type, Bytes contents) {
+    const int buffer = output(type, std::ssize(contents) / ir::bytes_of(type));
+    data.back() = std::move(contents);
+    ++kernel.input_count;
+    return buffer;
+}
+
+int Rig::output(DType type, std::int64_t size) {
+    kernel.buffers.push_back(type);
+    launch.buffer_sizes.push_back(size);
+    data.emplace_back(size * ir::bytes_of(type));
+    return static_cast<int>(data.size()) - 1;
+}
+
+ir::Affine Rig::dense() const { return {0, ir::dense_strides(launch.extents)}; }
+
+int Rig::access(int buffer, const ir::Affine& address) {
+    kernel.accesses.push_back({.buffer = buffer});
+    launch.addresses.push_back(address);
+    return static_cast<int>(launch.addresses.size()) - 1;
+}
+
+int Rig::load(int buffer, const ir::Affine& address) {
+    return apply(Op::load, kernel.buffers[buffer], {}, access(buffer, address));
+}
+
+int Rig::iota(const ir::Affine& address) { return apply(Op::iota, int32, {}, access(-1, address)); }
+
+int Rig::inside(const ir::Box& box) {
+    launch.boxes.push_back(box);
+    return apply(Op::inside, bool_, {}, static_cast<int>(launch.boxes.size()) - 1);
+}
+
+int Rig::scalar(DType type, ir::Bits bits) {
+    scalars.push_back(bits);
+    return apply(Op::scalar, type, {}, static_cast<int>(scalars.size()) - 1);
+}
+
+int Rig::apply(Op op, DType type, const std::vector<int>& operands, int ref) {
+    ir::Statement statement{.op = op, .type = type, .ref = ref};
+    std::ranges::copy(operands, statement.operands.begin());
+    kernel.body.push_back(statement);
+    return static_cast<int>(kernel.body.size()) - 1;
+}
+
+void Rig::store(int value) {
+    const int buffer = output(kernel.body[value].type, points());
+    kernel.stores.push_back({.value = value, .buffer = buffer, .access = access(buffer, dense())});
+}
+
+std::vector<Bytes> Rig::run(const cpu::Options& options) const {
+    const auto backend = cpu::make_backend(options);
+    std::vector<std::unique_ptr<runtime::Memory>> owners;
+    std::vector<runtime::Memory*> buffers;
+    for (const Bytes& contents : data) {
+        owners.push_back(backend->allocate(ir::round_up(std::ssize(contents) + 1, 256)));
+        buffers.push_back(owners.back().get());
+        backend->upload(*buffers.back(), contents);
+    }
+    backend->dispatch(*backend->prepare(kernel, false), {launch, buffers, scalars});
+    std::vector<Bytes> outputs(data.begin() + kernel.input_count, data.end());
+    for (std::size_t k = 0; k < outputs.size(); ++k)
+        backend->download(*buffers[kernel.input_count + k], outputs[k]);
+    return outputs;
+}
+
+std::int64_t Rig::points() const { return ir::element_count(launch.extents); }
+
+void Rig::for_each_point(const std::function<void(const ir::PerAxis&)>& visit) const {
+    ir::PerAxis point{};
+    for (std::int64_t left = points(); left > 0; --left) {
+        visit(point);
+        for (int axis = kernel.rank - 1; axis >= 0 && ++point[axis] == launch.extents[axis]; --axis)
+            point[axis] = 0;
+    }
+}
+
+std::int64_t address_at(const ir::Affine& address, const ir::PerAxis& point) {
+    return std::inner_product(point.begin(), point.end(), address.strides.begin(), address.offset);
+}
+
+}  // namespace vgpu::test
