@@ -7,8 +7,11 @@ namespace {
 
 constexpr auto relaxed = std::memory_order_relaxed;
 
-/// Stored data counts toward a backlog as one node per this many bytes.
-constexpr std::int64_t bytes_per_node = 64 << 10;
+/// Stored data counts toward a backlog by its size. The cap lets an expression over a dozen huge arrays fuse.
+std::int64_t backlog_of_data(const Operation& operation) {
+    constexpr std::int64_t bytes_per_node = 64 << 10;
+    return std::min<std::int64_t>(byte_count(operation) / bytes_per_node, 256);
+}
 
 void claim_backlog(Node& node, std::span<const NodeRef> operands) {
     std::int64_t deepest = 0;
@@ -41,6 +44,7 @@ NodeRef make_node(const Operation& operation, std::span<const NodeRef> operands)
     }
     for (const NodeRef& operand : operands) {
         node->open_loops |= operand->open_loops;
+        node->serial = std::max(node->serial, operand->serial);
         if (operand->fault) node->fault = merge_faults(node->fault, operand->fault);
     }
     claim_backlog(*node, operands);
@@ -59,8 +63,7 @@ void set_storage(Node& node, std::shared_ptr<Storage> storage) {
     node.few_operands = {};
     node.many_operands.clear();
     node.backlog.total.store(0, relaxed);
-    node.backlog.unclaimed.store(
-        node.operation.op == Op::input ? byte_count(node.operation) / bytes_per_node : 0, relaxed);
+    node.backlog.unclaimed.store(backlog_of_data(node.operation), relaxed);
 }
 
 void destroy(Node* node) noexcept {

@@ -17,6 +17,11 @@ struct Storage {
 };
 struct Place {};
 
+/// The storage of an evaluated loop: that of each state.
+struct LoopStorage : Storage {
+    std::vector<std::shared_ptr<Storage>> states;
+};
+
 struct Node;
 
 /// Shares ownership of a node. Any thread may drop the last one, and no chain of nodes is too long to drop.
@@ -76,6 +81,8 @@ struct Node {
     /// The value was assigned to a variable, so it is likely to be a solver's state.
     std::atomic<bool> assigned = false;
     Backlog backlog;
+    /// When the node was made, relative to others. Never less than an operand's.
+    std::uint64_t serial = 0;
 
     // Evaluation changes these, so they need the lock of `place`.
     bool computed_before = false;  ///< An evaluation passed through this node without storing it.

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "ir/graph.hpp"
+#include "ir/limits.hpp"
+
+namespace vgpu::ir {
+
+/// Why a value is stored rather than fused into its consumers.
+enum class Cut : std::uint8_t {
+    none,
+    given,
+    requested,
+    own_kernel,
+    read_from_memory,
+    reshaped,
+    patch,
+    patched,
+    read_before_patch,
+    recomputation,
+    buffer_limit,
+    size_limit,
+};
+
+std::string_view describe(Cut cut);
+
+/// One for each value of a graph.
+using Cuts = std::vector<Cut>;
+
+/// Decides which values to store: those that must be, and those that cost more to compute again.
+Cuts choose_cuts(const Graph& graph);
+
+/// Stores further values, until the kernel of each stored value fits the device.
+void cut_to_fit(const Graph& graph, const Limits& limits, Cuts& cuts);
+
+/// Whether a value is its operand's elements in their order, so that the two can share a buffer.
+bool is_alias(const Graph& graph, const Value& value);
+
+/// The value behind any views.
+int source_of_views(const Graph& graph, const Cuts& cuts, int id);
+
+}  // namespace vgpu::ir

@@ -1,0 +1,187 @@
+#include "ir/trace.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace vgpu::ir {
+namespace {
+
+/// Values as cheap as `linspace` are made again wherever they are used.
+constexpr int cheap_formula = 24;
+constexpr int no_formula = 1 << 20;
+
+/// A result whose loop ran for the sake of another result only has to pick up its data.
+void adopt_loop_result(Node& node) {
+    const std::shared_ptr<Storage>& storage = node.operands().front()->storage;
+    if (storage) set_storage(node, static_cast<LoopStorage&>(*storage).states[node.operation.count]);
+}
+
+bool is_always_kept(Op op) {
+    using enum Op;
+    return op == update || op == scatter || op == reduce || op == scan || op == argsort || op == matmul ||
+           op == store || op == loop || op == result;
+}
+
+}  // namespace
+
+void Trace::flatten(std::span<Node* const> roots, Occasion occasion) {
+    entries_.clear();
+    operands_.clear();
+    inputs_.clear();
+    scalars_.clear();
+    largest_update_ = 0;
+    for (Node* root : roots) collect(root);
+    for (const Node* root : roots) entries_[root->visit].required = true;
+    decide_what_to_keep(occasion);
+    compute_key();
+}
+
+void Trace::collect(Node* root) {
+    const auto enter = [&](Node* node) {
+        if (node->visit >= 0) return;
+        if (node->operation.op == Op::result && !node->storage) adopt_loop_result(*node);
+        stack_.push_back({node, 0});
+    };
+    enter(root);
+    while (!stack_.empty()) {
+        Visit& visit = stack_.back();
+        const auto sources = visit.node->operands();
+        if (visit.next_operand < sources.size()) {
+            enter(sources[visit.next_operand++].get());
+        } else {
+            append(visit.node);
+            stack_.pop_back();
+        }
+    }
+}
+
+void Trace::append(Node* node) {
+    const Operation& operation = node->operation;
+    Entry entry{.node = node, .first_operand = static_cast<int>(operands_.size())};
+    entry.formula_cost = node->storage || is_always_kept(operation.op) ? no_formula : info(operation.op).cost;
+    for (const NodeRef& operand : node->operands()) {
+        Entry& source = entries_[operand->visit];
+        ++source.uses;
+        ++entry.operand_count;
+        entry.formula_cost = std::min(no_formula, entry.formula_cost + source.formula_cost);
+        operands_.push_back(operand->visit);
+    }
+    if (node->storage) {
+        entry.slot = static_cast<int>(inputs_.size());
+        inputs_.push_back(node);
+    } else if (operation.op == Op::scalar || operation.op == Op::state) {
+        entry.slot = static_cast<int>(scalars_.size());
+        scalars_.push_back(operation.bits);
+    } else if (operation.op == Op::update) {
+        largest_update_ = std::max(largest_update_, element_count(operation.shape));
+    }
+    node->visit = static_cast<int>(entries_.size());
+    entries_.push_back(entry);
+}
+
+void Trace::decide_what_to_keep(Occasion occasion) {
+    for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
+        Node& node = *entry->node;
+        node.visit = -1;
+        entry->alive |= node.references.load(std::memory_order_acquire) > entry->uses;
+        if (!entry->alive || entry->required || node.storage) continue;
+        entry->required = worth_storing(*entry, occasion);
+        if (entry->required) continue;
+        for (const int operand : operands(*entry)) entries_[operand].alive = true;
+    }
+}
+
+bool Trace::worth_storing(const Entry& entry, Occasion occasion) const {
+    const Node& node = *entry.node;
+    const Op op = node.operation.op;
+    if (node.open_loops != 0 || entry.operand_count == 0) return false;
+    if (is_always_kept(op)) return true;
+    if (entry.formula_cost <= cheap_formula && !node.assigned.load(std::memory_order_relaxed)) return false;
+    // A small piece of an array would otherwise keep the whole from being updated in place.
+    if (4 * element_count(node.operation.shape) < largest_update_) return true;
+    if (op == Op::view || op == Op::restride) return false;
+    return node.computed_before || occasion == Occasion::overflow;
+}
+
+bool Trace::donates(const Entry& entry) {
+    return !entry.alive && entry.node->storage.use_count() == 1;
+}
+
+void Trace::compute_key() {
+    constexpr std::size_t most_words_per_node = 1 + 4 * max_ndim;
+    const std::size_t capacity = entries_.size() * most_words_per_node + operands_.size();
+    if (words_.size() < capacity) words_.resize(capacity);
+    std::int64_t* word = words_.data();
+    for (const Entry& entry : entries_) {
+        const Operation& operation = entry.node->operation;
+        const bool stored = entry.node->storage != nullptr;
+        const Op op = stored ? Op::input : operation.op;
+        const int role = stored ? int{donates(entry)} : int{entry.alive} + 2 * int{entry.required};
+        std::int64_t header = entry.operand_count;
+        for (const int field : {static_cast<int>(op), static_cast<int>(operation.type),
+                                role + 4 * rank_of(operation.shape)}) {
+            header = header << 8 | field;
+        }
+        *word++ = header;
+        for (const int operand : operands(entry)) *word++ = operand;
+        if (is_elementwise(op)) continue;  // Its operands give its shape.
+        for (const std::int64_t extent : operation.shape) *word++ = extent;
+        if (has_map(op)) {
+            const Operation& mapped = op == Op::view ? node(operands(entry)[0]).operation : operation;
+            for (int k = 0; k < std::max(1, rank_of(mapped.shape)); ++k) {
+                *word++ = operation.map.start[k];
+                *word++ = operation.map.step[k];
+                *word++ = operation.map.axis[k];
+            }
+        } else if (entry.operand_count > 0) {
+            *word++ = static_cast<int>(operation.combine) | operation.axes << 8 | int{operation.unique} << 16;
+            *word++ = operation.count;
+        }
+    }
+    key_ = hash_words({words_.data(), word});
+}
+
+Graph Trace::graph() const {
+    // In the order of their making, the steps of a loop follow one another, which `roll_loops` relies on.
+    std::vector<int> order(entries_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](int k) { return entries_[k].operand_count > 0 ? node(k).serial + 1 : 0; });
+
+    Graph graph;
+    std::vector<int> ids(entries_.size());
+    for (const int position : order) {
+        const Entry& entry = entries_[position];
+        Value value = entry.node->storage ? input(entry.node->operation, entry.slot) : entry.node->operation;
+        value.slot = entry.slot;
+        value.bits = 0;
+        for (const int operand : operands(entry)) value.operands.push_back(ids[operand]);
+        ids[position] = graph.add(std::move(value));
+    }
+    for (int position = 0; position < static_cast<int>(entries_.size()); ++position) {
+        const Entry& entry = entries_[position];
+        if (entry.node->storage) {
+            graph.donated.push_back(donates(entry));
+        } else if (entry.node->operation.op == Op::loop) {
+            for (int k = 0; entry.required && k < LoopOperands(entry.operand_count).states; ++k) {
+                const Operation& state = node(operands(entry)[k]).operation;
+                const Operation result{.op = Op::result, .type = state.type, .count = k, .shape = state.shape};
+                graph.outputs.push_back({graph.add({result, {ids[position]}}), position});
+            }
+        } else if (entry.required || (entry.alive && entry.operand_count > 0 && entry.node->open_loops == 0)) {
+            graph.outputs.push_back({ids[position], position, entry.required});
+        }
+    }
+    return graph;
+}
+
+void Trace::mark_computed() const {
+    for (const Entry& entry : entries_) {
+        if (entry.alive) entry.node->computed_before = true;
+    }
+}
+
+std::span<const int> Trace::operands(const Entry& entry) const {
+    return std::span(operands_).subspan(entry.first_operand, entry.operand_count);
+}
+
+}  // namespace vgpu::ir
