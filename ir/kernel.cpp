@@ -1,26 +1,67 @@
 #include "ir/kernel.hpp"
 
+#include "ir/stencil.hpp"
+
 namespace vgpu::ir {
+namespace {
+
+class Words {
+public:
+    void put(auto... fields) { (words_.push_back(static_cast<std::int64_t>(fields)), ...); }
+
+    void put_code(const Kernel& kernel) {
+        put(kernel.body.size(), kernel.stores.size());
+        for (const auto& [op, type, operands, ref] : kernel.body)
+            put(op, type, operands[0], operands[1], operands[2], ref);
+        for (const Store& store : kernel.stores)
+            put(store.value, store.buffer, store.access, store.position, store.combine, store.feeds);
+    }
+
+    void put_stencil(const Stencil& stencil) {
+        put(stencil.planes.size(), stencil.stages.size());
+        for (const DType type : stencil.planes) put(type);
+        for (int d = 0; d < max_grid_rank; ++d)
+            put(stencil.wraps[d], stencil.reach[d], stencil.invocations[d], stencil.cells[d]);
+        for (const Stage& stage : stencil.stages) {
+            put_code(stage.body);
+            put(stage.box, stage.base, stage.taps.size());
+            for (const auto& [plane, shift] : stage.taps) put(plane, shift[0], shift[1], shift[2]);
+        }
+    }
+
+    Hash hash() const { return hash_words(words_); }
+
+private:
+    std::vector<std::int64_t> words_;
+};
+
+int cost_of_code(const Kernel& kernel) {
+    int cost = 2 * static_cast<int>(kernel.stores.size());
+    for (const Statement& statement : kernel.body) {
+        cost += info(statement.op).cost * (bytes_of(statement.type) == 8 ? 4 : 1);
+    }
+    return cost;
+}
+
+}  // namespace
 
 Hash hash_of(const Kernel& kernel) {
-    std::vector<std::int64_t> words;
-    const auto put = [&](auto... fields) { (words.push_back(static_cast<std::int64_t>(fields)), ...); };
-    put(kernel.kind, kernel.rank, kernel.inner_rank, kernel.across, kernel.lanes, kernel.input_count);
-    put(kernel.buffers.size(), kernel.accesses.size(), kernel.body.size(), kernel.stores.size());
-    for (const DType type : kernel.buffers) put(type);
+    Words words;
+    words.put(kernel.kind, kernel.rank, kernel.inner_rank, kernel.across, kernel.lanes, kernel.ragged);
+    words.put(kernel.input_count, kernel.first_series, kernel.series, kernel.buffers.size(),
+              kernel.accesses.size());
+    for (const DType type : kernel.buffers) words.put(type);
     for (const Access& access : kernel.accesses)
-        put(access.buffer, access.walk, access.aligned, access.clamped);
-    for (const auto& [op, type, operands, ref] : kernel.body)
-        put(op, type, operands[0], operands[1], operands[2], ref);
-    for (const Store& store : kernel.stores)
-        put(store.value, store.buffer, store.access, store.position, store.combine);
-    return hash_words(words);
+        words.put(access.buffer, access.walk, access.aligned, access.clamped);
+    words.put_code(kernel);
+    if (kernel.stencil) words.put_stencil(*kernel.stencil);
+    return words.hash();
 }
 
 int cost_of(const Kernel& kernel) {
-    int cost = 2 * static_cast<int>(kernel.stores.size()) + 2;
-    for (const Statement& statement : kernel.body) {
-        cost += info(statement.op).cost * (bytes_of(statement.type) == 8 ? 4 : 1);
+    int cost = 2 + cost_of_code(kernel);
+    if (kernel.stencil) {
+        for (const Stage& stage : kernel.stencil->stages) cost += cost_of_code(stage.body);
     }
     return cost;
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "ir/hash.hpp"
@@ -12,10 +13,13 @@ namespace vgpu::ir {
 
 /// What a kernel does with its domain, the box of coordinates `Launch::extents`.
 enum class KernelKind : std::uint8_t {
-    /// Runs the body at every point and stores its values. An output may be an input's buffer, if each
-    /// element
-    /// that is written is read by the same point only.
+    /// Runs the body at every point and stores its values. An output may be an input's buffer, if an
+    /// element that is written is read by the same point only.
     map,
+    /// A map that runs its body `Launch::steps` times before it stores: see `Store::feeds`.
+    repeat,
+    /// Runs `Launch::steps` steps of `Kernel::stencil`, tile by tile. It has no body of its own.
+    stencil,
     /// Combines the body's values over the last `inner_rank` axes. Outputs are dense over the other axes.
     reduce,
     /// Stores the running combination of the body's value along the last axis.
@@ -26,8 +30,7 @@ enum class KernelKind : std::uint8_t {
     matmul,
     /// Has no body. The domain is (rows, n). The buffers are dense keys and their int32 order, sorted stably.
     sort,
-    /// One pass of a sort on a GPU: merges runs of `Launch::run` keys. The buffers are keys and order, in and
-    /// out.
+    /// One pass of a sort on a GPU: merges runs of `Launch::run` keys. It reads and writes keys and order.
     merge,
 };
 
@@ -45,8 +48,8 @@ enum class Walk : std::uint8_t {
 struct Access {
     int buffer = -1;  ///< -1 for an iota, whose value is the address itself.
     Walk walk = Walk::strided;
-    bool aligned =
-        false;  ///< Each group of `Kernel::lanes` points starts at a multiple of that many elements.
+    /// It spans the buffer, and each group of `Kernel::lanes` points starts at a multiple of that many.
+    bool aligned = false;
     bool clamped = false;  ///< The address may leave the buffer. Any value will do there, but no stray read.
 };
 
@@ -69,7 +72,10 @@ struct Store {
     int access = -1;         ///< For map and scan.
     int position = -1;       ///< For scatter: a statement. Positions outside the buffer are skipped.
     Op combine = Op::input;  ///< As in `Operation`.
+    int feeds = -1;          ///< For repeat: the load, if any, that gives this value in the next step.
 };
+
+struct Stencil;
 
 /// The structure of a kernel: everything that its code depends on, and no size, offset or scalar.
 struct Kernel {
@@ -79,16 +85,25 @@ struct Kernel {
     /// A reduction whose neighbours in memory belong to different outputs, such as the sums of columns.
     bool across = false;
     int lanes = 1;               ///< The points along the last axis that a GPU invocation takes at once.
+    bool ragged = false;         ///< Those points may run on into the next row.
     std::vector<DType> buffers;  ///< The inputs, then the outputs.
     int input_count = 0;
     std::vector<Access> accesses;
     std::vector<Statement> body;
     std::vector<Store> stores;
+    /// The scalar arguments from `first_series` on, `series` in all, have a value for each step of a launch:
+    /// in step s, scalar k is argument k + s * series.
+    int first_series = 0;
+    int series = 0;
+    std::shared_ptr<const Stencil> stencil;
 };
+
+/// The most scalar arguments of 32 bits that the series of one launch may have together.
+inline constexpr int series_capacity = 192;
 
 Hash hash_of(const Kernel& kernel);
 
-/// The simple instructions that one point of the domain costs.
+/// The simple instructions that one point of the domain costs, in one step.
 int cost_of(const Kernel& kernel);
 
 /// offset + the sum of strides[d] * i[d], in elements.
@@ -113,6 +128,10 @@ struct Launch {
     std::vector<Affine> addresses;
     std::vector<Box> boxes;
     std::vector<std::int64_t> buffer_sizes;  ///< In elements.
+
+    std::int64_t steps = 1;  ///< For repeat and stencil.
+    PerAxis tile{};          ///< For stencil: a tile's extents, with its halo.
+    PerAxis halo{};          ///< For stencil: the cells at both ends of a tile that are not stored.
 
     // How a GPU shares out the work. The CPU back end makes its own arrangements.
     std::int64_t groups = 1;

@@ -29,27 +29,25 @@ struct AxisMap {
 
 /// What a node computes, apart from its operands.
 ///
-/// | op          | operands             | meaning |
-/// |-------------|----------------------|---------|
-/// | elementwise | of `shape`, or 0-d   | see the op table |
-/// | input       |                      | data that is already stored |
-/// | scalar      |                      | every element is `bits`, which kernels take as an argument |
-/// | iota        |                      | each element's row-major position; int32 or int64 |
-/// | view        | source               | the source through `map` |
-/// | restride    | source               | row-major element map.start[0] + sum of map.step[d] * i[d] |
-/// | update      | base, value          | base, with value[i] at `map`(i); no two i share a target |
-/// | overlay     | base, value          | an update with steps of 0 or 1 that should fuse, as padding does |
-/// | store       | source               | the source, computed once so that all readers see the same bits |
-/// | gather      | source, positions    | source.flat[positions], with positions clamped; int32 or int64 |
-/// | scatter     | base, positions, values | base.flat[positions] = values, or += with `combine` sum. Both
-/// are 1-d. | |             |                      | Positions outside base are skipped. The last write wins.
-/// | | reduce      | source               | `combine` over the axes in `axes`, which `shape` omits | | scan
-/// | source               | the running `combine` along the one axis in `axes` | | argsort     | keys | the
-/// stable int32 order of uint32 or uint64 keys along the last axis | | matmul      | (..., m, k), (..., k, n)
-/// | float32 or float64, with equal batch axes | | state       |                      | a loop body's view of
-/// one state array, or of the int32 step number | | loop        | see `LoopOperands`   | `count` steps of a
-/// body; has no value of its own | | result      | loop                 | the final value of state number
-/// `count` |
+///   elementwise  (of `shape`, or 0-d)       see the op table
+///   input                                   data that is already stored
+///   scalar                                  every element is `bits`, which kernels take as an argument
+///   iota                                    each element's row-major position; int32 or int64
+///   view         (source)                   the source through `map`
+///   restride     (source)                   row-major element map.start[0] + sum of map.step[d] * i[d]
+///   update       (base, value)              base, with value[i] at `map`(i); no two i share a target
+///   overlay      (base, value)              an update with steps of 0 or 1 that should fuse, as padding does
+///   store        (source)                   the source, computed once so that all readers see the same bits
+///   gather       (source, positions)        source.flat[positions], clamped; positions are int32 or int64
+///   scatter      (base, positions, values)  base.flat[positions] = values, or += with `combine` add; both
+///                                           are 1-d. Positions outside base are skipped; the last write wins
+///   reduce       (source)                   `combine` over the axes in `axes`, which `shape` omits
+///   scan         (source)                   the running `combine` along the one axis in `axes`
+///   argsort      (keys)                     the stable int32 order of uint32 or uint64 keys, on the last
+///   axis matmul       (..., m, k), (..., k, n)   float32 or float64, with equal batch axes state a loop
+///   body's view of a state array, or of the int32 step number loop         (see `LoopOperands`) `count`
+///   steps of a body; has no value of its own result       (loop)                     the final value of
+///   state number `count`
 ///
 /// A view may reach outside its source where an overlay hides those elements.
 /// Reduce and scan take bool (maximum and minimum only) and the 32- and 64-bit types.
