@@ -2,7 +2,6 @@
 #include <EGL/eglext.h>
 #include <unistd.h>
 
-#include <array>
 #include <string_view>
 
 #include "backend_gl/context/context.hpp"
@@ -119,10 +118,11 @@ void require_access(EGLDeviceEXT device) {
 std::vector<EGLDeviceEXT> query_devices() {
     require_extension("EGL_EXT_platform_device");
     const auto query = extension_function<PFNEGLQUERYDEVICESEXTPROC>("eglQueryDevicesEXT");
-    std::array<EGLDeviceEXT, 64> devices{};
+    std::vector<EGLDeviceEXT> devices(64);
     EGLint count = 0;
     query(static_cast<EGLint>(devices.size()), devices.data(), &count);
-    return {devices.begin(), devices.begin() + count};
+    devices.resize(count);
+    return devices;
 }
 
 }  // namespace
