@@ -1,4 +1,4 @@
-#!/usr/bin/python3
+#!/usr/bin/env python3
 """Derives the math library's constants, and reports the error of each series in ULP. Needs python3-mpmath.
 
     scripts/derive_coefficients.py | clang-format > codegen/math/coefficients.hpp
@@ -90,8 +90,8 @@ odd_series("asin", mp.asin, 0.5, (5, 12))
 odd_series("atan", mp.atan, 1, (8, 20))
 odd_series("sinh", mp.sinh, 1, (4, 7))
 odd_series("tanh", mp.tanh, 0.75, (6, 13))
-series("erf_series", "erf x = x + x P(x^2), for |x| <= 1.",
-       lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z) - 1, lambda z: 1, 0, 1, (7, 12))
+series("erf_series", "erf x = x P(x^2), for |x| <= 1.",
+       lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z), lambda z: 1, 0, 1, (7, 12))
 series("log_erfc_series", "erf(1 + x) = 1 - e^P(x), until that rounds to 1.",
        lambda x: mp.log(mp.erfc(1 + x)), lambda x: mp.erfc(1 + x), 0, (3, 5), (7, 17))
 series("cbrt_estimate", "A rough cube root of x, between 1 and 8.", mp.cbrt, lambda x: 1 / mp.cbrt(x), 1, 8, (5, 9))

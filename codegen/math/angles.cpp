@@ -30,24 +30,23 @@ Words window_of_two_over_pi(Value start, int start_bits, int count) {
     return window;
 }
 
-/// The low words of a b, as many as `a` has.
 Words multiply_words(const Words& a, const Words& b) {
     const auto carry_of = [](Value sum, Value term) { return select(sum < term, term.like(1), 0); };
-    Words product(a.size(), 0);
-    for (int shift = 0; shift < std::ssize(b); ++shift) {
-        const Value factor = b[b.size() - 1 - shift];
+    Words product(a.size() + b.size(), 0);
+    for (std::size_t j = b.size(); j-- > 0;) {
         Value carry = 0;
-        for (auto i = std::ssize(a) - 1; i >= shift; --i) {
-            Value word = a[i] * factor;
-            Value upper = multiply_high(a[i], factor);
-            for (const Value term : {carry, product[i - shift]}) {
+        for (std::size_t i = a.size(); i-- > 0;) {
+            Value word = a[i] * b[j];
+            Value upper = multiply_high(a[i], b[j]);
+            for (const Value term : {carry, product[i + j + 1]}) {
                 if (term.is_number()) continue;
                 word = word + term;
                 upper = upper + carry_of(word, term);
             }
-            product[i - shift] = word.named("product");
+            product[i + j + 1] = word.named("product");
             carry = upper.named("carry");
         }
+        product[j] = carry;
     }
     return product;
 }
@@ -59,13 +58,15 @@ Words mantissa_words(Value x) {
     return {convert(mantissa >> 32, uint32), convert(mantissa, uint32)};
 }
 
-/// The value of a number of quarter turns with two whole bits, which are zero, in radians.
+/// A number of quarter turns, with two whole bits, in radians. Multiplying as integers rounds least.
 Value radians_of(const Words& quarters, DType type) {
-    constexpr double radians_per_unit = std::numbers::pi / 2 * 0x1p-30;
-    Value sum = convert(quarters.back(), type);
-    for (auto i = std::ssize(quarters) - 2; i >= 0; --i)
-        sum = multiply_add(sum, 0x1p-32, convert(quarters[i], type));
-    return sum.named("units") * radians_per_unit;
+    const Words quarter_pi = type == float32 ? Words{0xc90fdaa2} : Words{0xc90fdaa2, 0x2168c235};
+    const Words product = multiply_words(quarters, quarter_pi);
+    Value sum = convert(product[quarters.size() - 1], type);
+    for (std::size_t i = quarters.size() - 1; i-- > 0;) {
+        sum = multiply_add(sum, 0x1p-32, convert(product[i], type));
+    }
+    return sum.named("units") * 0x1p-29;
 }
 
 }  // namespace
@@ -82,7 +83,10 @@ Angle reduce_large_angle(Value x) {
     const Value exponent = convert(magnitude_bits(x) >> fraction_bits(x), uint32);
     const Value start = (exponent - (exponent_bias(x) + fraction_bits(x) + 2 - 64)).named("start");
     const Words window = window_of_two_over_pi(start, by_type(x, 8, 11), by_type(x, 3, 6));
-    Words turns = multiply_words(window, mantissa_words(x));
+    const Words mantissa = mantissa_words(x);
+    // The product's first words are whole turns, and its last ones serve only for their carries.
+    const Words product = multiply_words(window, mantissa);
+    Words turns(product.begin() + std::ssize(mantissa), product.end() - std::ssize(mantissa));
 
     // Past half a quarter, the rest is measured back from the next quarter.
     const Value quarters = bitcast((turns[0] + (1 << 29)) >> 30, int32).named("nearest");

@@ -56,7 +56,7 @@ Value exp(Value x) {
 Value exp2(Value x) {
     const Value bounded = clamp(x, -exp_limit(x) * log2e, exp_limit(x) * log2e).named("bounded");
     const Whole k = nearest_integer(bounded, 1);
-    const Value r = ((bounded - opaque(k.as_float)) * ln2).named("r");
+    const Value r = ((bounded - k.as_float) * ln2).named("r");
     return keep_nan(x, scale(small_expm1(r) + 1, k.as_int));
 }
 
@@ -86,8 +86,7 @@ Value tanh(Value x) {
 }
 
 Value erf(Value x) {
-    const Value near_zero =
-        multiply_add(polynomial((x * x).named("square"), erf_series), abs(x), abs(x)).named("near_zero");
+    const Value near_zero = (abs(x) * polynomial((x * x).named("square"), erf_series)).named("near_zero");
     const Value past_one = (min(abs(x), by_type(x, 4.0, 6.0)) - 1).named("past_one");
     const Value far_out = (1 - moderate_exp(polynomial(past_one, log_erfc_series))).named("far_out");
     return flip_sign(select(abs(x) > 1, far_out, near_zero), x);

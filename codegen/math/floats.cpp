@@ -56,11 +56,12 @@ Whole nearest_integer(Value x, double factor) {
     const Value shifted =
         opaque(factor == 1 ? x + shifter : multiply_add(x, factor, shifter)).named("shifted");
     const Value low_word = convert(bitcast(shifted, signed_type(x)), int32);
-    return {(shifted - shifter).named("k"), x.type() == float32 ? low_word - bits_in(x, shifter) : low_word};
+    return {opaque(shifted - shifter).named("k"),
+            x.type() == float32 ? low_word - bits_in(x, shifter) : low_word};
 }
 
 Value subtract_multiple(Value x, Value k, const Table& parts) {
-    for (const double part : parts(x)) x = multiply_add(k, -part, x).named("r");
+    for (const double part : parts(x)) x = opaque(multiply_add(k, -part, x)).named("r");
     return x;
 }
 

@@ -56,7 +56,7 @@ Value logarithm(Value x, const std::string& name, Assembly assembly) {
 /// ln(1 + `excess`), or ln 2x for an `x` so large that computing `excess` may have overflowed.
 Value log1p_or_log_of_double(Value excess, Value x) {
     const Value is_huge = (x > huge).named("is_huge");
-    const Value result = apply(Op::log1p, {select(is_huge, x, excess.named("excess"))}).named("result");
+    const Value result = apply(Op::log1p, {select(is_huge, x - 1, excess.named("excess"))}).named("result");
     return select(is_huge, result + ln2, result);
 }
 

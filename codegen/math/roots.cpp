@@ -12,20 +12,31 @@ bool needs_correction(Value x) {
     return !x.target().exact_division && !(x.target().fast && x.type() == float32);
 }
 
-/// Below this, the terms of a residual could be flushed to zero.
-double smallest_corrected(Value x) { return std::ldexp(smallest_normal(x), width_of(x)); }
-
-/// x - a b with almost no rounding, for a product that is close to x.
-Value residual(Value x, Value a, Value b) {
-    if (x.target().fused_multiply_add) return multiply_add(-a, b, x).named("residual");
+/// x - a b with almost no rounding and no fused instruction, for a product that is close to x.
+Value split_residual(Value x, Value a, Value b) {
     const Value a_upper = upper_half(a).named("upper");
     const Value b_upper = upper_half(b).named("upper");
-    const Value a_lower = (a - a_upper).named("lower");
-    const Value b_lower = (b - b_upper).named("lower");
+    const Value a_lower = opaque(a - a_upper).named("lower");
+    const Value b_lower = opaque(b - b_upper).named("lower");
     x = opaque(x - a_upper * b_upper).named("residual");
     x = opaque(x - a_upper * b_lower).named("residual");
     x = opaque(x - a_lower * b_upper).named("residual");
-    return (x - a_lower * b_lower).named("residual");
+    return x - a_lower * b_lower;
+}
+
+/// A Newton step toward the solution of rough * factor = x, where `gain` is the reciprocal of the slope.
+Value refine(Value rough, Value factor, Value x, Value gain) {
+    const bool fused = x.target().fused_multiply_add;
+    const Value residual =
+        (fused ? multiply_add(-rough, factor, x) : split_residual(x, rough, factor)).named("residual");
+    // Zeros, infinities and overflows fail this test, and are right as they are.
+    Value helps = abs(residual) < abs(x);
+    if (!fused) {
+        // The lower halves of tiny numbers may have been flushed to zero.
+        const Value least = min(abs(x), min(abs(rough), abs(factor))).named("least");
+        helps = helps & (least > std::ldexp(smallest_normal(x), fraction_bits(x) + 3));
+    }
+    return select(helps, multiply_add(residual, gain, rough), rough);
 }
 
 }  // namespace
@@ -33,23 +44,17 @@ Value residual(Value x, Value a, Value b) {
 Value divide(Value x, Value y) {
     if (!needs_correction(x)) return x / y;
     // The reciprocal of a huge divisor would be flushed to zero.
-    const Value shrink = select(abs(y) > 0.25 / smallest_normal(y), y.like(0.125), 1).named("shrink");
-    const Value dividend = (x * shrink).named("dividend");
-    const Value divisor = (y * shrink).named("divisor");
-    const Value rough = (dividend / divisor).named("rough");
-    const Value refined =
-        multiply_add(residual(dividend, divisor, rough), 1 / divisor, rough).named("refined");
-    // Zeros and infinities are right as they are, and refining them gives a zero or a NaN, which fail here.
-    const double least = smallest_corrected(x);
-    return select((abs(refined) > least) & (abs(x) > least), refined, rough);
+    const Value is_huge = (abs(y) > 0.5 / smallest_normal(y)).named("is_huge");
+    const Value dividend = select(is_huge, x * 0.125, x).named("dividend");
+    const Value divisor = select(is_huge, y * 0.125, y).named("divisor");
+    const Value reciprocal = (1 / divisor).named("reciprocal");
+    return refine((dividend * reciprocal).named("rough"), divisor, dividend, reciprocal);
 }
 
 Value sqrt(Value x) {
     const Value rough = emit(Prim::sqrt, {x});
     if (!needs_correction(x)) return rough;
-    rough.named("rough");
-    const Value refined = multiply_add(residual(x, rough, rough), 0.5 / rough, rough).named("refined");
-    return select(x < 0, not_a_number, select(refined > std::sqrt(smallest_corrected(x)), refined, rough));
+    return select(x < 0, not_a_number, refine(rough.named("rough"), rough, x, 0.5 / rough).named("root"));
 }
 
 Value cbrt(Value x) {

@@ -12,17 +12,29 @@ using std::numbers::pi;
 
 Value is_odd(Value quarters) { return (quarters & 1) != 0; }
 
-/// Computes both series, which sin(x) and cos(x) then share once a compiler has inlined them.
+// sin(x) and cos(x) differ only in their last choice, so a kernel that has both computes the rest once.
+struct Phasor {
+    explicit Phasor(const Angle& angle)
+        : square((angle.rest * angle.rest).named("square")),
+          sine((angle.rest * polynomial(square, sin_series)).named("sine")),
+          cosine(polynomial(square, cos_series).named("cosine")),
+          half_turns(convert(angle.quarters, signed_type(square)) << (width_of(square) - 2)) {}
+
+    Value square;
+    Value sine;        ///< Of the angle's rest.
+    Value cosine;      ///< Likewise.
+    Value half_turns;  ///< The top bit tells whether their number is odd.
+};
+
 Value sine_of(const Angle& angle) {
-    const Value r = angle.rest;
-    const Value square = (r * r).named("square");
-    const Value sine = (r * polynomial(square, sin_series)).named("sine");
-    const Value cosine = polynomial(square, cos_series).named("cosine");
-    const Value half_turns = convert(angle.quarters, signed_type(r)) << (width_of(r) - 2);
-    return flip_sign(select(is_odd(angle.quarters), cosine, sine), half_turns);
+    const Phasor p(angle);
+    return flip_sign(select(is_odd(angle.quarters), p.cosine, p.sine).named("value"), p.half_turns);
 }
 
-Value cosine_of(const Angle& angle) { return sine_of({angle.quarters + 1, angle.rest}); }
+Value cosine_of(const Angle& angle) {
+    const Phasor p(angle);
+    return flip_sign(select(is_odd(angle.quarters), -p.sine, p.cosine).named("value"), p.half_turns);
+}
 
 Value tangent_of(const Angle& angle) {
     const Value r = angle.rest;
