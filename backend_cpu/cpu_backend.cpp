@@ -69,8 +69,9 @@ public:
 
     std::shared_ptr<runtime::Program> prepare(const ir::Kernel& kernel, bool /*fast_math*/) override {
         auto program = std::make_shared<CpuProgram>(kernel);
-        if (!program->body || mode_ == runtime::JitMode::never || jit_.load(kernel, *program->body))
-            return program;
+        if (!program->body) return program;
+        dump_c_source(kernel);
+        if (mode_ == runtime::JitMode::never || jit_.load(kernel, *program->body)) return program;
         if (mode_ == runtime::JitMode::always) {
             jit_.compile(kernel, *program->body);
         } else {

@@ -8,7 +8,9 @@
 #include "ir/errors.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/disk_cache.hpp"
+#include "runtime/dump.hpp"
 #include "runtime/log.hpp"
+#include "runtime/settings.hpp"
 
 namespace vgpu::cpu {
 namespace {
@@ -70,6 +72,11 @@ private:
     std::atomic<int> failures_ = 0;
     std::atomic<bool> warned_ = false;
 };
+
+void dump_c_source(const ir::Kernel& kernel) {
+    if (!runtime::settings().dump_dir.empty())
+        runtime::dump_source(ir::hash_of(kernel), "c", source_of(kernel));
+}
 
 Jit::Jit(const std::string& compiler) : toolchain_(std::make_shared<Toolchain>(compiler)) {}
 

@@ -7,6 +7,9 @@
 
 namespace vgpu::cpu {
 
+/// Saves a kernel's C source if VGPU_DUMP asks for it, whether or not it will be compiled.
+void dump_c_source(const ir::Kernel& kernel);
+
 /// Gives block functions their machine code. A fault leaves them to the interpreter, with one warning in all.
 class Jit {
 public:
