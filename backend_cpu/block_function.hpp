@@ -51,6 +51,11 @@ public:
         interpreter_->run(count, inputs, outputs);
     }
 
+    /// Must follow any change to the scalars.
+    void reread_scalars() {
+        if (interpreter_ && function_.native() == nullptr) interpreter_->compute_uniforms();
+    }
+
 private:
     const BlockFunction& function_;
     std::span<const ir::Bits> scalars_;

@@ -17,14 +17,11 @@ constexpr double hot_cost = 5e7;
 constexpr double launch_cost = 1e4;
 
 struct CpuProgram final : runtime::Program {
-    explicit CpuProgram(const ir::Kernel& source)
-        : kernel(source),
-          point_cost(ir::cost_of(source)),
-          body(source.body.empty() ? nullptr : std::make_shared<BlockFunction>(source)) {}
+    explicit CpuProgram(const ir::Kernel& source) : kernel(source), point_cost(ir::cost_of(source)) {}
 
     ir::Kernel kernel;
     std::int64_t point_cost;
-    std::shared_ptr<BlockFunction> body;
+    std::vector<std::shared_ptr<BlockFunction>> bodies;
     bool awaits_compile = false;
     double interpreted_cost = 0;
 };
@@ -33,7 +30,9 @@ std::byte* data_of(runtime::Memory& memory) { return static_cast<HostMemory&>(me
 
 void run(const Job& job, Threads& threads) {
     switch (job.kernel.kind) {
-        case ir::KernelKind::map: return run_map(job, threads);
+        case ir::KernelKind::map:
+        case ir::KernelKind::repeat: return run_map(job, threads);
+        case ir::KernelKind::stencil: return run_stencil(job, threads);
         case ir::KernelKind::reduce: return run_reduce(job, threads);
         case ir::KernelKind::scan: return run_scan(job, threads);
         case ir::KernelKind::scatter: return run_scatter(job, threads);
@@ -69,13 +68,15 @@ public:
 
     std::shared_ptr<runtime::Program> prepare(const ir::Kernel& kernel, bool /*fast_math*/) override {
         auto program = std::make_shared<CpuProgram>(kernel);
-        if (!program->body) return program;
-        dump_c_source(kernel);
-        if (mode_ == runtime::JitMode::never || jit_.load(kernel, *program->body)) return program;
-        if (mode_ == runtime::JitMode::always) {
-            jit_.compile(kernel, *program->body);
-        } else {
-            program->awaits_compile = true;
+        for (const ir::Kernel* body : codegen::bodies_of(kernel)) {
+            BlockFunction& function = *program->bodies.emplace_back(std::make_shared<BlockFunction>(*body));
+            dump_c_source(*body);
+            if (mode_ == runtime::JitMode::never || jit_.load(*body, function)) continue;
+            if (mode_ == runtime::JitMode::always) {
+                jit_.compile(*body, function);
+            } else {
+                program->awaits_compile = true;
+            }
         }
         return program;
     }
@@ -88,8 +89,7 @@ public:
             buffers_.push_back({data_of(*dispatch.buffers[k]), dispatch.launch.buffer_sizes[k]});
         }
         ++runtime::counters().dispatches;
-        run({program.kernel, program.body.get(), program.point_cost, dispatch.launch, buffers_,
-             dispatch.scalars},
+        run({program.kernel, program.bodies, program.point_cost, dispatch.launch, buffers_, dispatch.scalars},
             threads_);
     }
 
@@ -105,12 +105,16 @@ private:
 
     /// Counts a launch before it runs, so that a long one can change tiers on its way.
     void compile_if_hot(CpuProgram& program, const ir::Launch& launch) {
-        double cost = static_cast<double>(program.point_cost);
+        double cost = static_cast<double>(program.point_cost * launch.steps);
         for (const std::int64_t extent : launch.extents) cost *= static_cast<double>(extent);
         program.interpreted_cost += cost + launch_cost;
         if (program.interpreted_cost < hot_cost) return;
         program.awaits_compile = false;
-        jit_.compile_in_background(program.kernel, program.body);
+        const std::vector<const ir::Kernel*> sources = codegen::bodies_of(program.kernel);
+        for (std::size_t k = 0; k < sources.size(); ++k) {
+            if (program.bodies[k]->native() == nullptr)
+                jit_.compile_in_background(*sources[k], program.bodies[k]);
+        }
     }
 
     const ir::Limits limits_;

@@ -24,25 +24,27 @@ alignas(cache_line) constexpr Bools all_true = all_bools(true);
 Evaluator::Evaluator(const Job& job, Scratch& scratch)
     : job_(job),
       scratch_(scratch),
-      call_(*job.body, job.scalars, job.buffers, scratch),
-      stages_(scratch.array<Stage>(job.body->streams().inputs.size())),
+      streams_(job.bodies.front()->streams()),
+      scalars_(job, scratch),
+      call_(*job.bodies.front(), scalars_.values(), job.buffers, scratch),
+      stages_(scratch.array<Stage>(streams_.inputs.size())),
       inputs_(scratch.array<const std::byte*>(stages_.size())),
-      staged_outputs_(scratch.array<std::byte*>(job.body->streams().outputs.size())),
+      staged_outputs_(scratch.array<std::byte*>(streams_.outputs.size())),
       outputs_(scratch.array<std::byte*>(staged_outputs_.size())) {
     for (std::byte*& stream : staged_outputs_) stream = new_stream(scratch);
 }
 
 std::span<const std::byte* const> Evaluator::values(const Block& block) {
     find_inputs(block);
-    const codegen::Streams& streams = job_.body->streams();
-    if (streams.outputs == streams.inputs) return inputs_;  // As in the sum of an array that is stored.
+    if (streams_.outputs == streams_.inputs) return inputs_;  // As in the sum of an array that is stored.
     call_(block.count, inputs_.data(), staged_outputs_.data());
     return {staged_outputs_.data(), staged_outputs_.size()};
 }
 
 void Evaluator::store(const Block& block) {
-    const auto& [kernel, body, cost, launch, buffers, scalars] = job_;
+    const auto& [kernel, bodies, cost, launch, buffers, scalars] = job_;
     find_inputs(block);
+    if (kernel.kind == ir::KernelKind::repeat) run_early_steps(block);
     for (std::size_t k = 0; k < outputs_.size(); ++k) {
         const ir::Store& store = kernel.stores[k];
         const Footprint footprint(block, launch.addresses[store.access]);
@@ -59,9 +61,23 @@ void Evaluator::store(const Block& block) {
     }
 }
 
+void Evaluator::run_early_steps(const Block& block) {
+    scalars_.select(0, {&call_, 1});
+    for (std::int64_t step = 1; step < job_.launch.steps; ++step) {
+        call_(block.count, inputs_.data(), staged_outputs_.data());
+        scalars_.select(step, {&call_, 1});
+        if (step > 1) continue;
+        // From now on the state is read where it is written.
+        for (std::size_t k = 0; k < staged_outputs_.size(); ++k) {
+            const auto fed = std::ranges::find(streams_.inputs, job_.kernel.stores[k].feeds);
+            if (fed != streams_.inputs.end()) inputs_[fed - streams_.inputs.begin()] = staged_outputs_[k];
+        }
+    }
+}
+
 void Evaluator::find_inputs(const Block& block) {
     for (std::size_t k = 0; k < inputs_.size(); ++k) {
-        const ir::Statement& statement = job_.kernel.body[job_.body->streams().inputs[k]];
+        const ir::Statement& statement = job_.kernel.body[streams_.inputs[k]];
         inputs_[k] = statement.op == ir::Op::inside
                          ? inside(block, job_.launch.boxes[statement.ref], stages_[k])
                          : addressed(block, statement, stages_[k]);

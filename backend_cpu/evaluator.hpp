@@ -3,6 +3,7 @@
 #include <span>
 
 #include "backend_cpu/job.hpp"
+#include "backend_cpu/step_scalars.hpp"
 #include "backend_cpu/tiling.hpp"
 
 namespace vgpu::cpu {
@@ -21,7 +22,7 @@ public:
     /// The body's output streams over a block. They last until the next call.
     std::span<const std::byte* const> values(const Block& block);
 
-    /// Writes the body's values over a block to the accesses of the stores.
+    /// Writes the body's values over a block to the accesses of the stores, after all the steps of a repeat.
     void store(const Block& block);
 
 private:
@@ -33,6 +34,8 @@ private:
         ir::Box box;
     };
 
+    /// Runs all the steps of a repeat but the last, while the block stays in the first-level cache.
+    void run_early_steps(const Block& block);
     void find_inputs(const Block& block);
     const std::byte* addressed(const Block& block, const ir::Statement& statement, Stage& stage);
     const std::byte* inside(const Block& block, const ir::Box& box, Stage& stage);
@@ -41,6 +44,8 @@ private:
 
     const Job& job_;
     Scratch& scratch_;
+    const codegen::Streams& streams_;
+    StepScalars scalars_;
     BlockCaller call_;
     std::span<Stage> stages_;
     std::span<const std::byte*> inputs_;

@@ -26,7 +26,7 @@ Interpreter::Interpreter(const Bytecode& code, std::span<const ir::Bits> scalars
     // The extra line keeps registers from competing for the same sets of the cache.
     for (const int slot : code.registers)
         slots_[slot].data = scratch.bytes(register_lanes * sizeof(double) + cache_line);
-    execute(code.setup, chunk_lanes);
+    compute_uniforms();
 }
 
 void Interpreter::run(std::int64_t count, const std::byte* const* inputs, std::byte* const* outputs) {

@@ -13,6 +13,9 @@ public:
     Interpreter(const Bytecode& code, std::span<const ir::Bits> scalars,
                 std::span<const codegen::Buffer> buffers, Scratch& scratch);
 
+    /// Computes the values that are the same at every point, from the scalars as they are now.
+    void compute_uniforms() { execute(code_.setup, chunk_lanes); }
+
     /// Does what a `codegen::NativeBlock` does.
     void run(std::int64_t count, const std::byte* const* inputs, std::byte* const* outputs);
 

@@ -11,10 +11,16 @@ constexpr std::int64_t long_row = 96;
 /// The width of the tiles in which a transposed array is read, so that each cache line is fetched once.
 constexpr std::int64_t tile_width = 32;
 
-Tiling tile(const ir::Launch& launch, const ir::Box& part) {
+/// A block that runs many steps may be small, which gives more threads work.
+constexpr std::int64_t many_steps = 8;
+constexpr std::int64_t small_block = 256;
+
+Tiling tile(const ir::Launch& launch) {
+    const ir::Box domain = domain_of(launch);
     const int rank = static_cast<int>(launch.extents.size());
-    if (rank < 2) return {part, 0, rank, block_points};
-    const std::int64_t row = part.high[rank - 1] - part.low[rank - 1];
+    if (launch.steps >= many_steps) return {domain, 0, rank, small_block};
+    if (rank < 2) return {domain, 0, rank, block_points};
+    const std::int64_t row = launch.extents.back();
     const auto transposed = [&](const ir::Affine& address) {
         return std::abs(address.strides[rank - 2]) == 1 && std::abs(address.strides[rank - 1]) >= tile_width;
     };
@@ -22,29 +28,20 @@ Tiling tile(const ir::Launch& launch, const ir::Box& part) {
         return address.strides[rank - 1] == 1 && address.strides[rank - 2] != row &&
                address.strides[rank - 2] != 0;
     };
-    if (std::ranges::any_of(launch.addresses, transposed)) return {part, 0, rank, block_points, tile_width};
+    if (std::ranges::any_of(launch.addresses, transposed)) return {domain, 0, rank, block_points, tile_width};
     const bool by_rows = row >= long_row && std::ranges::any_of(launch.addresses, gap_between_rows);
-    return {part, 0, rank, by_rows ? std::min(row, block_points) : block_points};
-}
-
-void run_blocks(const Job& job, const Tiling& blocks, std::int64_t begin, std::int64_t end,
-                Scratch& scratch) {
-    Evaluator evaluator(job, scratch);
-    for (std::int64_t index = begin; index < end; ++index) evaluator.store(blocks[index]);
+    return {domain, 0, rank, by_rows ? std::min(row, block_points) : block_points};
 }
 
 }  // namespace
 
-void run_map(const Job& job, const ir::Box& part, Scratch& scratch) {
-    const Tiling blocks = tile(job.launch, part);
-    run_blocks(job, blocks, 0, blocks.size(), scratch);
-}
-
 void run_map(const Job& job, Threads& threads) {
-    const Tiling blocks = tile(job.launch, domain_of(job.launch));
-    threads.parallel_for(blocks.size(), blocks.full_count() * job.point_cost,
+    const Tiling blocks = tile(job.launch);
+    threads.parallel_for(blocks.size(), blocks.full_count() * job.launch.steps * job.point_cost,
                          [&](std::int64_t begin, std::int64_t end, Scratch& scratch) {
-                             run_blocks(job, blocks, begin, end, scratch);
+                             Evaluator evaluator(job, scratch);
+                             for (std::int64_t index = begin; index < end; ++index)
+                                 evaluator.store(blocks[index]);
                          });
 }
 

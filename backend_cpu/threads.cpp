@@ -14,7 +14,7 @@ namespace {
 
 /// The simple instructions that repay handing them to another thread: some ten microseconds' worth.
 constexpr std::int64_t task_cost = std::int64_t{1} << 20;
-constexpr std::size_t scratch_bytes = std::size_t{1} << 20;
+constexpr std::size_t scratch_bytes = std::size_t{4} << 20;
 
 std::atomic<bool> forked = false;
 

@@ -290,7 +290,10 @@ void {}(long long count, const void* const* inputs, const unsigned long long* sc
 }  // namespace
 
 std::string print_c(const ir::Kernel& kernel, int vector_bytes) {
-    return KernelPrinter(kernel, vector_bytes).print();
+    std::string source;
+    for (const ir::Kernel* body : bodies_of(kernel))
+        source += (source.empty() ? "" : "\n") + KernelPrinter(*body, vector_bytes).print();
+    return source;
 }
 
 }  // namespace vgpu::codegen
