@@ -173,13 +173,14 @@ public:
 private:
     friend Access;
 
-    /// Where the selected elements lie in the variable.
+    /// Which elements of which variable were selected.
     struct Origin {
+        enum class By : std::uint8_t { view, positions, distinct_positions, mask };
+
         Array* variable = nullptr;
-        const ir::Node* value = nullptr;  ///< What the variable held.
-        Array region;                     ///< The view that integers and slices select, or
-        Array positions;                  ///< the row-major positions that arrays select.
-        Array mask;                       ///< The same selection, if one mask alone makes it.
+        Shape shape;  ///< That of the variable.
+        By by = By::view;
+        Array selector;
     };
 
     Selection(Array value, Origin origin) : Array(std::move(value)), origin_(std::move(origin)) {}

@@ -30,9 +30,6 @@ public:
     Array permutation(const Array& a);
 
 private:
-    Array next_bits(const Shape& shape);
-    Array next_wide_bits(const Shape& shape);
-
     std::uint64_t seed_;
     std::uint64_t draws_ = 0;
 };

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frontend/access.hpp"
+#include "runtime/device.hpp"
+
+namespace vgpu::frontend {
+
+/// The device of this name, opened on first use. No device is ever destroyed, so global arrays are safe.
+runtime::Device& open_device(std::string_view operation, std::string_view name);
+std::vector<runtime::Device*> opened_devices();
+
+/// Where new arrays go.
+runtime::Device& current_device();
+
+/// Why `auto` passed over the GPU, if it did.
+std::string why_no_gpu();
+
+/// What a default-constructed array stands for.
+ir::Node& empty_node();
+
+inline runtime::Device& device_of(const Array& a) { return static_cast<runtime::Device&>(*place_of(a)); }
+
+}  // namespace vgpu::frontend

@@ -1,0 +1,107 @@
+#include "frontend/elementwise.hpp"
+
+#include "frontend/device_list.hpp"
+#include "frontend/elements.hpp"
+#include "frontend/promotion.hpp"
+#include "frontend/views.hpp"
+
+namespace vgpu::frontend {
+namespace {
+
+Array checked_constant(Name name, const Scalar& number, DType type, const Shape& shape, ir::Place* place) {
+    if (!fits(number, type)) fail("{}: {} does not fit in {}", name, describe(number), to_string(type));
+    return primitive::constant(number, type, shape, place);
+}
+
+/// The type that an op computes in, given the common type of its operands.
+DType type_for(Name name, Op op, DType common) {
+    using enum ir::TypeRule;
+    const ir::TypeRule rule = ir::info(op).rule;
+    if (rule == floating) return real_type(common);
+    if ((rule == bits || rule == integer) && ir::is_float(common)) {
+        fail("{}: takes integers or bool, but the operands' type is {}", name, to_string(common));
+    }
+    if (common != bool_ || (rule != number && rule != integer)) return common;
+    if (op == Op::subtract || op == Op::negative || op == Op::sign) {
+        fail("{}: does not take bool: use the logical operators, or astype", name);
+    }
+    return int8;
+}
+
+}  // namespace
+
+Array to_array(Name name, const Operand& operand, DType type, ir::Place* place) {
+    const Array* array = Access::array(operand);
+    return array != nullptr ? primitive::cast(*array, type)
+                            : checked_constant(name, Access::scalar(operand), type, {}, place);
+}
+
+Array to_array(Name name, const Operand& operand, DType type) {
+    return to_array(name, operand, type, place_among({operand}));
+}
+
+Array fitted(Name name, const Operand& operand, DType type, const Shape& shape, const Array& target) {
+    const Array* array = Access::array(operand);
+    if (array == nullptr)
+        return checked_constant(name, Access::scalar(operand), type, shape, place_of(target));
+    check_same_device(name, target, *array);
+    const Shape& given = shape_of(*array);
+    // As in NumPy, extra leading axes of extent 1 do no harm.
+    const AxisSet extra = primitive::every_axis(std::max(0, ir::rank_of(given) - ir::rank_of(shape)));
+    const Shape trimmed = without_axes(given, extra);
+    if (with_unit_axes(given, extra) != given || !broadcasts_to(trimmed, shape)) {
+        fail("{}: cannot broadcast {} to {}", name, to_string(given), to_string(shape));
+    }
+    return broadcast(reshaped(primitive::cast(*array, type), trimmed), shape);
+}
+
+ir::Place* place_among(std::initializer_list<Operand> operands) {
+    for (const Operand& operand : operands) {
+        if (const Array* array = Access::array(operand)) return place_of(*array);
+    }
+    return &current_device();
+}
+
+Array apply(Name name, Op op, DType type, std::initializer_list<Operand> operands) {
+    ir::Operation operation{.op = op, .type = ir::info(op).rule == ir::TypeRule::predicate ? bool_ : type};
+    const Array* first = nullptr;
+    for (const Operand& operand : operands) {
+        const Array* array = Access::array(operand);
+        if (array == nullptr) continue;
+        if (first == nullptr) first = array;
+        check_same_device(name, *first, *array);
+        const Shape& shape = shape_of(*array);
+        if (operation.shape.empty()) {
+            operation.shape = shape;
+        } else if (!shape.empty() && shape != operation.shape) {
+            operation.shape = broadcast_together(name, operation.shape, shape);
+        }
+    }
+
+    ir::Place* place = first != nullptr ? place_of(*first) : &current_device();
+    std::array<Array, 3> converted;
+    std::array<const Array*, 3> ready{};
+    std::size_t count = 0;
+    for (const Operand& operand : operands) {
+        const DType wanted = op == Op::where && count == 0 ? bool_ : type;
+        const Array* array = Access::array(operand);
+        if (array == nullptr || type_of(*array) != wanted) {
+            rebind(converted[count], to_array(name, operand, wanted, place));
+            array = &converted[count];
+        }
+        if (const Shape& shape = shape_of(*array); !shape.empty() && shape != operation.shape) {
+            rebind(converted[count], broadcast(*array, operation.shape));
+            array = &converted[count];
+        }
+        ready[count++] = array;
+    }
+    return primitive::record(operation, std::span(ready).first(count));
+}
+
+Array apply(Name name, Op op, std::initializer_list<Operand> operands) {
+    Promotion promotion;
+    for (const Operand& operand : operands) promotion.add(operand);
+    return apply(name, op, type_for(name, op, promotion.type()), operands);
+}
+
+}  // namespace vgpu::frontend
