@@ -35,12 +35,6 @@ std::optional<runtime::ValueRange> index_range(std::span<const std::byte> data, 
     return std::nullopt;
 }
 
-void download_to(Name name, const Array& a, void* data) {
-    check_closed(name, a);
-    const auto bytes = static_cast<std::size_t>(ir::byte_count(node_of(a).operation));
-    device_of(a).read(share(a), {static_cast<std::byte*>(data), bytes});
-}
-
 void download_as(Name name, const Array& a, DType type, void* elements) {
     const DType source = type_of(a);
     if (type == source) return download_to(name, a, elements);
@@ -57,6 +51,12 @@ void download_as(Name name, const Array& a, DType type, void* elements) {
 Array frontend::upload(runtime::Device& device, const Shape& shape, DType type,
                        std::span<const std::byte> data) {
     return Access::wrap(device.upload(shape, type, data, index_range(data, type)));
+}
+
+void frontend::download_to(Name name, const Array& a, void* data) {
+    check_closed(name, a);
+    const auto bytes = static_cast<std::size_t>(ir::byte_count(node_of(a).operation));
+    device_of(a).read(share(a), {static_cast<std::byte*>(data), bytes});
 }
 
 std::vector<std::byte> frontend::download(Name name, const Array& a) {

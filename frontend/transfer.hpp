@@ -15,5 +15,7 @@ Array upload(runtime::Device& device, const Shape& shape, DType type, std::span<
 
 /// Waits for the elements, dense and row-major.
 std::vector<std::byte> download(Name name, const Array& a);
+/// The same, into room that the caller has.
+void download_to(Name name, const Array& a, void* data);
 
 }  // namespace vgpu::frontend

@@ -2,9 +2,12 @@
 
 #include <concepts>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "vgpu/array.hpp"
 
@@ -17,11 +20,13 @@ struct Path {
     template <std::convertible_to<std::string_view> Text>
     Path(const Text& text) : name(std::string_view(text)) {}
     template <class T>
-        requires requires(const T& path) { std::string(path.native()); }
+    requires requires(const T& path) { std::string(path.native()); }
     Path(const T& path) : name(path.native()) {}
 
     std::string name;
 };
+
+class Catalogue;
 
 }  // namespace detail
 
@@ -30,6 +35,51 @@ Array load(const detail::Path& path);
 
 /// Writes a .npy file at exactly `path`. If that fails, a file that was there stays as it was.
 void save(const detail::Path& path, const Array& a);
+
+/// The members of an .npz file or the columns of a table, in the file's order.
+class NamedArrays {
+public:
+    explicit NamedArrays(std::shared_ptr<const detail::Catalogue> catalogue)
+        : catalogue_(std::move(catalogue)) {}
+
+    /// These throw for an entry that does not exist, and for one that is not made of numbers, saying why.
+    /// A table's columns are found whatever their case or padding. Negative positions count from the last.
+    Array operator[](std::string_view name) const;
+    template <detail::Integer T>
+    Array operator[](T position) const {
+        return at(static_cast<std::int64_t>(position));
+    }
+
+    bool contains(std::string_view name) const;
+    /// One for each entry. A column without a name has an empty one.
+    std::vector<std::string> names() const;
+    std::size_t size() const;
+
+private:
+    Array at(std::int64_t position) const;
+
+    std::shared_ptr<const detail::Catalogue> catalogue_;
+};
+
+/// Reads all the arrays of a NumPy .npz file onto the default device.
+NamedArrays load_npz(const detail::Path& path);
+
+/// Writes an uncompressed .npz file as safely as `save` does: `save_npz("state.npz", {{"u", u}, {"v", v}})`.
+void save_npz(const detail::Path& path, const std::vector<std::pair<std::string, Array>>& members);
+
+/// What is left unset is found from the file.
+struct CsvOptions {
+    DType type = float32;  ///< Or float64.
+    /// What stands between cells. A space means any run of spaces and tabs.
+    std::optional<char> delimiter = {};
+    std::optional<char> decimal = {};  ///< '.' or ','.
+    /// Whether the first row of the table's full width holds names.
+    std::optional<bool> header = {};
+};
+
+/// Reads a table of numbers, as solvers and spreadsheets save them, as one 1-d array per column.
+/// An empty cell is NaN. A file that could mean two things throws, naming the line and the option to set.
+NamedArrays load_csv(const detail::Path& path, const CsvOptions& options = {});
 
 /// Reads a PNG or JPEG file as uint8: (height, width) if it is grey, else (height, width, channels).
 Array load_image(const detail::Path& path);

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "frontend/files/contents.hpp"
+#include "vgpu/files.hpp"
+
+namespace vgpu::files {
+
+/// The columns of a table. One that is not all numbers is refused, and does not hold up the others.
+std::vector<Entry> read_csv(std::string bytes, const CsvOptions& options);
+
+}  // namespace vgpu::files
