@@ -6,17 +6,9 @@
 
 #include "ir/cuts.hpp"
 #include "ir/index.hpp"
+#include "ir/plan.hpp"
 
 namespace vgpu::ir {
-
-/// Where a kernel's scalar argument comes from: an argument of the plan or, without a slot, the plan itself.
-struct ScalarSource {
-    int slot = -1;
-    Bits literal = 0;
-    DType type = float32;
-
-    friend bool operator==(const ScalarSource&, const ScalarSource&) = default;
-};
 
 /// A load from a stored value, or an iota if `value` is -1.
 struct Read {
@@ -31,7 +23,9 @@ struct Bulk {
     int arguments = 0;  ///< In words.
 
     /// What compilers digest quickly, and well under the uniforms that every GPU has.
-    static constexpr Bulk limit() { return {3000, 320}; }
+    static constexpr Bulk limit() { return {3000, 200}; }
+    /// The same for a kernel with several outputs.
+    static constexpr Bulk shared_limit() { return {4500, 280}; }
     /// What one value adds, in a domain of `rank` axes.
     static Bulk of(Op op, int rank);
 

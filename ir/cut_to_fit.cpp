@@ -21,7 +21,8 @@ public:
     bool sweep() {
         bool changed = false;
         for (int id = 0; id < graph_.size(); ++id) {
-            for (Cut problem = measure(id); problem != Cut::none && cut_operand(id, problem); problem = measure(id)) {
+            for (Cut problem = measure(id); problem != Cut::none && cut_operand(id, problem);
+                 problem = measure(id)) {
                 changed = true;
             }
         }
@@ -57,11 +58,8 @@ private:
 
     Bulk exact_bulk(int id) const {
         const Value& value = graph_[id];
-        const bool fuses = is_elementwise(value.op) || is_view(value.op) || value.op == Op::gather ||
-                           (is_update(value.op) && cuts_[id] != Cut::patch);
-        if (!fuses) {  // Such a kernel holds no more than its operands, which fit.
-            return {};
-        }
+        // Any other kernel holds no more than its operands, which fit.
+        if (!is_mapped(graph_, cuts_, id)) return {};
         BodyBuilder builder(graph_, cuts_, value.shape);
         builder.compute(id, Index::identity(value.shape));
         return builder.body().bulk;
@@ -75,7 +73,8 @@ private:
         };
         int heaviest = -1;
         for (const int operand : fused_operands(id)) {
-            if (cuts_[operand] == Cut::none && (heaviest < 0 || weight(operand) > weight(heaviest))) heaviest = operand;
+            if (cuts_[operand] == Cut::none && (heaviest < 0 || weight(operand) > weight(heaviest)))
+                heaviest = operand;
         }
         if (heaviest < 0) return false;
         // A view may be far larger than its source, or reach outside it, so it is the source that is stored.

@@ -10,23 +10,27 @@ namespace {
 // The cost model, in simple instructions per element.
 constexpr int load_cost = info(Op::load).cost;
 constexpr int store_cost = 22;
-constexpr int broadcast_allowance = 20;  ///< What a value may cost and still be computed once per broadcast copy.
+constexpr int broadcast_allowance =
+    20;  ///< What a value may cost and still be computed once per broadcast copy.
 constexpr int unaffordable = 1 << 20;
 constexpr std::size_t most_uses = 32;
 constexpr int most_fused_fills = 6;
 
-bool is_small_part(const Shape& part, const Shape& whole) { return 4 * element_count(part) < element_count(whole); }
+bool is_small_part(const Shape& part, const Shape& whole) {
+    return 4 * element_count(part) < element_count(whole);
+}
 
 bool has_own_kernel(Op op) {
     using enum Op;
-    return op == reduce || op == scan || op == scatter || op == argsort || op == matmul || op == loop || op == result;
+    return op == reduce || op == scan || op == scatter || op == argsort || op == matmul || op == loop ||
+           op == result;
 }
 
 /// What is known of a value from its operands alone.
 struct Facts {
-    int cost = 0;       ///< Of one element, with every operand fused that can be.
-    bool flat = true;   ///< It can be computed from its row-major position alone.
-    int fills = 0;      ///< The length of the chain of fused updates that ends here.
+    int cost = 0;      ///< Of one element, with every operand fused that can be.
+    bool flat = true;  ///< It can be computed from its row-major position alone.
+    int fills = 0;     ///< The length of the chain of fused updates that ends here.
     bool patched = false;
 };
 
@@ -45,7 +49,10 @@ struct Use {
 class Chooser {
 public:
     explicit Chooser(const Graph& graph)
-        : graph_(graph), cuts_(graph.values.size()), facts_(graph.values.size()), uses_(graph.values.size()),
+        : graph_(graph),
+          cuts_(graph.values.size()),
+          facts_(graph.values.size()),
+          uses_(graph.values.size()),
           levels_(graph.values.size()) {}
 
     Cuts choose() && {
@@ -109,7 +116,8 @@ private:
 
     int estimate_cost(int id) const {
         int cost = info(graph_[id].op).cost;
-        for (const int operand : graph_[id].operands) cost += stored(operand) ? load_cost : facts_[operand].cost;
+        for (const int operand : graph_[id].operands)
+            cost += stored(operand) ? load_cost : facts_[operand].cost;
         return std::min(cost, unaffordable);
     }
 
@@ -131,7 +139,8 @@ private:
         const int cost = facts_[id].cost;
         std::int64_t repeats = 0;
         for (const Use& use : uses) {
-            if (is_small_part(value.shape, use.domain) && cost > broadcast_allowance) return Cut::recomputation;
+            if (is_small_part(value.shape, use.domain) && cost > broadcast_allowance)
+                return Cut::recomputation;
             if (!is_small_part(use.domain, value.shape)) ++repeats;
         }
         const bool dearer = (repeats - 1) * cost > store_cost + repeats * load_cost;
@@ -142,9 +151,8 @@ private:
     bool outlives_patch(const Value& view, const std::vector<Use>& uses) const {
         const int source = view.operands[0];
         if (!facts_[source].patched || !is_small_part(view.shape, graph_[source].shape)) return false;
-        return std::ranges::any_of(uses, [&](const Use& use) {
-            return use.patch < 0 || graph_[use.patch].operands[0] != source;
-        });
+        return std::ranges::any_of(
+            uses, [&](const Use& use) { return use.patch < 0 || graph_[use.patch].operands[0] != source; });
     }
 
     /// How the kernel of a stored value uses its operands.
@@ -163,12 +171,14 @@ private:
         const Shape& shape = graph_[operand].shape;
         if (graph_[operand].operands.empty()) return;
         if (value.op == Op::matmul) use = {use.level, shape, Index::identity(shape)};
-        if (use.patch != id && !has_own_kernel(value.op)) use.index = operand_index(graph_, value, k, use.index);
+        if (use.patch != id && !has_own_kernel(value.op))
+            use.index = operand_index(graph_, value, k, use.index);
         const bool same_point = use.domain == shape && use.index == Index::identity(shape) && use.patch < 0;
         levels_[operand] = std::max(levels_[operand], use.level + int{!same_point});
         std::vector<Use>& uses = uses_[operand];
         if (stored(operand) || uses.size() > most_uses) return;
-        if (std::ranges::none_of(uses, [&](const Use& other) { return use.same_work(other); })) uses.push_back(use);
+        if (std::ranges::none_of(uses, [&](const Use& other) { return use.same_work(other); }))
+            uses.push_back(use);
     }
 
     const Graph& graph_;
@@ -204,6 +214,16 @@ bool is_alias(const Graph& graph, const Value& value) {
     if (value.op == Op::store) return true;
     return is_view(value.op) && contiguous_start(graph, value) == 0 &&
            element_count(value.shape) == element_count(graph[value.operands[0]].shape);
+}
+
+bool shares_array(const Graph& graph, const Cuts& cuts, int id) {
+    const Value& value = graph[id];
+    return value.op == Op::result || (is_alias(graph, value) && cuts[value.operands[0]] != Cut::none);
+}
+
+bool is_mapped(const Graph& graph, const Cuts& cuts, int id) {
+    const Op op = graph[id].op;
+    return !has_own_kernel(op) && op != Op::store && op != Op::input && cuts[id] != Cut::patch;
 }
 
 int source_of_views(const Graph& graph, const Cuts& cuts, int id) {

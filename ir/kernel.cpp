@@ -24,7 +24,7 @@ public:
             put(stencil.wraps[d], stencil.reach[d], stencil.invocations[d], stencil.cells[d]);
         for (const Stage& stage : stencil.stages) {
             put_code(stage.body);
-            put(stage.box, stage.base, stage.taps.size());
+            put(stage.box, stage.base, stage.thin, stage.taps.size());
             for (const auto& [plane, shift] : stage.taps) put(plane, shift[0], shift[1], shift[2]);
         }
     }
@@ -45,6 +45,12 @@ int cost_of_code(const Kernel& kernel) {
 
 }  // namespace
 
+std::string_view name_of(KernelKind kind) {
+    constexpr std::array names{"map",     "repeated map",   "stencil", "reduction", "scan",
+                               "scatter", "matrix product", "sort",    "merge"};
+    return names.at(static_cast<std::size_t>(kind));
+}
+
 Hash hash_of(const Kernel& kernel) {
     Words words;
     words.put(kernel.kind, kernel.rank, kernel.inner_rank, kernel.across, kernel.lanes, kernel.ragged);
@@ -64,6 +70,21 @@ int cost_of(const Kernel& kernel) {
         for (const Stage& stage : kernel.stencil->stages) cost += cost_of_code(stage.body);
     }
     return cost;
+}
+
+std::int64_t count_of(const Launch& launch, int first, int last) {
+    std::int64_t count = 1;
+    for (int d = first; d < last; ++d) count *= launch.extents[d];
+    return count;
+}
+
+std::pair<std::int64_t, std::int64_t> range_of(const Affine& address, const Launch& launch) {
+    std::pair range{address.offset, address.offset};
+    for (std::size_t d = 0; d < launch.extents.size(); ++d) {
+        const std::int64_t span = address.strides[d] * (launch.extents[d] - 1);
+        (span < 0 ? range.first : range.second) += span;
+    }
+    return range;
 }
 
 }  // namespace vgpu::ir

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "ir/hash.hpp"
@@ -33,6 +34,8 @@ enum class KernelKind : std::uint8_t {
     /// One pass of a sort on a GPU: merges runs of `Launch::run` keys. It reads and writes keys and order.
     merge,
 };
+
+std::string_view name_of(KernelKind kind);
 
 /// How an address changes over the domain. This is all that a kernel's code knows about strides.
 enum class Walk : std::uint8_t {
@@ -139,5 +142,11 @@ struct Launch {
     std::int64_t team = 1;    ///< The invocations that combine their values into one output.
     std::int64_t chunks = 1;  ///< The partial results per output, which a later kernel combines.
 };
+
+/// The product of the extents from axis `first` up to axis `last`.
+std::int64_t count_of(const Launch& launch, int first, int last);
+
+/// The least and the greatest value of an address over the domain.
+std::pair<std::int64_t, std::int64_t> range_of(const Affine& address, const Launch& launch);
 
 }  // namespace vgpu::ir

@@ -18,6 +18,17 @@ struct Limits {
     /// The simple instructions that one dispatch may take without waking a watchdog.
     std::int64_t dispatch_work = std::numeric_limits<std::int64_t>::max();
 
+    /// A common desktop GPU, for which code is shown where there is none.
+    static constexpr Limits desktop() {
+        return {.gpu = true,
+                .buffers = 16,
+                .buffer_bytes = std::numeric_limits<std::int32_t>::max(),
+                .groups = 65535,
+                .invocations = 1024,
+                .shared_bytes = 32 << 10,
+                .dispatch_work = std::int64_t{1} << 33};
+    }
+
     /// What OpenGL ES 3.1 guarantees.
     static constexpr Limits es31_minimum() {
         return {.gpu = true,

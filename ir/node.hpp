@@ -22,6 +22,12 @@ struct LoopStorage : Storage {
     std::vector<std::shared_ptr<Storage>> states;
 };
 
+/// Why an evaluation happens.
+enum class Occasion : std::uint8_t {
+    request,   ///< The user wants the roots.
+    overflow,  ///< The pending graph is too large, so all that would keep it alive is stored too.
+};
+
 struct Node;
 
 /// Shares ownership of a node. Any thread may drop the last one, and no chain of nodes is too long to drop.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <vector>
 
 #include "ir/kernel.hpp"
@@ -26,7 +27,8 @@ struct Stage {
     Kernel body;
     std::vector<Tap> taps;
     int box = 0;
-    int base = -1;  ///< Without one, no cell outside the box matters.
+    int base = -1;      ///< Without one, no cell outside the box matters.
+    bool thin = false;  ///< The box is a boundary or the like, which most tiles do not touch.
 };
 
 /// One time step on a grid, the kernel's domain, as a sequence of planes: values with an element per cell.
@@ -52,5 +54,29 @@ struct Stencil {
 
     int given_planes() const { return static_cast<int>(planes.size() - stages.size()); }
 };
+
+/// Where an invocation finds a tap of one of its cells. Cells and invocations are numbered row by row.
+struct Neighbour {
+    int invocation = 0;  ///< Relative to its own number.
+    int cell = 0;
+    bool own = true;  ///< It is in the invocation's own block.
+};
+
+Neighbour neighbour_of(const Stencil& stencil, int cell, const GridVector& shift);
+
+/// A cell of a plane that other invocations need, and that therefore goes through shared memory.
+struct Edge {
+    int plane = 0;
+    int cell = 0;
+
+    friend bool operator==(const Edge&, const Edge&) = default;
+};
+
+std::vector<Edge> edges_of(const Stencil& stencil, const Stage& stage);
+
+/// For each type, the most edges of that type in any one stage.
+std::map<DType, int> edge_capacity(const Stencil& stencil);
+
+constexpr int product(const GridVector& vector) { return vector[0] * vector[1] * vector[2]; }
 
 }  // namespace vgpu::ir

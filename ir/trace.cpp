@@ -83,7 +83,8 @@ void Trace::decide_what_to_keep(Occasion occasion) {
     for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
         Node& node = *entry->node;
         node.visit = -1;
-        entry->alive |= node.references.load(std::memory_order_acquire) > entry->uses;
+        entry->held = node.references.load(std::memory_order_acquire) > entry->uses;
+        entry->alive |= entry->held;
         if (!entry->alive || entry->required || node.storage) continue;
         entry->required = worth_storing(*entry, occasion);
         if (entry->required) continue;
@@ -103,9 +104,7 @@ bool Trace::worth_storing(const Entry& entry, Occasion occasion) const {
     return node.computed_before || occasion == Occasion::overflow;
 }
 
-bool Trace::donates(const Entry& entry) {
-    return !entry.alive && entry.node->storage.use_count() == 1;
-}
+bool Trace::donates(const Entry& entry) { return !entry.alive && entry.node->storage.use_count() == 1; }
 
 void Trace::compute_key() {
     constexpr std::size_t most_words_per_node = 1 + 4 * max_ndim;
@@ -116,10 +115,10 @@ void Trace::compute_key() {
         const Operation& operation = entry.node->operation;
         const bool stored = entry.node->storage != nullptr;
         const Op op = stored ? Op::input : operation.op;
-        const int role = stored ? int{donates(entry)} : int{entry.alive} + 2 * int{entry.required};
+        const int role = stored ? int{donates(entry)} : int{entry.held} + 2 * int{entry.required};
         std::int64_t header = entry.operand_count;
-        for (const int field : {static_cast<int>(op), static_cast<int>(operation.type),
-                                role + 4 * rank_of(operation.shape)}) {
+        for (const int field :
+             {static_cast<int>(op), static_cast<int>(operation.type), role + 4 * rank_of(operation.shape)}) {
             header = header << 8 | field;
         }
         *word++ = header;
@@ -145,7 +144,8 @@ Graph Trace::graph() const {
     // In the order of their making, the steps of a loop follow one another, which `roll_loops` relies on.
     std::vector<int> order(entries_.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](int k) { return entries_[k].operand_count > 0 ? node(k).serial + 1 : 0; });
+    std::ranges::stable_sort(order, {},
+                             [&](int k) { return entries_[k].operand_count > 0 ? node(k).serial + 1 : 0; });
 
     Graph graph;
     std::vector<int> ids(entries_.size());
@@ -164,10 +164,11 @@ Graph Trace::graph() const {
         } else if (entry.node->operation.op == Op::loop) {
             for (int k = 0; entry.required && k < LoopOperands(entry.operand_count).states; ++k) {
                 const Operation& state = node(operands(entry)[k]).operation;
-                const Operation result{.op = Op::result, .type = state.type, .count = k, .shape = state.shape};
+                const Operation result{
+                    .op = Op::result, .type = state.type, .count = k, .shape = state.shape};
                 graph.outputs.push_back({graph.add({result, {ids[position]}}), position});
             }
-        } else if (entry.required || (entry.alive && entry.operand_count > 0 && entry.node->open_loops == 0)) {
+        } else if (entry.required || (entry.held && entry.operand_count > 0 && entry.node->open_loops == 0)) {
             graph.outputs.push_back({ids[position], position, entry.required});
         }
     }

@@ -10,21 +10,16 @@
 
 namespace vgpu::ir {
 
-/// Why an evaluation happens.
-enum class Occasion : std::uint8_t {
-    request,   ///< The user wants the roots.
-    overflow,  ///< The pending graph is too large, so all that would keep it alive is stored too.
-};
-
-/// The pending nodes behind some roots, flattened. This is all the graph work that a hot evaluation does, so a
-/// trace reuses its memory. The caller holds the lock of the nodes' place, and keeps the roots alive.
+/// The pending nodes behind some roots, flattened. This is all the graph work that a hot evaluation does, so
+/// a trace reuses its memory. The caller holds the lock of the nodes' place, and keeps the roots alive.
 class Trace {
 public:
     void flatten(std::span<Node* const> roots, Occasion occasion);
 
     /// Covers all that `graph` contains.
     const Hash& key() const { return key_; }
-    /// Output targets are positions in this trace, in rising order. A loop is the target of each of its states.
+    /// Output targets are positions in this trace, in rising order. A loop is the target of each of its
+    /// states.
     Graph graph() const;
 
     Node& node(int position) const { return *entries_[position].node; }
@@ -42,7 +37,8 @@ private:
         int uses = 0;           ///< From within the trace.
         int slot = -1;          ///< In `inputs_` or `scalars_`.
         int formula_cost = 0;   ///< Of making the value from no array at all; huge if that is not possible.
-        bool alive = false;     ///< Something outside this evaluation will still refer to it.
+        bool held = false;      ///< Something outside this evaluation refers to it.
+        bool alive = false;     ///< It is held, or a node that stays pending needs it.
         bool required = false;  ///< It must be stored.
     };
     struct Visit {

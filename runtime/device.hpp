@@ -7,15 +7,9 @@
 #include <string>
 
 #include "ir/node.hpp"
-#include "runtime/backend.hpp"
+#include "runtime/buffer.hpp"
 
 namespace vgpu::runtime {
-
-/// The least and the greatest element of an integer array.
-struct ValueRange {
-    std::int64_t least = 0;
-    std::int64_t greatest = 0;
-};
 
 /// Evaluates graphs on one back end. Any thread may call it. A device must outlive its nodes.
 class Device : public ir::Place {
@@ -34,7 +28,7 @@ public:
     std::optional<ValueRange> known_range(const ir::NodeRef& node);
 
     /// Plans the nodes together and submits them. None may have open loops.
-    void evaluate(std::span<const ir::NodeRef> roots);
+    void evaluate(std::span<const ir::NodeRef> roots, ir::Occasion occasion = ir::Occasion::request);
     /// Evaluates a node and copies its elements. Throws if its fault is set.
     void read(const ir::NodeRef& node, std::span<std::byte> data);
     void synchronize();

@@ -1,0 +1,55 @@
+#include "codegen/glsl.hpp"
+
+#include <algorithm>
+
+#include "codegen/glsl/buffers.hpp"
+#include "codegen/glsl/kinds.hpp"
+#include "ir/errors.hpp"
+#include "ir/geometry.hpp"
+#include "ir/stencil.hpp"
+
+namespace vgpu::codegen {
+namespace {
+
+using ir::KernelKind;
+
+int invocations_of(const ir::Kernel& kernel, const ir::Limits& limits) {
+    return kernel.stencil ? ir::product(kernel.stencil->invocations) : ir::group_size(limits);
+}
+
+/// In simple instructions.
+std::int64_t work_of_invocation(const ir::Kernel& kernel, const ir::Launch& launch) {
+    constexpr std::int64_t binary_search = 300;
+    constexpr std::int64_t matmul_turn =
+        std::int64_t{2} * ir::MatmulTile::depth * ir::MatmulTile::block * ir::MatmulTile::block;
+    if (kernel.kind == KernelKind::merge) return binary_search;
+    if (kernel.kind == KernelKind::matmul) return launch.run * matmul_turn;
+    return launch.run * launch.steps * (kernel.stencil ? ir::product(kernel.stencil->cells) : kernel.lanes) *
+           ir::cost_of(kernel);
+}
+
+}  // namespace
+
+Shader print_glsl(const ir::Kernel& kernel, const GlslTarget& target) {
+    glsl::Source source(kernel, target);
+    switch (kernel.kind) {
+        case KernelKind::map:
+        case KernelKind::repeat:
+        case KernelKind::scatter: print_map(source); break;
+        case KernelKind::stencil: print_stencil(source); break;
+        case KernelKind::reduce: print_reduction(source); break;
+        case KernelKind::scan: print_scan(source); break;
+        case KernelKind::matmul: print_matmul(source); break;
+        case KernelKind::merge: print_merge(source); break;
+        case KernelKind::sort: internal_error("a whole sort was planned for a GPU");
+    }
+    return source.finish(invocations_of(kernel, target.limits), declare_buffers(source));
+}
+
+std::int64_t groups_per_dispatch(const ir::Kernel& kernel, const ir::Launch& launch,
+                                 const ir::Limits& limits) {
+    const std::int64_t work = invocations_of(kernel, limits) * work_of_invocation(kernel, launch);
+    return std::clamp<std::int64_t>(limits.dispatch_work / work, 1, limits.groups);
+}
+
+}  // namespace vgpu::codegen

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "codegen/glsl/source.hpp"
+
+// Each of these writes `main` for one or more kinds of kernel.
+
+namespace vgpu::codegen::glsl {
+
+/// For map, repeat and scatter.
+void print_map(Source& source);
+void print_reduction(Source& source);
+void print_scan(Source& source);
+void print_matmul(Source& source);
+void print_merge(Source& source);
+void print_stencil(Source& source);
+
+}  // namespace vgpu::codegen::glsl

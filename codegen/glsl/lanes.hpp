@@ -1,0 +1,35 @@
+#pragma once
+
+#include "codegen/glsl/accesses.hpp"
+#include "codegen/glsl/routines.hpp"
+
+namespace vgpu::codegen::glsl {
+
+/// Writes the code in `main` that runs a kernel's body at `Kernel::lanes` neighbouring points. The first is
+/// at position `i` and coordinates `i0`, `i1` and so on, which the caller declares where they are needed.
+class Lanes {
+public:
+    explicit Lanes(Source& source);
+
+    bool needs_position() const;
+    bool needs_coordinates() const;
+    Point point(int lane) const;
+
+    /// Declares a variable with a value for each lane.
+    void declare(DType type, const std::string& name, const std::string& initial = "");
+    std::string lane_of(const std::string& variable, int lane) const;
+
+    void load_leaves();
+    /// Leaves the body's results in variables that `declare` made, or in those of leaves.
+    void compute(const Names& results);
+
+private:
+    bool is_same_in_all_lanes(const ir::Statement& leaf) const;
+    std::string leaf_value(const ir::Statement& leaf, int lane);
+
+    Source& source_;
+    const ir::Kernel& kernel_;
+    BodyFunction body_;
+};
+
+}  // namespace vgpu::codegen::glsl

@@ -1,0 +1,70 @@
+#include "codegen/expression.hpp"
+#include "codegen/glsl/buffers.hpp"
+#include "codegen/glsl/kinds.hpp"
+#include "codegen/glsl/lanes.hpp"
+#include "codegen/glsl/library.hpp"
+#include "codegen/glsl/scalars.hpp"
+#include "ir/geometry.hpp"
+
+namespace vgpu::codegen::glsl {
+namespace {
+
+void compute_and_scatter(Source& source, Lanes& lanes) {
+    const ir::Store& target = source.kernel.stores.front();
+    const DType type = source.kernel.buffers[target.buffer];
+    const DType position_type = source.kernel.body[target.position].type;
+    lanes.declare(type, "value");
+    lanes.declare(position_type, "position");
+    lanes.compute({"value", "position"});
+    Code& main = source.main;
+    main.line("int at = {};",
+              is_pair(position_type) ? library(source, "wide_position") + "(position)" : "position");
+    main.line("if (at < 0 || at > {}) continue;", last_address(source, target.buffer));
+    if (target.combine != ir::Op::add) return main.line("{}", store(source, target.buffer, "at", "value"));
+    if (type == int32 || type == uint32)
+        return main.line("{}", add_atomically(source, target.buffer, "at", "value"));
+    // The planner has made the positions distinct.
+    main.line("value = {}({}, value);", define_combiner(source, ir::Op::add, type),
+              load(source, target.buffer, "at"));
+    main.line("{}", store(source, target.buffer, "at", "value"));
+}
+
+void compute_and_store(Source& source, Lanes& lanes) {
+    const ir::Kernel& kernel = source.kernel;
+    Names results;
+    for (const ir::Store& target : kernel.stores) {
+        results.push_back(target.feeds >= 0 ? leaf_name(kernel, kernel.body[target.feeds])
+                                            : buffer_name(kernel, target.buffer));
+        if (target.feeds < 0) lanes.declare(kernel.buffers[target.buffer], results.back());
+    }
+    if (kernel.kind == ir::KernelKind::repeat) open_step_loop(source);
+    lanes.compute(results);
+    if (kernel.kind == ir::KernelKind::repeat) source.main.close();
+    for (std::size_t k = 0; k < results.size(); ++k) {
+        const ir::Store& target = kernel.stores[k];
+        const std::string address = address_at(source, target.access, lanes.point(0));
+        source.main.line(
+            "{}", (kernel.lanes == 1 ? store : store_vector)(source, target.buffer, address, results[k]));
+    }
+}
+
+}  // namespace
+
+void print_map(Source& source) {
+    const ir::Kernel& kernel = source.kernel;
+    Code& main = source.main;
+    Lanes lanes(source);
+    main.open("for (int turn = 0; turn < {}; ++turn)", source.integer("run", &ir::Launch::run));
+    const std::string first =
+        fmt::format("(group * run + turn) * {} + local", ir::group_size(source.target.limits));
+    main.line("int i = {};", kernel.lanes == 1 ? first : fmt::format("({}) * {}", first, kernel.lanes));
+    main.line("if (i >= {}) break;", source.count("count", 0, kernel.rank));
+    if (lanes.needs_coordinates())
+        declare_coordinates(source, kernel.ragged ? "ivec4" : "int",
+                            kernel.ragged ? "i + ivec4(0, 1, 2, 3)" : "i", 0, kernel.rank);
+    lanes.load_leaves();
+    (kernel.kind == ir::KernelKind::scatter ? compute_and_scatter : compute_and_store)(source, lanes);
+    main.close();
+}
+
+}  // namespace vgpu::codegen::glsl

@@ -1,0 +1,227 @@
+#include "codegen/glsl/routines.hpp"
+
+#include "codegen/glsl/buffers.hpp"
+#include "codegen/glsl/library.hpp"
+#include "codegen/glsl/scalars.hpp"
+#include "codegen/lower.hpp"
+#include "ir/errors.hpp"
+
+namespace vgpu::codegen::glsl {
+namespace {
+
+std::string define_helper(Source& source, const Module& module, std::uint64_t number);
+
+std::string call_text(const std::string& function, const Names& arguments) {
+    return fmt::format("{}({})", function, list(arguments));
+}
+
+std::string_view symbol_of(Prim prim, DType type) {
+    const bool logical = type == bool_;
+    switch (prim) {
+        case Prim::add: return "+";
+        case Prim::subtract: return "-";
+        case Prim::multiply: return "*";
+        case Prim::divide: return "/";
+        case Prim::less: return "<";
+        case Prim::less_equal: return "<=";
+        case Prim::equal: return "==";
+        case Prim::not_equal: return "!=";
+        case Prim::bit_and: return logical ? "&&" : "&";
+        case Prim::bit_or: return logical ? "||" : "|";
+        case Prim::bit_xor: return logical ? "!=" : "^";
+        case Prim::shift_left: return "<<";
+        case Prim::shift_right: return ">>";
+        default: return "";
+    }
+}
+
+/// Prints a routine's instructions, one to a line.
+class RoutinePrinter {
+public:
+    RoutinePrinter(Source& source, const Module& module, const Routine& routine, Names parameters)
+        : source_(source), module_(module), routine_(routine), values_(std::move(parameters)) {}
+
+    /// Returns the expression of each result.
+    Names print(Code& code) {
+        for (const Instruction& instruction : std::span(routine_.code).subspan(routine_.parameter_count))
+            values_.push_back(print(code, instruction));
+        Names results;
+        for (const int result : routine_.results) results.push_back(values_[result]);
+        return results;
+    }
+
+private:
+    std::string print(Code& code, const Instruction& instruction) {
+        if (instruction.prim == Prim::constant) return literal(instruction.type, instruction.immediate);
+        Names operands;
+        for (const int operand : instruction.operands) operands.push_back(values_[operand]);
+        const bool is_named = !instruction.name.empty() && instruction.prim != Prim::builtin;
+        std::string name = fmt::format("{}{}", is_named ? instruction.name + '_' : "v", ++count_);
+        const std::string_view qualifier =
+            ir::is_float(instruction.type) && !source_.target.es ? "precise " : "";
+        const bool is_branch = instruction.prim == Prim::call_if;
+        code.line("{}{} {} = {};", qualifier, type_name(instruction.type), name,
+                  is_branch ? operands[1] : expression(instruction, operands));
+        if (is_branch) {
+            const std::string helper = define_helper(source_, module_, instruction.immediate);
+            code.line("if ({}) {} = {};", operands[0], name,
+                      call_text(helper, {operands.begin() + 2, operands.end()}));
+        }
+        return name;
+    }
+
+    std::string from_library(const std::string& name, const Names& arguments) {
+        return call_text(library(source_, name), arguments);
+    }
+
+    std::string expression(const Instruction& instruction, const Names& x) {
+        const DType type = instruction.type;
+        const DType from = x.empty() ? type : routine_.code[instruction.operands[0]].type;
+        if (is_pair(from)) {
+            if (std::string text = pair_arithmetic(instruction.prim, from, x); !text.empty()) return text;
+        }
+        if (const auto symbol = symbol_of(instruction.prim, from); !symbol.empty())
+            return fmt::format("{} {} {}", x[0], symbol, x[1]);
+        switch (instruction.prim) {
+            case Prim::multiply_add:
+                return source_.target.es ? fmt::format("{} * {} + {}", x[0], x[1], x[2])
+                                         : call_text("fma", x);
+            case Prim::multiply_high: return from_library("upper_product", x);
+            case Prim::negate: return x[0].front() == '-' ? x[0].substr(1) : '-' + x[0];
+            case Prim::bit_not: return (type == bool_ ? '!' : '~') + x[0];
+            case Prim::abs: return call_text("abs", x);
+            case Prim::sqrt: return call_text("sqrt", x);
+            case Prim::floor: return call_text("floor", x);
+            case Prim::min: return call_text("min", x);
+            case Prim::max: return call_text("max", x);
+            case Prim::select: return fmt::format("{} ? {} : {}", x[0], x[1], x[2]);
+            case Prim::convert: return conversion(from, type, x[0]);
+            case Prim::bitcast: return reinterpretation(from, type, x[0]);
+            case Prim::opaque: return hidden(x[0]);
+            case Prim::builtin: return call_text(instruction.name, x);
+            case Prim::call: return call_text(define_helper(source_, module_, instruction.immediate), x);
+            case Prim::lookup: {
+                const auto buffer = static_cast<int>(instruction.immediate);
+                return load(source_, buffer,
+                            clamped_address(source_, buffer,
+                                            is_pair(from) ? from_library("wide_position", x) : x[0]));
+            }
+            default: internal_error("an instruction has no GLSL");
+        }
+    }
+
+    /// Empty where GLSL's own operation on the pair is right.
+    std::string pair_arithmetic(Prim prim, DType type, const Names& x) {
+        const std::string less = type == int64 ? "wide_less" : "wide_below";
+        switch (prim) {
+            case Prim::add: return from_library("wide_add", x);
+            case Prim::subtract: return from_library("wide_subtract", x);
+            case Prim::multiply: return from_library("wide_multiply", x);
+            case Prim::divide: return from_library("wide_divide", x);
+            case Prim::negate: return from_library("wide_subtract", {"uvec2(0u)", x[0]});
+            case Prim::less: return from_library(less, x);
+            case Prim::less_equal: return '!' + from_library(less, {x[1], x[0]});
+            case Prim::min: return fmt::format("{} ? {} : {}", from_library(less, x), x[0], x[1]);
+            case Prim::max: return fmt::format("{} ? {} : {}", from_library(less, x), x[1], x[0]);
+            case Prim::shift_left: return from_library("wide_shift_left", x);
+            case Prim::shift_right:
+                return from_library(type == int64 ? "wide_shift_signed" : "wide_shift_right", x);
+            default: return "";
+        }
+    }
+
+    std::string conversion(DType from, DType to, const std::string& x) {
+        if (is_pair(from)) return is_pair(to) ? x : fmt::format("{}({}.x)", type_name(to), x);
+        if (is_pair(to))
+            return from == int32 ? from_library("wide_from_int", {x}) : fmt::format("uvec2({}, 0u)", x);
+        return call_text(type_name(to), {x});
+    }
+
+    std::string reinterpretation(DType from, DType to, const std::string& x) {
+        if (from == to) return x;
+        if (from == float32) return call_text(to == int32 ? "floatBitsToInt" : "floatBitsToUint", {x});
+        if (to == float32) return call_text(from == int32 ? "intBitsToFloat" : "uintBitsToFloat", {x});
+        if (from == float64 || to == float64)
+            return call_text(to == float64 ? "packDouble2x32" : "unpackDouble2x32", {x});
+        return conversion(from, to, x);
+    }
+
+    /// Desktop GLSL has `precise` for this.
+    std::string hidden(const std::string& x) {
+        if (!source_.target.es) return x;
+        const std::string zero = source_.uniform("hidden_zero", "uint", UniformType::uint1,
+                                                 [](const Arguments& /*arguments*/) { return 0; });
+        return fmt::format("uintBitsToFloat(floatBitsToUint({}) ^ {})", x, zero);
+    }
+
+    Source& source_;
+    const Module& module_;
+    const Routine& routine_;
+    Names values_;
+    int count_ = 0;
+};
+
+/// `parameters` names every parameter of the routine, and `declared` lists those that the function has.
+void define_function(Source& source, const Module& module, const Routine& routine, const std::string& name,
+                     const Names& parameters, Names declared) {
+    source.function(name, [&](Code& code) {
+        const auto result_type = [&](std::size_t k) {
+            return type_name(routine.code[routine.results[k]].type);
+        };
+        const bool returns = routine.results.size() == 1;
+        for (std::size_t k = 0; !returns && k < routine.results.size(); ++k)
+            declared.push_back(fmt::format("out {} result{}", result_type(k), k));
+        code.open("{} {}({})", returns ? result_type(0) : "void", name, list(declared));
+        const Names results = RoutinePrinter(source, module, routine, parameters).print(code);
+        if (returns) code.line("return {};", results[0]);
+        for (std::size_t k = 0; !returns && k < results.size(); ++k)
+            code.line("result{} = {};", k, results[k]);
+        code.close();
+    });
+}
+
+std::string define_helper(Source& source, const Module& module, std::uint64_t number) {
+    const Routine& helper = module.helpers[number];
+    Names parameters;
+    Names declared;
+    for (const Instruction& parameter : std::span(helper.code).first(helper.parameter_count)) {
+        parameters.push_back(parameter.name);
+        declared.push_back(type_name(parameter.type) + ' ' + parameter.name);
+    }
+    define_function(source, module, helper, helper.name, parameters, declared);
+    return helper.name;
+}
+
+}  // namespace
+
+std::string BodyFunction::call(const Names& arguments, const Names& results) const {
+    if (results.size() == 1) return fmt::format("{} = {};", results[0], call_text(name, arguments));
+    Names all = arguments;
+    all.insert(all.end(), results.begin(), results.end());
+    return call_text(name, all) + ';';
+}
+
+BodyFunction define_body(Source& source, const ir::Kernel& body, const std::string& name,
+                         const LeafNamer& name_leaf) {
+    const LoweredBody lowered = lower(body, source.math);
+    BodyFunction function{name};
+    Names parameters;
+    Names declared;
+    for (const int statement : lowered.leaves) {
+        const ir::Statement& leaf = body.body[statement];
+        parameters.push_back(leaf.op == ir::Op::scalar ? scalar_argument(source, leaf) : name_leaf(leaf));
+        if (leaf.op == ir::Op::scalar) continue;
+        declared.push_back(type_name(leaf.type) + ' ' + parameters.back());
+        function.leaves.push_back(leaf);
+    }
+    define_function(source, lowered.module, lowered.module.main, name, parameters, declared);
+    return function;
+}
+
+std::string define_combiner(Source& source, ir::Op combine, DType type) {
+    Module module;
+    const int number = add_combiner(module, combine, type, source.math);
+    return define_helper(source, module, number);
+}
+
+}  // namespace vgpu::codegen::glsl

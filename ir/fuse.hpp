@@ -1,0 +1,12 @@
+#pragma once
+
+#include "ir/cuts.hpp"
+#include "ir/schedule.hpp"
+
+namespace vgpu::ir {
+
+/// Makes the kernels that compute the stored values. Values of one shape share a kernel where they can, and
+/// so do reductions of one shape.
+Schedule fuse(const Graph& graph, const Cuts& cuts, const Limits& limits);
+
+}  // namespace vgpu::ir

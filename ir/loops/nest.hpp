@@ -1,0 +1,37 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "ir/graph.hpp"
+
+namespace vgpu::ir {
+
+/// Moves the traced body of each `iterate` into a graph of its own.
+Graph nest_loops(const Graph& graph);
+
+/// Builds a loop's body out of values of the graph around it: first the states, then all else.
+class LoopBuilder {
+public:
+    explicit LoopBuilder(Graph& outer) : outer_(outer) {}
+
+    // These return values of the body.
+    int add_state(int initial);
+    int add(Value value) { return body_.graph.add(std::move(value)); }
+    /// A scalar, like `scalar`, that changes with each step.
+    int add_series(const Operation& scalar, Series series);
+    /// An outer value. Scalars, iotas and views are made again inside, so that they need no memory.
+    int capture(int id);
+
+    /// Adds the loop to the outer graph, and returns it.
+    int finish(const std::vector<int>& next_states, std::int64_t steps);
+
+private:
+    int add_input(int id, bool is_state);
+
+    Graph& outer_;
+    LoopBody body_;
+    std::vector<int> operands_;
+    std::unordered_map<int, int> captured_;
+};
+
+}  // namespace vgpu::ir

@@ -1,0 +1,218 @@
+#include "ir/loops/pattern.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <unordered_map>
+
+#include "ir/index.hpp"
+
+namespace vgpu::ir {
+namespace {
+
+constexpr int fewest_steps = 4;
+/// A shorter chain of elementwise ops is better off fused with its neighbours.
+constexpr int longest_plain_chain = 64;
+constexpr int deepest_history = 3;  ///< In steps.
+constexpr int most_periods_tried = 256;
+constexpr std::int64_t effort_per_value = 400;
+
+bool is_formula(const Value& value) { return value.op == Op::scalar || value.op == Op::iota; }
+
+class Finder {
+public:
+    explicit Finder(const Graph& graph)
+        : graph_(graph),
+          tokens_(graph.values.size()),
+          next_alike_(graph.values.size(), graph.size()),
+          last_use_(graph.values.size(), -1),
+          effort_(effort_per_value * graph.size()) {
+        std::unordered_map<std::uint64_t, int> latest;
+        for (int id = 0; id < graph.size(); ++id) {
+            if (graph[id].operands.empty()) first_ = id + 1;
+            for (const int operand : graph[id].operands) last_use_[operand] = id;
+            tokens_[id] = fingerprint(graph[id]);
+            const auto [entry, is_new] = latest.try_emplace(tokens_[id], id);
+            if (!is_new) next_alike_[std::exchange(entry->second, id)] = id;
+        }
+        for (const Output& output : graph.outputs) {
+            if (output.required) last_use_[output.value] = graph.size();
+        }
+    }
+
+    std::vector<Pattern> run() {
+        std::vector<Pattern> patterns;
+        for (int id = first_; id < graph_.size() && effort_ > 0; ++id) {
+            if (auto pattern = find_from(id)) {
+                id = pattern->end() - 1;
+                patterns.push_back(std::move(*pattern));
+            }
+        }
+        return patterns;
+    }
+
+private:
+    std::optional<Pattern> find_from(int from) {
+        int alike = next_alike_[from];
+        for (int tries = 0;
+             tries < most_periods_tried && from + fewest_steps * (alike - from) <= graph_.size(); ++tries) {
+            if (auto pattern = try_period(from, alike - from)) return pattern;
+            alike = next_alike_[alike];
+        }
+        return std::nullopt;
+    }
+
+    std::optional<Pattern> try_period(int from, int period) {
+        // The model is a step that is late enough to take all its states from earlier steps.
+        const int wanted = std::min(graph_.size(), from + (deepest_history + 2) * period);
+        int end = from + period;
+        while (end < wanted && tokens_[end] == tokens_[end - period]) ++end;
+        effort_ -= end - from - period + 1;
+        if (end - from < fewest_steps * period) return std::nullopt;
+        const int model = from + ((end - from) / period - 2) * period;
+        Pattern pattern{.start = model, .period = period};
+        if (!learn_links(pattern)) return std::nullopt;
+
+        for (end = model; end < graph_.size() && conforms(pattern, model, end, nullptr);) ++end;
+        effort_ -= end - model;
+        rotate(pattern, best_phase(pattern, end));
+        const int regular = pattern.start;
+        for (pattern.start -= (regular - from) / period * period; pattern.start <= regular;
+             pattern.start += period) {
+            pattern.steps = (end - pattern.start) / period;
+            if (pattern.steps < fewest_steps || !bind_states(pattern, regular)) continue;
+            shorten_to_what_escapes(pattern);
+            break;
+        }
+        if (pattern.start > regular || !is_worthwhile(pattern)) return std::nullopt;
+        return pattern;
+    }
+
+    /// Compares the step at the pattern's start with the next one.
+    bool learn_links(Pattern& pattern) const {
+        for (int id = pattern.start; id < pattern.start + pattern.period; ++id) {
+            const Value& later = graph_[id + pattern.period];
+            if (!same_operation(graph_[id], later)) return false;
+            std::vector<Link>& links = pattern.links.emplace_back();
+            for (std::size_t k = 0; k < later.operands.size(); ++k) {
+                const int a = graph_[id].operands[k];
+                const int b = later.operands[k];
+                if (a == b) {
+                    links.push_back({Link::Kind::fixed, a});
+                } else if (is_formula(graph_[a])) {
+                    links.push_back({Link::Kind::fresh, a});
+                } else if (a >= first_ && b - a == pattern.period &&
+                           id - a <= deepest_history * pattern.period) {
+                    links.push_back({Link::Kind::relative, id - a});
+                } else {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    /// Whether a value does what its like in the step at `model` does. With `states`, an operand that would
+    /// lie before the pattern's start may be any earlier value, if it is always the same one.
+    bool conforms(const Pattern& pattern, int model, int id, std::map<int, int>* states) const {
+        const int place = (id - pattern.start) % pattern.period;
+        const Value& like = graph_[model + place];
+        if (!same_operation(graph_[id], like)) return false;
+        for (std::size_t k = 0; k < like.operands.size(); ++k) {
+            const auto [kind, number] = pattern.links[place][k];
+            const int operand = graph_[id].operands[k];
+            const Value& expected = graph_[like.operands[k]];
+            if (graph_[operand].type != expected.type || graph_[operand].shape != expected.shape)
+                return false;
+            const int position = id - number - pattern.start;
+            if (kind == Link::Kind::fresh) {
+                if (graph_[operand].op != graph_[number].op) return false;
+            } else if (kind == Link::Kind::fixed) {
+                if (operand != number || operand >= pattern.start) return false;
+            } else if (states != nullptr && position < 0) {
+                if (operand >= pattern.start ||
+                    states->try_emplace(position, operand).first->second != operand)
+                    return false;
+            } else if (operand != id - number) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /// Where in the step to begin, so that the states are smallest and no views. Ties go to the latest end.
+    int best_phase(const Pattern& pattern, int end) const {
+        const int period = pattern.period;
+        std::vector<int> lifetimes(period);
+        for (int place = 0; place < period; ++place) {
+            for (const auto [kind, distance] : pattern.links[place]) {
+                if (kind != Link::Kind::relative) continue;
+                int& lifetime = lifetimes[(place - distance + deepest_history * period) % period];
+                lifetime = std::max(lifetime, distance);
+            }
+        }
+        std::vector<std::int64_t> changes(period * (deepest_history + 1) + 1);
+        for (int place = 0; place < period; ++place) {
+            const Value& value = graph_[pattern.start + place];
+            const std::int64_t weight =
+                (byte_count(value) + 1) * (is_view(value.op) ? 4 : 1) * (value.op == Op::update ? 1 : 2);
+            changes[place + 1] += weight;
+            changes[place + 1 + lifetimes[place]] -= weight;
+        }
+        std::vector<std::int64_t> weights(period);
+        std::int64_t weight = 0;
+        for (std::size_t k = 0; k < changes.size(); ++k) weights[k % period] += weight += changes[k];
+
+        int best = (end - pattern.start) % period;
+        for (int back = 1, last = best; back < period; ++back) {
+            const int phase = (last - back + period) % period;
+            if (weights[phase] < weights[best]) best = phase;
+        }
+        return best;
+    }
+
+    static void rotate(Pattern& pattern, int phase) {
+        std::ranges::rotate(pattern.links, pattern.links.begin() + phase);
+        pattern.start += phase;
+    }
+
+    /// Checks the first steps, given that those from `regular` on conform.
+    bool bind_states(Pattern& pattern, int regular) {
+        pattern.states.clear();
+        const int last = std::max(regular, pattern.start + deepest_history * pattern.period);
+        effort_ -= last - pattern.start;
+        for (int id = pattern.start; id < last; ++id) {
+            if (!conforms(pattern, regular, id, &pattern.states)) return false;
+        }
+        return !pattern.states.empty();
+    }
+
+    /// Ends the pattern at the first value that is needed after it and is not a final state.
+    void shorten_to_what_escapes(Pattern& pattern) const {
+        for (int id = pattern.start; id < pattern.end(); ++id) {
+            if (last_use_[id] < pattern.end() || pattern.states.contains(id - pattern.end())) continue;
+            const int step = (id - pattern.start) / pattern.period;
+            pattern.steps = std::min(step + 1, pattern.steps - 1);
+            id = std::max(pattern.start, pattern.end() - (deepest_history + 2) * pattern.period) - 1;
+        }
+    }
+
+    bool is_worthwhile(const Pattern& pattern) const {
+        if (pattern.steps < fewest_steps) return false;
+        const auto step = std::span(graph_.values).subspan(pattern.start, pattern.period);
+        return pattern.steps * pattern.period > longest_plain_chain ||
+               std::ranges::any_of(step, [](const Value& value) { return is_update(value.op); });
+    }
+
+    const Graph& graph_;
+    std::vector<std::uint64_t> tokens_;
+    std::vector<int> next_alike_;
+    std::vector<int> last_use_;
+    int first_ = 0;        ///< The first value that is no leaf.
+    std::int64_t effort_;  ///< The comparisons left before the search gives up.
+};
+
+}  // namespace
+
+std::vector<Pattern> find_patterns(const Graph& graph) { return Finder(graph).run(); }
+
+}  // namespace vgpu::ir

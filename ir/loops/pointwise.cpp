@@ -1,0 +1,80 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "ir/geometry.hpp"
+#include "ir/layout.hpp"
+#include "ir/loops/strategy.hpp"
+#include "ir/schedule.hpp"
+
+namespace vgpu::ir {
+namespace {
+
+/// A dispatch that the watchdog allows should still have this many groups.
+constexpr std::int64_t fewest_groups = 64;
+
+/// Makes each state's load give, from the second step on, what the step before stored.
+void feed_back(Kernel& kernel, const Body& body, const LoopRequest& request) {
+    for (int statement = 0; statement < std::ssize(kernel.body); ++statement) {
+        if (kernel.body[statement].op != Op::load) continue;
+        const int source = body.reads[kernel.body[statement].ref].value;
+        if (request.is_state(source)) kernel.stores[request.graph[source].slot].feeds = statement;
+    }
+}
+
+/// Whether each point needs only its own element of each state, and loads it once.
+bool is_pointwise(const Body& body, const LoopRequest& request) {
+    return std::ranges::all_of(body.reads, [&](const Read& read) {
+        return read.value < 0 || !request.is_state(read.value) ||
+               (same_address(read.address, {0, dense_strides(body.domain)}, body.domain) &&
+                std::ranges::count(body.reads, read.value, &Read::value) == 1);
+    });
+}
+
+}  // namespace
+
+// Leaves the remark empty if the body is not pointwise, so that it may yet be a stencil.
+Fusion fuse_pointwise(const LoopRequest& request) {
+    const Graph& graph = request.graph;
+    const Limits& limits = request.limits;
+    const Shape& domain = request.state(0).shape;
+    for (int k = 0; k < request.states(); ++k) {
+        if (request.state(k).shape != domain) return {};
+    }
+    Cuts cuts(graph.values.size());
+    for (int id = 0; id < graph.size(); ++id) cuts[id] = graph[id].op == Op::input ? Cut::given : Cut::none;
+    Cuts fitted = cuts;
+    cut_to_fit(graph, Limits{}, fitted);
+    if (fitted != cuts) return {};
+
+    BodyBuilder builder(graph, cuts, domain);
+    std::vector<int> next;
+    for (const Output& output : graph.outputs)
+        next.push_back(builder.use(output.value, Index::identity(domain)));
+    const Body& body = builder.body();
+    if (!is_pointwise(body, request)) return {};
+    if (!body.bulk.within(Bulk::shared_limit())) return {.remark = "one step is too long for one kernel"};
+    if (std::ssize(body.sources) + request.states() > limits.buffers)
+        return {.remark = "one kernel would need more buffers than the device has"};
+
+    Schedule schedule(graph);
+    Draft draft(KernelKind::repeat, body, schedule);
+    for (int k = 0; k < request.states(); ++k)
+        draft.store(next[k], schedule.add_array(request.state(k)), {0, dense_strides(domain)});
+    feed_back(draft.step.kernel, body, request);
+    Step step = lay_out(std::move(draft.step), limits);
+
+    std::int64_t steps = std::min(request.steps, separate_series(step, {&step.kernel}, request.series));
+    if (limits.gpu) {
+        const std::int64_t group_work =
+            std::int64_t{group_size(limits)} * step.kernel.lanes * cost_of(step.kernel);
+        steps = std::min({steps, longest_kernel_loop,
+                          limits.dispatch_work / (group_work * std::min(fewest_groups, step.launch.groups))});
+    }
+    if (steps < 2) return {.remark = "one step takes as much work or as many scalars as a launch may"};
+    step.launch.steps = steps;
+    return {std::move(step),
+            fmt::format("pointwise, with the state in registers for {} steps per launch", steps)};
+}
+
+}  // namespace vgpu::ir

@@ -1,0 +1,123 @@
+#include "ir/loops/strategy.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "ir/simplify.hpp"
+#include "ir/tasks.hpp"
+
+namespace vgpu::ir {
+namespace {
+
+/// What keeps the steps of a body from being fused, whatever the strategy.
+std::optional<std::string> find_barrier(const LoopRequest& request) {
+    const Graph& graph = request.graph;
+    if (request.steps < 2) return "there is only one step";
+    const Cuts cuts = choose_cuts(graph);
+    for (int id = 0; id < graph.size(); ++id) {
+        const Value& value = graph[id];
+        if (value.op == Op::input) continue;
+        if (element_count(value.shape) == 0) return "the body has an empty array";
+        if (value.op == Op::restride && cuts[value.operands[0]] != Cut::none &&
+            graph[value.operands[0]].op != Op::input) {
+            return "the body reshapes what it computes";
+        }
+        if (value.op == Op::update) {
+            if (std::ranges::any_of(value.map.step, [](std::int64_t step) { return step != 0 && step != 1; }))
+                return "the body assigns to a strided slice";
+        } else if (!is_mapped(graph, cuts, id) ||
+                   (value.op == Op::gather &&
+                    (graph[value.operands[0]].op != Op::input || request.is_state(value.operands[0])))) {
+            return fmt::format("the body has a {}, which needs the whole array", info(value.op).name);
+        }
+    }
+    for (int k = 0; k < request.states(); ++k) {
+        if (element_count(request.state(k).shape) == 0) return "the body has an empty array";
+    }
+    return std::nullopt;
+}
+
+Plan plan_of_kernel(Step step, const LoopRequest& request) {
+    const std::vector<std::int64_t>& bytes = request.replay.buffer_bytes;
+    Plan plan{.buffer_bytes = {bytes.begin(), bytes.begin() + request.replay.input_count},
+              .input_count = request.replay.input_count};
+    for (int k = 0; k < request.states(); ++k) {
+        plan.results.push_back({plan.input_count + k, k});
+        plan.buffer_bytes.push_back(bytes[k]);
+    }
+    plan.steps.push_back(std::move(step));
+    return plan;
+}
+
+/// Gives each next state a buffer that is the loop's to overwrite, and no other state's.
+void separate_results(Plan& body, const Limits& limits) {
+    std::vector<bool> taken(body.buffer_bytes.size());
+    std::fill(taken.begin() + std::ssize(body.results), taken.begin() + body.input_count, true);
+    for (Result& result : body.results) {
+        if (!taken[result.buffer]) {
+            taken[result.buffer] = true;
+            continue;
+        }
+        const std::int64_t bytes = body.buffer_bytes[result.buffer];
+        body.steps.push_back(
+            copy_step(result.buffer, static_cast<int>(body.buffer_bytes.size()), bytes, limits));
+        result.buffer = static_cast<int>(body.buffer_bytes.size());
+        body.buffer_bytes.push_back(bytes);
+    }
+}
+
+/// Swaps each result into its state's place. Only buffers of one size change places.
+std::vector<int> find_handover(const Plan& body) {
+    std::vector<int> handover(body.buffer_bytes.size());
+    for (int k = 0; k < std::ssize(handover); ++k) handover[k] = k;
+    for (const Result& result : body.results)
+        std::iter_swap(handover.begin() + result.target, std::ranges::find(handover, result.buffer));
+    return handover;
+}
+
+Fusion fuse_steps(const LoopRequest& request) {
+    if (auto barrier = find_barrier(request)) return {.remark = std::move(*barrier)};
+    Fusion fusion = fuse_pointwise(request);
+    return fusion.step || !fusion.remark.empty() ? fusion : fuse_stencil(request);
+}
+
+}  // namespace
+
+Step plan_loop(const LoopBody& body, std::int64_t steps, const Limits& limits) {
+    Loop loop{.steps = steps, .body = make_plan(body.graph, limits), .series = body.series};
+    const Graph simplified = simplify(body.graph);
+    const LoopRequest request{simplified, body.series, steps, limits, loop.body};
+    Fusion fusion = fuse_steps(request);
+    if (fusion.step) {
+        loop.steps_per_pass = fusion.step->launch.steps;
+        fusion.step->reason = "it is the loop's state";
+        loop.body = plan_of_kernel(std::move(*fusion.step), request);
+    } else {
+        fusion.remark = "replayed step by step, since " + fusion.remark;
+        separate_results(loop.body, limits);
+    }
+    loop.handover = find_handover(loop.body);
+    return {.loop = std::make_shared<const Loop>(std::move(loop)), .reason = std::move(fusion.remark)};
+}
+
+std::int64_t separate_series(Step& step, const std::vector<Kernel*>& kernels,
+                             const std::vector<Series>& series) {
+    const std::vector<ScalarSource> before = step.scalars;
+    const auto changing = std::ranges::stable_partition(step.scalars, [&](const ScalarSource& scalar) {
+        return std::ranges::find(series, scalar.slot, &Series::slot) == series.end();
+    });
+    step.kernel.series = static_cast<int>(changing.size());
+    step.kernel.first_series = static_cast<int>(step.scalars.size() - changing.size());
+    int words = 0;
+    for (const ScalarSource& scalar : changing) words += bytes_of(scalar.type) == 8 ? 2 : 1;
+    for (Kernel* kernel : kernels) {
+        for (Statement& statement : kernel->body) {
+            if (statement.op == Op::scalar) statement.ref = intern(step.scalars, before[statement.ref]);
+        }
+    }
+    return words == 0 ? std::numeric_limits<std::int64_t>::max() : series_capacity / words;
+}
+
+}  // namespace vgpu::ir

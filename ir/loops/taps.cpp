@@ -1,0 +1,112 @@
+#include "ir/loops/taps.hpp"
+
+#include <algorithm>
+
+namespace vgpu::ir {
+namespace {
+
+constexpr std::int64_t longest_shift = 32;
+/// On a tiny grid a plain neighbour may be more than half way round.
+constexpr std::int64_t plain_shift = 4;
+
+Box enclose(const Box& a, const Box& b, int rank) {
+    if (is_empty(a, rank) || is_empty(b, rank)) return is_empty(a, rank) ? b : a;
+    Box box;
+    for (int d = 0; d < rank; ++d) {
+        box.low[d] = std::min(a.low[d], b.low[d]);
+        box.high[d] = std::max(a.high[d], b.high[d]);
+    }
+    return box;
+}
+
+/// A box around the points of `box` that are not in `hole`.
+Box subtract(const Box& box, const Box& hole, int rank) {
+    Box rest;
+    for (int d = 0; d < rank; ++d) {
+        Box below = box;
+        Box above = box;
+        below.high[d] = std::min(box.high[d], hole.low[d]);
+        above.low[d] = std::max(box.low[d], hole.high[d]);
+        rest = enclose(rest, enclose(below, above, rank), rank);
+    }
+    return rest;
+}
+
+void renumber_operands(Statement& statement, const std::vector<int>& numbers) {
+    for (int& operand : statement.operands) {
+        if (operand >= 0) operand = numbers[operand];
+    }
+}
+
+}  // namespace
+
+std::vector<Box> where_needed(const Body& body, int result, const Box& box) {
+    const int rank = rank_of(body.domain);
+    std::vector<Box> needed(body.statements.size());
+    needed[result] = box;
+    for (int k = result; k >= 0; --k) {
+        const Statement& statement = body.statements[k];
+        std::array parts{needed[k], needed[k], needed[k]};
+        if (statement.op == Op::where && body.statements[statement.operands[0]].op == Op::inside) {
+            const Box& region = body.boxes[body.statements[statement.operands[0]].ref];
+            parts[1] = intersect(needed[k], region);
+            parts[2] = subtract(needed[k], region, rank);
+        }
+        for (std::size_t j = 0; j < parts.size(); ++j) {
+            if (const int operand = statement.operands[j]; operand >= 0)
+                needed[operand] = enclose(needed[operand], parts[j], rank);
+        }
+    }
+    return needed;
+}
+
+bool find_shift(const Index& index, const Box& needed, const Shape& grid, GridVector& shift,
+                std::array<bool, max_grid_rank>& wraps) {
+    if (is_empty(needed, rank_of(grid))) return true;
+    if (index.position) return false;
+    const AxisMap& map = index.coordinates;
+    const auto is_single = [&](int d) { return needed.high[d] - needed.low[d] == 1; };
+    for (int d = 0; d < rank_of(grid); ++d) {
+        const bool follows = map.step[d] == 1 && map.axis[d] == d;
+        if (!follows && !(is_single(d) && (map.step[d] == 0 || is_single(map.axis[d])))) return false;
+        std::int64_t distance =
+            map.start[d] + map.step[d] * needed.low[static_cast<std::uint8_t>(map.axis[d])] - needed.low[d];
+        if (std::abs(distance) > std::max(plain_shift, grid[d] / 2)) {
+            distance -= distance > 0 ? grid[d] : -grid[d];
+            wraps[d] = true;
+        }
+        if (std::abs(distance) > longest_shift) return false;
+        shift[d] = static_cast<int>(distance);
+    }
+    return true;
+}
+
+Kernel without_redundancy(const std::vector<Statement>& statements, int result) {
+    std::vector<Statement> distinct;
+    std::vector<int> numbers;
+    for (Statement statement : statements) {
+        renumber_operands(statement, numbers);
+        const bool no_choice = statement.op == Op::where && statement.operands[1] == statement.operands[2];
+        numbers.push_back(no_choice ? statement.operands[1] : intern(distinct, statement));
+    }
+    distinct.resize(numbers[result] + 1);
+
+    std::vector<bool> live(distinct.size());
+    live.back() = true;
+    for (auto k = std::ssize(distinct) - 1; k >= 0; --k) {
+        for (const int operand : distinct[k].operands) {
+            if (live[k] && operand >= 0) live[operand] = true;
+        }
+    }
+    Kernel kernel;
+    numbers.clear();
+    for (std::size_t k = 0; k < distinct.size(); ++k) {
+        renumber_operands(distinct[k], numbers);
+        numbers.push_back(static_cast<int>(kernel.body.size()));
+        if (live[k]) kernel.body.push_back(distinct[k]);
+    }
+    kernel.stores = {{.value = numbers.back()}};
+    return kernel;
+}
+
+}  // namespace vgpu::ir

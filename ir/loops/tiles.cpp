@@ -1,0 +1,242 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "ir/body.hpp"
+#include "ir/layout.hpp"
+#include "ir/loops/stages.hpp"
+
+namespace vgpu::ir {
+namespace {
+
+/// A device as the cost model sees it. Time is counted in the simple instructions of one unit.
+struct Machine {
+    double units;      ///< The tiles that run at once.
+    double launch;     ///< The fixed time of a launch.
+    double far_byte;   ///< Of a byte to or from main memory, while all units move some.
+    double near_byte;  ///< Of a byte to or from the cache.
+    double cache_bytes;
+};
+constexpr Machine gpu_machine{128, 1e6, 11, 5, 8e6};
+constexpr Machine cpu_machine{4, 2e4, 7, 0.5, 4e6};
+
+constexpr std::int64_t cpu_tile_bytes = 768 << 10;
+constexpr int most_registers = 96;  ///< For the cells of one invocation.
+constexpr int longest_unrolled_step = 4000;
+
+struct Block {
+    GridVector invocations{1, 1, 1};
+    GridVector cells{1, 1, 1};
+};
+
+/// The shapes that a GPU's tile may take. The last axis has four cells or a multiple, for vector access.
+std::vector<Block> gpu_blocks(int rank) {
+    if (rank == 1)
+        return {{{128, 1, 1}, {4, 1, 1}},
+                {{128, 1, 1}, {16, 1, 1}},
+                {{256, 1, 1}, {8, 1, 1}},
+                {{256, 1, 1}, {16, 1, 1}}};
+    std::vector<Block> blocks;
+    if (rank == 2) {
+        for (const GridVector invocations : {GridVector{8, 16, 1}, {16, 16, 1}, {8, 32, 1}, {16, 32, 1}}) {
+            for (const int rows : {2, 4, 8}) blocks.push_back({invocations, {rows, 4, 1}});
+        }
+        return blocks;
+    }
+    for (const GridVector invocations : {GridVector{4, 8, 4}, {8, 8, 4}, {8, 8, 8}}) {
+        for (const GridVector cells : {GridVector{1, 1, 4}, {2, 2, 4}, {4, 2, 4}})
+            blocks.push_back({invocations, cells});
+    }
+    return blocks;
+}
+
+struct Tiling {
+    Block block;
+    PerAxis tile{};
+    PerAxis halo{};
+    std::int64_t tiles = 1;
+    std::int64_t depth = 1;
+    double time = 0;  ///< Of the whole loop.
+};
+
+class Tiler {
+public:
+    Tiler(const LoopRequest& request, const Step& step, const Stencil& stencil, std::int64_t most_steps)
+        : request_(request),
+          limits_(request.limits),
+          machine_(limits_.gpu ? gpu_machine : cpu_machine),
+          step_(step),
+          stencil_(stencil),
+          grid_(step.launch.extents),
+          rank_(step.kernel.rank),
+          most_steps_(most_steps) {
+        for (const Stage& stage : stencil.stages) {
+            // Most taps are registers or cached, and the rest of `cost_of` is addressing that is done once.
+            const int cost = cost_of(stage.body) - static_cast<int>(stage.taps.size()) - 2;
+            cell_cost_ += stage.thin ? 1 : cost;
+            code_size_ += cost;
+        }
+        for (int k = 0; k < stencil.given_planes(); ++k)
+            loaded_bytes_ += std::max(4, bytes_of(stencil.planes[k]));
+        for (int k = 0; k < request.states(); ++k) stored_bytes_ += bytes_of(stencil.planes[k]);
+    }
+
+    /// The fastest tiling, if any is faster than the replay.
+    std::optional<Tiling> choose() {
+        time_to_beat_ = static_cast<double>(request_.steps) * replay_time();
+        if (!limits_.gpu) try_depths({.tile = cpu_tile()});
+        for (const Block& block : limits_.gpu ? gpu_blocks(rank_) : std::vector<Block>{}) {
+            if (!fits_gpu(block)) continue;
+            Tiling tiling{block};
+            for (int d = 0; d < rank_; ++d)
+                tiling.tile[d] = std::int64_t{block.invocations[d]} * block.cells[d];
+            try_depths(tiling);
+        }
+        return best_;
+    }
+
+private:
+    double byte_time() const {
+        const double footprint =
+            static_cast<double>(count_of(step_.launch, 0, rank_)) * (loaded_bytes_ + stored_bytes_);
+        return footprint > machine_.cache_bytes ? machine_.far_byte : machine_.near_byte;
+    }
+
+    double replay_time() const {
+        double time = 0;
+        for_each_kernel(request_.replay, [&](const Step& step) {
+            const auto points = static_cast<double>(count_of(step.launch, 0, step.kernel.rank));
+            double bytes = 0;
+            for (const DType type : step.kernel.buffers) bytes += bytes_of(type);
+            const double units =
+                limits_.gpu ? machine_.units : std::clamp(points / 65536, 1.0, machine_.units);
+            time += machine_.launch +
+                    points / units * std::max<double>(cost_of(step.kernel), bytes * byte_time());
+        });
+        return time;
+    }
+
+    bool fits_gpu(const Block& block) const {
+        Stencil stencil = stencil_;
+        stencil.invocations = block.invocations;
+        stencil.cells = block.cells;
+        int shared_bytes = 0;
+        for (const auto& [type, edges] : edge_capacity(stencil))
+            shared_bytes += edges * product(block.invocations) * std::max(4, bytes_of(type));
+        const int cells = product(block.cells);
+        return product(block.invocations) <= limits_.invocations && shared_bytes <= limits_.shared_bytes &&
+               cells * (loaded_bytes_ + stored_bytes_) / 4 <= most_registers &&
+               cells * code_size_ <= longest_unrolled_step;
+    }
+
+    /// Long rows, and as much of the other axes as stays in a core's cache.
+    PerAxis cpu_tile() const {
+        auto cells = static_cast<double>(cpu_tile_bytes) / (loaded_bytes_ + stored_bytes_);
+        PerAxis tile{};
+        for (int d = rank_ - 1; d >= 0; --d) {
+            const double wanted = d == rank_ - 1 && d > 0 ? 1024.0 / (d * d) : std::pow(cells, 1.0 / (d + 1));
+            tile[d] = static_cast<std::int64_t>(wanted);
+            cells /= static_cast<double>(stencil_.wraps[d] ? tile[d] : std::min(tile[d], grid_[d]));
+        }
+        return tile;
+    }
+
+    void try_depths(const Tiling& shape) {
+        for (const std::int64_t depth : {2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 256, 4096})
+            consider(shape, std::min(depth, most_steps_));
+    }
+
+    void consider(Tiling tiling, std::int64_t depth) {
+        double cells = 1;
+        for (int d = 0; d < rank_; ++d) {
+            if (grid_[d] > tiling.tile[d] || stencil_.wraps[d]) {
+                tiling.halo[d] = round_up(depth * stencil_.reach[d], limits_.gpu && d == rank_ - 1 ? 4 : 1);
+            }
+            if (tiling.tile[d] <= 2 * tiling.halo[d]) return;
+            const std::int64_t count = ceil_div(grid_[d], tiling.tile[d] - 2 * tiling.halo[d]);
+            if (!limits_.gpu) tiling.tile[d] = ceil_div(grid_[d], count) + 2 * tiling.halo[d];
+            tiling.tiles *= count;
+            cells *= static_cast<double>(tiling.tile[d]);
+        }
+        if (cells * code_size_ * static_cast<double>(depth) > static_cast<double>(limits_.dispatch_work) / 8)
+            return;
+        const double rounds = std::max(1.0, static_cast<double>(tiling.tiles) / machine_.units);
+        const auto passes = static_cast<double>(ceil_div(request_.steps, depth));
+        tiling.depth = depth;
+        tiling.time =
+            passes * (machine_.launch + rounds * cells * (loaded_bytes_ + stored_bytes_) * byte_time()) +
+            static_cast<double>(request_.steps) * rounds * cells * cell_cost_;
+        if (tiling.time >= time_to_beat_) return;
+        time_to_beat_ = tiling.time;
+        best_ = tiling;
+    }
+
+    const LoopRequest& request_;
+    const Limits& limits_;
+    const Machine& machine_;
+    const Step& step_;
+    const Stencil& stencil_;
+    const std::vector<std::int64_t>& grid_;
+    int rank_;
+    std::int64_t most_steps_;
+    int cell_cost_ = 0;
+    int code_size_ = 0;
+    int loaded_bytes_ = 0;
+    int stored_bytes_ = 0;
+    double time_to_beat_ = 0;
+    std::optional<Tiling> best_;
+};
+
+void apply(const Tiling& tiling, Stencil stencil, Step& step, const Limits& limits) {
+    stencil.invocations = tiling.block.invocations;
+    stencil.cells = tiling.block.cells;
+    step.launch.tile = tiling.tile;
+    step.launch.halo = tiling.halo;
+    step.launch.groups = tiling.tiles;
+    step.launch.steps = tiling.depth;
+    Kernel& kernel = step.kernel;
+    kernel.lanes = limits.gpu ? 4 : 1;
+    kernel.ragged = limits.gpu && step.launch.extents.back() % kernel.lanes != 0;
+    kernel.stencil = std::make_shared<const Stencil>(std::move(stencil));
+    classify_accesses(step);
+    for (Access& access : kernel.accesses)
+        access.clamped = access.buffer >= 0 && access.buffer < kernel.input_count;
+}
+
+}  // namespace
+
+Fusion fuse_stencil(const LoopRequest& request) {
+    Stencil stencil;
+    Fusion fusion = find_stages(request, stencil);
+    if (!fusion.step) return fusion;
+    Step& step = *fusion.step;
+    const Limits& limits = request.limits;
+    if (std::ssize(step.buffers) > limits.buffers)
+        return {.remark = "one kernel would need more buffers than the device has"};
+    const std::size_t arguments =
+        step.scalars.size() +
+        (2 * step.launch.boxes.size() + 2 * step.launch.addresses.size()) * step.kernel.rank;
+    if (static_cast<int>(arguments) > Bulk::shared_limit().arguments)
+        return {.remark = "one step is too long for one kernel"};
+
+    std::vector<Kernel*> bodies;
+    for (Stage& stage : stencil.stages) bodies.push_back(&stage.body);
+    const std::int64_t most_steps =
+        std::min({request.steps, separate_series(step, bodies, request.series), longest_kernel_loop});
+    const auto tiling = most_steps < 2 ? std::nullopt : Tiler(request, step, stencil, most_steps).choose();
+    if (!tiling) return {.remark = "tiles of this stencil would be slower"};
+
+    apply(*tiling, std::move(stencil), step, limits);
+    const std::string tile =
+        fmt::format("{}", fmt::join(tiling->tile.begin(), tiling->tile.begin() + step.kernel.rank, " x "));
+    fusion.remark =
+        tiling->tiles == 1
+            ? fmt::format("a resident stencil, in one tile of {} cells for {} steps per launch", tile,
+                          tiling->depth)
+            : fmt::format("a stencil tiled in time, in {} tiles of {} cells for {} steps per launch",
+                          tiling->tiles, tile, tiling->depth);
+    return fusion;
+}
+
+}  // namespace vgpu::ir

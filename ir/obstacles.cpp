@@ -1,0 +1,53 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "ir/plan.hpp"
+#include "ir/stencil.hpp"
+
+namespace vgpu::ir {
+namespace {
+
+/// Shaders count in 32 bits, and the last group may run past the end.
+constexpr std::int64_t largest_count = (std::int64_t{1} << 31) - (1 << 20);
+
+bool uses_float64(const Kernel& kernel) {
+    const auto in_stage = [](const Stage& stage) { return uses_float64(stage.body); };
+    return std::ranges::count(kernel.buffers, float64) +
+                   std::ranges::count(kernel.body, float64, &Statement::type) >
+               0 ||
+           (kernel.stencil && std::ranges::any_of(kernel.stencil->stages, in_stage));
+}
+
+bool counts_fit(const Step& step) {
+    const Launch& launch = step.launch;
+    const int rank = step.kernel.rank;
+    const int outer_rank = rank - (step.kernel.kind == KernelKind::matmul ? 1 : step.kernel.inner_rank);
+    const std::int64_t outer = count_of(launch, 0, outer_rank) * launch.chunks;
+    const auto fits = [&](const Affine& address) {
+        const auto [least, greatest] = range_of(address, launch);
+        return std::max(-least, greatest) <= largest_count;
+    };
+    return std::max(outer, count_of(launch, outer_rank, rank)) <= largest_count &&
+           std::ranges::all_of(launch.addresses, fits) &&
+           std::ranges::max(launch.buffer_sizes) <= largest_count;
+}
+
+}  // namespace
+
+std::optional<std::string> find_obstacle(const Plan& plan, const Limits& limits) {
+    if (!limits.gpu) return std::nullopt;
+    if (std::ranges::any_of(plan.buffer_bytes,
+                            [&](std::int64_t bytes) { return bytes > limits.buffer_bytes; })) {
+        return fmt::format("an array is larger than the device's storage block of {} MiB",
+                           limits.buffer_bytes >> 20);
+    }
+    std::optional<std::string> obstacle;
+    for_each_kernel(plan, [&](const Step& step) {
+        if (!limits.has_float64 && uses_float64(step.kernel)) obstacle = "the device has no float64";
+        if (!counts_fit(step)) obstacle = "a kernel has more elements than 32-bit addresses can count";
+    });
+    return obstacle;
+}
+
+}  // namespace vgpu::ir

@@ -1,0 +1,68 @@
+#include "ir/schedule.hpp"
+
+#include <algorithm>
+
+namespace vgpu::ir {
+
+Schedule::Schedule(const Graph& graph) : arrays(graph.donated.size()), array_of(graph.values.size(), -1) {
+    for (int id = 0; id < graph.size(); ++id) {
+        if (graph[id].op != Op::input) continue;
+        array_of[id] = graph[id].slot;
+        arrays[graph[id].slot] = {graph[id].type, element_count(graph[id].shape)};
+    }
+}
+
+int Schedule::add_array(DType type, std::int64_t size) {
+    arrays.push_back({type, size});
+    return static_cast<int>(arrays.size()) - 1;
+}
+
+Draft::Draft(KernelKind kind, const Shape& domain, const std::vector<Stored>& arrays) : arrays_(&arrays) {
+    step.kernel.kind = kind;
+    step.launch.extents.assign(domain.begin(), domain.end());
+}
+
+Draft::Draft(KernelKind kind, const Body& body, const Schedule& schedule)
+    : Draft(kind, body.domain, schedule.arrays) {
+    for (const Read& source : body.reads)
+        access(source.value < 0 ? -1 : read(schedule.array_of[source.value]), source.address);
+    step.kernel.body = body.statements;
+    for (Statement& statement : step.kernel.body) {
+        if (statement.op == Op::gather) statement.ref = read(schedule.array_of[statement.ref]);
+    }
+    step.launch.boxes = body.boxes;
+    step.scalars = body.scalars;
+}
+
+int Draft::read(int array) {
+    const auto known = std::ranges::find(step.buffers, array);
+    if (known != step.buffers.end()) return static_cast<int>(known - step.buffers.begin());
+    ++step.kernel.input_count;
+    return write(array);
+}
+
+int Draft::write(int array) {
+    step.buffers.push_back(array);
+    step.kernel.buffers.push_back((*arrays_)[array].type);
+    step.launch.buffer_sizes.push_back((*arrays_)[array].size);
+    return static_cast<int>(step.buffers.size()) - 1;
+}
+
+int Draft::access(int buffer, const Affine& address) {
+    step.kernel.accesses.push_back({.buffer = buffer});
+    step.launch.addresses.push_back(address);
+    return static_cast<int>(step.kernel.accesses.size()) - 1;
+}
+
+int Draft::load(int array, const Affine& address) {
+    step.kernel.body.push_back(
+        {.op = Op::load, .type = (*arrays_)[array].type, .ref = access(read(array), address)});
+    return static_cast<int>(step.kernel.body.size()) - 1;
+}
+
+void Draft::store(int value, int array, const Affine& address) {
+    const int buffer = write(array);
+    step.kernel.stores.push_back({.value = value, .buffer = buffer, .access = access(buffer, address)});
+}
+
+}  // namespace vgpu::ir

@@ -1,0 +1,201 @@
+#include "runtime/device.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "ir/errors.hpp"
+#include "ir/trace.hpp"
+#include "runtime/counters.hpp"
+#include "runtime/evaluation.hpp"
+#include "runtime/log.hpp"
+#include "runtime/settings.hpp"
+
+namespace vgpu::runtime {
+namespace {
+
+/// In values. Each plan counts for some more, so that small ones are bounded too.
+constexpr std::int64_t plan_cache_capacity = 100'000;
+constexpr std::int64_t plan_weight = 100;
+
+std::atomic<bool>& fast_math_flag() {
+    static std::atomic<bool> flag = settings().fast_math;
+    return flag;
+}
+
+Buffer& buffer_of(const ir::Node& node) { return static_cast<Buffer&>(*node.storage); }
+
+}  // namespace
+
+struct Device::State {
+    State(std::string device_name, std::unique_ptr<Backend> backend, Executor* cpu)
+        : name(std::move(device_name)), executor(std::move(backend)), fallback(cpu) {}
+
+    void evaluate(std::span<const ir::NodeRef> wanted, ir::Occasion occasion);
+    std::shared_ptr<Evaluation> plan(ir::Graph graph);
+    std::shared_ptr<const Evaluation> find_or_prepare();
+    void deliver(const std::shared_ptr<const Evaluation>& evaluation);
+    void download(const ir::Node& node, std::span<std::byte> data) const {
+        buffer_of(node).home->download(buffer_of(node), data);
+    }
+    /// What evaluating a node would do, or did.
+    std::shared_ptr<const Evaluation> inspect(const ir::NodeRef& node);
+
+    const std::string name;
+    Executor executor;
+    Executor* const fallback;
+
+    /// Guards all below, and the operands and storage of this device's nodes.
+    std::mutex mutex;
+    LruCache<std::shared_ptr<const Evaluation>> plans{plan_cache_capacity};
+    std::int64_t evaluations = 0;
+    std::map<std::string, std::int64_t> fallbacks;  ///< Evaluations by reason.
+
+    // Kept between evaluations to spare allocations.
+    ir::Trace trace;
+    std::vector<ir::Node*> roots;
+    Frame frame;
+};
+
+void Device::State::evaluate(std::span<const ir::NodeRef> wanted, ir::Occasion occasion) {
+    roots.clear();
+    for (const ir::NodeRef& node : wanted) {
+        ensure(node->open_loops == 0, "a loop's state was evaluated while the loop was being traced");
+        if (!node->storage) roots.push_back(node.get());
+        if (node->fault && !node->fault->storage) roots.push_back(node->fault.get());
+    }
+    if (roots.empty()) return;
+    trace.flatten(roots, occasion);
+    const auto evaluation = find_or_prepare();
+    ++(evaluation->obstacle.empty() ? evaluations : fallbacks[evaluation->obstacle]);
+
+    // A frame that outlived a failure would keep its inputs from being overwritten, and their memory in use.
+    const std::unique_ptr<Frame, void (*)(Frame*)> release(&frame, [](Frame* used) { used->clear(); });
+    for (const ir::Node* input : trace.inputs())
+        frame.push_back(std::static_pointer_cast<Buffer>(input->storage));
+    evaluation->executor->run(evaluation->plan, evaluation->programs, frame, trace.scalars());
+    deliver(evaluation);
+}
+
+std::shared_ptr<Evaluation> Device::State::plan(ir::Graph graph) {
+    auto evaluation =
+        std::make_shared<Evaluation>(Evaluation{.graph = std::move(graph), .executor = &executor});
+    evaluation->plan = ir::make_plan(evaluation->graph, executor.backend().limits());
+    if (auto obstacle = ir::find_obstacle(evaluation->plan, executor.backend().limits())) {
+        evaluation->obstacle = std::move(*obstacle);
+        evaluation->executor = fallback;
+        evaluation->plan = ir::make_plan(evaluation->graph, fallback->backend().limits());
+    }
+    ir::for_each_kernel(evaluation->plan, [&](const ir::Step& /*step*/) { ++evaluation->kernels; });
+    return evaluation;
+}
+
+std::shared_ptr<const Evaluation> Device::State::find_or_prepare() {
+    const bool fast = fast_math();
+    ir::Hash key = trace.key();
+    key.high += fast ? 1 : 0;
+    if (const auto* known = plans.find(key)) {
+        counters().memory_hits.fetch_add((*known)->kernels, std::memory_order_relaxed);
+        return *known;
+    }
+    const auto evaluation = plan(trace.graph());
+    if (!evaluation->obstacle.empty() && !fallbacks.contains(evaluation->obstacle)) {
+        log_info(fmt::format("work for {} moves to the CPU, since {}", name, evaluation->obstacle));
+    }
+    evaluation->programs = evaluation->executor->prepare(evaluation->plan, fast);
+    return plans.insert(key, evaluation, evaluation->graph.size() + plan_weight);
+}
+
+void Device::State::deliver(const std::shared_ptr<const Evaluation>& evaluation) {
+    trace.mark_computed();
+    // Results come in the order of the trace, so a node that this frees has had its turn.
+    const std::vector<ir::Result>& results = evaluation->plan.results;
+    for (auto result = results.begin(); result != results.end();) {
+        const auto take = [&] {
+            const std::shared_ptr<Buffer>& buffer = frame[result++->buffer];
+            // A plan without steps only gives the data a new shape.
+            if (evaluation->kernels > 0) buffer->origin = evaluation;
+            return buffer;
+        };
+        const int target = result->target;
+        ir::Node& node = trace.node(target);
+        if (node.operation.op != ir::Op::loop) {
+            ir::set_storage(node, take());
+            continue;
+        }
+        auto loop = std::make_shared<ir::LoopStorage>();
+        while (result != results.end() && result->target == target) loop->states.push_back(take());
+        ir::set_storage(node, std::move(loop));
+    }
+}
+
+std::shared_ptr<const Evaluation> Device::State::inspect(const ir::NodeRef& node) {
+    if (node->open_loops != 0)
+        fail("inspect: this array depends on the state of a loop that is being traced");
+    const std::scoped_lock lock(mutex);
+    trace.flatten(std::array{node.get()}, ir::Occasion::request);
+    return node->storage ? buffer_of(*node).origin : plan(trace.graph());
+}
+
+Device::Device(std::string name, std::unique_ptr<Backend> backend, Device* fallback)
+    : state_(std::make_unique<State>(std::move(name), std::move(backend),
+                                     fallback != nullptr ? &fallback->state_->executor : nullptr)) {}
+
+Device::~Device() = default;
+
+const std::string& Device::name() const { return state_->name; }
+std::string Device::description() const { return state_->executor.backend().description(); }
+
+ir::NodeRef Device::upload(const Shape& shape, DType type, std::span<const std::byte> data,
+                           std::optional<ValueRange> range) {
+    const ir::Limits& limits = state_->executor.backend().limits();
+    const bool usable = std::ssize(data) <= limits.buffer_bytes && (type != float64 || limits.has_float64);
+    auto buffer = (usable ? state_->executor : *state_->fallback).upload(data);
+    buffer->range = range;
+    ir::NodeRef node = ir::make_leaf({.op = ir::Op::input, .type = type, .shape = shape}, this);
+    ir::set_storage(*node, std::move(buffer));
+    return node;
+}
+
+std::optional<ValueRange> Device::known_range(const ir::NodeRef& node) {
+    const std::scoped_lock lock(state_->mutex);
+    return node->operation.op == ir::Op::input ? buffer_of(*node).range : std::nullopt;
+}
+
+void Device::evaluate(std::span<const ir::NodeRef> roots, ir::Occasion occasion) {
+    const std::scoped_lock lock(state_->mutex);
+    state_->evaluate(roots, occasion);
+}
+
+void Device::read(const ir::NodeRef& node, std::span<std::byte> data) {
+    const std::scoped_lock lock(state_->mutex);
+    state_->evaluate({&node, 1}, ir::Occasion::request);
+    if (node->fault) {
+        std::int64_t fault = 0;
+        state_->download(*node->fault, std::as_writable_bytes(std::span(&fault, 1)));
+        if (fault != 0) fail("index: an index array is out of range for an axis of size {}", fault - 1);
+    }
+    state_->download(*node, data);
+}
+
+void Device::synchronize() { state_->executor.synchronize(); }
+
+std::string Device::glsl(const ir::NodeRef& node) {
+    return show_glsl(state_->inspect(node).get(), state_->executor.backend());
+}
+std::string Device::c_source(const ir::NodeRef& node) { return show_c(state_->inspect(node).get()); }
+std::string Device::explain(const ir::NodeRef& node) {
+    return show_plan(state_->inspect(node).get(), name());
+}
+
+std::string Device::report() {
+    const std::scoped_lock lock(state_->mutex);
+    std::string text = fmt::format("{}: {}\n  evaluations: {}\n", name(), description(), state_->evaluations);
+    for (const auto& [reason, count] : state_->fallbacks)
+        text += fmt::format("  evaluations that fell back to the cpu, since {}: {}\n", reason, count);
+    return text;
+}
+
+void set_fast_math(bool enabled) { fast_math_flag() = enabled; }
+bool fast_math() { return fast_math_flag().load(std::memory_order_relaxed); }
+
+}  // namespace vgpu::runtime

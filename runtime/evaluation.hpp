@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "runtime/executor.hpp"
+
+namespace vgpu::runtime {
+
+/// How one kind of graph is evaluated. The plan cache holds these, and so does each array that one produced.
+struct Evaluation {
+    ir::Graph graph;  ///< Kept to show the code for other devices.
+    ir::Plan plan;
+    Executor* executor = nullptr;
+    std::string obstacle;  ///< Why that is the fallback's, if it is.
+    Programs programs;
+    int kernels = 0;
+};
+
+// The answers to `vgpu::glsl` and its like. `evaluation` is null for uploaded data.
+std::string show_glsl(const Evaluation* evaluation, const Backend& backend);
+std::string show_c(const Evaluation* evaluation);
+std::string show_plan(const Evaluation* evaluation, const std::string& device);
+
+}  // namespace vgpu::runtime

@@ -1,0 +1,134 @@
+#include "runtime/executor.hpp"
+
+#include <algorithm>
+
+#include "runtime/counters.hpp"
+
+namespace vgpu::runtime {
+namespace {
+
+ir::Bits value_in_step(const ir::Series& series, std::int64_t step, std::span<const ir::Bits> scalars) {
+    return series.sources.empty() ? static_cast<std::uint32_t>(step) : scalars[series.sources[step]];
+}
+
+}  // namespace
+
+std::shared_ptr<Buffer> Executor::upload(std::span<const std::byte> data) {
+    const std::scoped_lock lock(mutex_);
+    auto buffer = std::make_shared<Buffer>(*this, Allocation(pool_, ir::allocation_bytes(std::ssize(data))));
+    if (!data.empty()) backend_->upload(buffer->allocation.memory(), data);
+    return buffer;
+}
+
+void Executor::download(const Buffer& buffer, std::span<std::byte> data) {
+    const std::scoped_lock lock(mutex_);
+    if (!data.empty()) backend_->download(buffer.allocation.memory(), data);
+}
+
+void Executor::synchronize() {
+    const std::scoped_lock lock(mutex_);
+    backend_->synchronize();
+}
+
+void Executor::move_here(Buffer& buffer) {
+    std::vector<std::byte> data(buffer.allocation.bytes());
+    buffer.home->download(buffer, data);
+    buffer.allocation = std::move(upload(data)->allocation);
+    buffer.home = this;
+}
+
+Programs Executor::prepare(const ir::Plan& plan, bool fast_math) {
+    const std::scoped_lock lock(mutex_);
+    return prepare_locked(plan, fast_math);
+}
+
+Programs Executor::prepare_locked(const ir::Plan& plan, bool fast_math) {
+    Programs programs;
+    for (const ir::Step& step : plan.steps) {
+        if (step.loop) {
+            programs.steps.push_back(prepare_locked(step.loop->body, fast_math));
+            continue;
+        }
+        ir::Hash key = ir::hash_of(step.kernel);
+        key.high += fast_math ? 1 : 0;
+        const auto* known = programs_.find(key);
+        if (known != nullptr) ++counters().memory_hits;
+        programs.steps.push_back({known != nullptr
+                                      ? *known
+                                      : programs_.insert(key, backend_->prepare(step.kernel, fast_math), 1)});
+    }
+    return programs;
+}
+
+void Executor::run(const ir::Plan& plan, const Programs& programs, Frame& frame,
+                   std::span<const ir::Bits> scalars) {
+    for (const auto& input : frame) {
+        if (input->home != this) move_here(*input);
+    }
+    const std::scoped_lock lock(mutex_);
+    for (const std::int64_t bytes : std::span(plan.buffer_bytes).subspan(plan.input_count)) {
+        frame.push_back(std::make_shared<Buffer>(*this, Allocation(pool_, bytes)));
+    }
+    run_steps(plan, programs, frame, {scalars});
+}
+
+void Executor::run_steps(const ir::Plan& plan, const Programs& programs, Frame& frame, const Moment& moment) {
+    for (std::size_t k = 0; k < plan.steps.size(); ++k) {
+        if (plan.steps[k].loop) {
+            run_loop(plan.steps[k], programs.steps[k], frame, moment);
+        } else {
+            run_kernel(plan.steps[k], *programs.steps[k].kernel, frame, moment);
+        }
+    }
+}
+
+void Executor::run_loop(const ir::Step& step, const Programs& programs, Frame& frame, const Moment& moment) {
+    const ir::Loop& loop = *step.loop;
+    // The series of an enclosing loop stand still while this one runs.
+    std::vector<ir::Bits> scalars(moment.scalars.begin(), moment.scalars.end());
+    for (const ir::Series& series : moment.series) {
+        scalars.resize(std::max<std::size_t>(scalars.size(), series.slot + 1));
+        scalars[series.slot] = value_in_step(series, moment.step, moment.scalars);
+    }
+
+    Frame inner;
+    for (const int buffer : step.buffers) inner.push_back(frame[buffer]);
+    Frame next(inner.size());
+    for (std::int64_t done = 0; done < loop.steps; done += loop.steps_per_pass) {
+        run_steps(loop.body, programs, inner,
+                  {scalars, loop.series, done, std::min(loop.steps_per_pass, loop.steps - done)});
+        for (std::size_t k = 0; k < inner.size(); ++k) next[k] = std::move(inner[loop.handover[k]]);
+        inner.swap(next);
+    }
+    for (std::size_t k = 0; k < inner.size(); ++k) frame[step.buffers[k]] = std::move(inner[k]);
+}
+
+void Executor::run_kernel(const ir::Step& step, Program& program, const Frame& frame, const Moment& moment) {
+    memories_.clear();
+    for (const int buffer : step.buffers) memories_.push_back(&frame[buffer]->allocation.memory());
+    gather_scalars(step, moment);
+    const bool cut_short = moment.steps < step.launch.steps;
+    if (cut_short) {
+        launch_ = step.launch;
+        launch_.steps = moment.steps;
+    }
+    backend_->dispatch(program, {cut_short ? launch_ : step.launch, memories_, arguments_});
+}
+
+void Executor::gather_scalars(const ir::Step& step, const Moment& moment) {
+    const std::size_t count = step.scalars.size();
+    const std::size_t stride = step.kernel.series;
+    arguments_.resize(count + stride * (moment.steps - 1));
+    for (std::size_t k = 0; k < count; ++k) {
+        const ir::ScalarSource& source = step.scalars[k];
+        const auto series = std::ranges::find(moment.series, source.slot, &ir::Series::slot);
+        if (series == moment.series.end()) {
+            arguments_[k] = source.slot < 0 ? source.literal : moment.scalars[source.slot];
+            continue;
+        }
+        for (std::int64_t s = 0; s < moment.steps; ++s)
+            arguments_[k + s * stride] = value_in_step(*series, moment.step + s, moment.scalars);
+    }
+}
+
+}  // namespace vgpu::runtime

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "ir/plan.hpp"
+#include "runtime/buffer.hpp"
+#include "runtime/lru.hpp"
+
+namespace vgpu::runtime {
+
+/// The programs for a plan, step by step.
+struct Programs {
+    std::shared_ptr<Program> kernel;
+    std::vector<Programs> steps;  ///< Of the plan, or of a loop's body.
+};
+
+/// The buffers that a plan works on.
+using Frame = std::vector<std::shared_ptr<Buffer>>;
+
+/// Runs plans on one back end. Any thread may call it.
+class Executor {
+public:
+    explicit Executor(std::unique_ptr<Backend> backend) : backend_(std::move(backend)), pool_(*backend_) {}
+
+    const Backend& backend() const { return *backend_; }
+
+    std::shared_ptr<Buffer> upload(std::span<const std::byte> data);
+    void download(const Buffer& buffer, std::span<std::byte> data);
+    void synchronize();
+
+    Programs prepare(const ir::Plan& plan, bool fast_math);
+    /// Takes a frame with the plan's inputs, and completes it. It finds all its memory before it changes any,
+    /// so that the inputs survive a lack of it.
+    void run(const ir::Plan& plan, const Programs& programs, Frame& frame, std::span<const ir::Bits> scalars);
+
+private:
+    /// The scalar arguments of a plan, and which step of a loop it is.
+    struct Moment {
+        std::span<const ir::Bits> scalars;
+        std::span<const ir::Series> series;
+        std::int64_t step = 0;
+        std::int64_t steps = 1;  ///< In this pass.
+    };
+
+    void move_here(Buffer& buffer);
+    Programs prepare_locked(const ir::Plan& plan, bool fast_math);
+    void run_steps(const ir::Plan& plan, const Programs& programs, Frame& frame, const Moment& moment);
+    void run_loop(const ir::Step& step, const Programs& programs, Frame& frame, const Moment& moment);
+    void run_kernel(const ir::Step& step, Program& program, const Frame& frame, const Moment& moment);
+    void gather_scalars(const ir::Step& step, const Moment& moment);
+
+    std::mutex mutex_;
+    std::unique_ptr<Backend> backend_;
+    Pool pool_;
+    LruCache<std::shared_ptr<Program>> programs_{1024};
+
+    // Kept between dispatches to spare allocations.
+    std::vector<Memory*> memories_;
+    std::vector<ir::Bits> arguments_;
+    ir::Launch launch_;
+};
+
+}  // namespace vgpu::runtime
