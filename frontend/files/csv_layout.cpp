@@ -201,11 +201,13 @@ private:
         const std::size_t names =
             first_from(start_, [&](const Row& row) { return !row.is_comment && as_header(row); });
         choose_header();
-        if (names < whole && whole < rows_.size() &&
-            (!header_ || name_count(rows_[names]) > name_count(*header_))) {
-            start_ = first_from(names, data);
-            choose_header();
-        }
+        if (names >= whole || whole == rows_.size()) return;
+        const bool doubtful = tally(first_row()).words > 0;
+        if (header_ && (rows_[names].cells == header_->cells ||
+                        name_count(rows_[names]) + (doubtful ? 1 : 0) <= name_count(*header_)))
+            return;
+        start_ = first_from(names, data);
+        choose_header();
     }
 
     /// Of the rows above the numbers, takes the last with the most names. A comment serves if no other does.
