@@ -24,6 +24,9 @@ set(vgpu_setup_gl VGPU_DEVICE=gl)
 set(vgpu_setup_gles VGPU_DEVICE=gles MESA_GLES_VERSION_OVERRIDE=3.1)
 set(vgpu_setup_gles_min ${vgpu_setup_gles} VGPU_LIMITS=es31-min)
 
+# Put before a command, this also checks every shader that the command uses.
+set(with_valid_shaders ${CMAKE_CURRENT_SOURCE_DIR}/with_valid_shaders.sh)
+
 # vgpu_test(<name> COMMAND <program> <arguments>... [ON <set-up>...]) runs a command once, or once per set-up.
 function(vgpu_test name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;ON")

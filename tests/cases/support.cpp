@@ -1,0 +1,85 @@
+#include "support.hpp"
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <numeric>
+
+namespace {
+
+constexpr const char* child_variable = "VGPU_TEST_CHILD";
+
+/// A filter that matches the current test case alone. In a filter, a comma would separate two names.
+std::string current_test_filter() {
+    std::string name = doctest::getContextOptions()->currentTest->m_name;
+    for (char& letter : name) letter = letter == ',' ? '?' : letter;
+    return "--test-case=" + name;
+}
+
+}  // namespace
+
+Values repeated(const Values& pattern, int times) {
+    Values values;
+    for (int k = 0; k < times; ++k) values.insert(values.end(), pattern.begin(), pattern.end());
+    return values;
+}
+
+Values counting(int count, double first) {
+    Values values(count);
+    std::iota(values.begin(), values.end(), first);
+    return values;
+}
+
+Array stored(const Values& values, vg::DType type) {
+    // Converting on the host keeps float64 away from devices that lack it.
+    const auto as = [&]<class T>(T) {
+        return vg::array(std::vector<T>(values.begin(), values.end()), {values.size()});
+    };
+    if (type == vg::float64) return as(double{});
+    return evaluated((type == vg::float32 ? as(float{}) : as(std::int32_t{})).astype(type));
+}
+
+Array evaluated(Array a) {
+    vg::eval(a);
+    return a;
+}
+
+bool on_gl() { return environment("VGPU_DEVICE").starts_with("gl"); }
+
+bool in_child() { return !environment(child_variable).empty(); }
+
+void rerun_in_child(const std::vector<std::string>& settings) {
+    std::vector<std::string> words{"env", std::string(child_variable) + "=1"};
+    words.insert(words.end(), settings.begin(), settings.end());
+    words.insert(words.end(), {fmt::format("/proc/{}/exe", getpid()), "--minimal", current_test_filter()});
+    std::vector<char*> arguments;
+    arguments.reserve(words.size() + 1);
+    for (std::string& word : words) arguments.push_back(word.data());
+    arguments.push_back(nullptr);
+
+    pid_t child = 0;
+    REQUIRE(posix_spawnp(&child, "env", nullptr, nullptr, arguments.data(), environ) == 0);
+    CHECK(exit_status(child) == 0);
+}
+
+bool delegated() {
+    if (!in_child()) rerun_in_child();
+    return !in_child();
+}
+
+int exit_status(int child) {
+    int status = 0;
+    REQUIRE(waitpid(child, &status, 0) == child);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+EmptyCache::EmptyCache() : path_(std::filesystem::temp_directory_path() / "vgpu-cache-XXXXXX") {
+    REQUIRE(mkdtemp(path_.data()) != nullptr);
+}
+
+EmptyCache::~EmptyCache() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+}

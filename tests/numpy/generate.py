@@ -1,0 +1,71 @@
+"""Writes the operands and NumPy's result for every case in table.py, and their list, cases.tsv."""
+
+import argparse
+import hashlib
+import io
+import os
+import re
+import sys
+import warnings
+from pathlib import Path
+
+os.environ["NPY_PROMOTION_STATE"] = "weak"  # Makes NumPy 1.24 promote as NumPy 2 does.
+sys.dont_write_bytecode = True
+
+import numpy as np
+
+from table import ROWS
+
+# The headers whose every function has a counterpart in NumPy or SciPy.
+HEADERS = ["algebra", "creation", "manipulation", "math", "patterns", "reductions"]
+
+
+def save(folder, array):
+    """Names a file by its contents, so that cases share their operands."""
+    data = io.BytesIO()
+    np.save(data, np.array(array, order="C"))
+    path = folder / f"{hashlib.sha1(data.getvalue()).hexdigest()[:16]}.npy"
+    path.write_bytes(data.getvalue())
+    return path.name
+
+
+def line_of(folder, row, operands):
+    """The call, the result or `error`, the relative and absolute tolerance, signed zeros, the operands."""
+    try:
+        result = np.asarray(row.function(*operands))
+    except (TypeError, ValueError, IndexError, OverflowError):
+        verdict = ["error", 0, 0, 0]
+    else:
+        relative = absolute = 0
+        if result.dtype.kind == "f":
+            limits = np.finfo(result.dtype)
+            relative = row.ulps * float(limits.eps)
+            absolute = row.slack * float(limits.eps) + float(limits.tiny)  # Denormals may flush.
+        verdict = [save(folder, result), relative, absolute, int(row.signed_zeros)]
+    return "\t".join(map(str, [row.call, *verdict, *[save(folder, x) for x in operands]])) + "\n"
+
+
+def unchecked_functions(include):
+    text = "".join((include / f"{name}.hpp").read_text() for name in HEADERS)
+    public = re.sub(r"namespace detail \{.*?\n\}(  // namespace detail|\n\n(?=template <detail))", "", text, flags=re.S)
+    declared = set(re.findall(r"^[\w:<>, ]+ (\w+)\(", public, re.M))
+    return sorted(declared - {name for row in ROWS for name in re.findall(r"\w+", row.call)})
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--headers", type=Path, help="fail if a function in this folder has no row in the table")
+    arguments = parser.parse_args()
+    if arguments.headers and (missing := unchecked_functions(arguments.headers)):
+        sys.exit(f"table.py has no row for: {', '.join(missing)}")
+
+    warnings.simplefilter("ignore")  # Many cases overflow or divide by zero on purpose.
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    lines = [line_of(arguments.folder, row, operands) for row in ROWS for operands in row.inputs]
+    (arguments.folder / "cases.tsv").write_text("".join(lines))
+    print(f"{len(lines)} cases from NumPy {np.__version__}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,145 @@
+// Random statements, and whole programs.
+
+#include <algorithm>
+
+#include "draft.hpp"
+#include "operations.hpp"
+
+namespace property {
+namespace {
+
+Expr random_variable(Draft& draft) { return random_expr(draft, 0); }
+
+void add_definition(Draft& draft) { draft.define(random_expr(draft, draft.form.between(1, 4))); }
+
+void add_update(Draft& draft) {
+    const Expr a = random_variable(draft);
+    const Expr b = random_operand(draft, a.shape(), a.type(), 2);
+    draft.add(assignment(a.text, random_arithmetic(draft, a, b)));
+}
+
+/// A value for part of a variable, which often comes from another part of the same variable.
+Expr random_source(Draft& draft, const Expr& a, const Selection& target) {
+    const Expr old = selected(a, target);
+    const auto neighbour = [&] { return selected(a, moved(draft, target, a.shape())); };
+    const auto other = [&] { return random_operand(draft, old.shape(), a.type(), 2); };
+    switch (draft.form.below(6)) {
+        case 0: return neighbour();
+        case 1: return random_arithmetic(draft, old, neighbour());
+        case 2: return random_arithmetic(draft, old, other());
+        case 3: {
+            const Expr first = neighbour();
+            return random_arithmetic(draft, first, other());
+        }
+        default: return other();
+    }
+}
+
+void add_slice_assignments(Draft& draft) {
+    const std::string name = random_variable(draft).text;
+    for (int count = draft.form.among({1, 1, 2, 4}); count > 0; --count) {
+        const Expr a = draft.variable(name);
+        if (a.rank() == 0) return;
+        const Selection target = random_selection(draft, a.shape());
+        switch (draft.form.below(6)) {
+            case 0: draft.add(assignment(name, target, draft.detail.below(2))); break;
+            case 1: draft.add(increment(name, target, random_source(draft, a, target))); break;
+            default: draft.add(assignment(name, target, random_source(draft, a, target)));
+        }
+    }
+}
+
+void add_indexed_assignment(Draft& draft) {
+    const Expr a = random_variable(draft);
+    if (a.rank() == 0) return;
+    const Expr index = random_index(draft, a.shape());
+    draft.add(assignment(a.text, index, random_operand(draft, selected(a, index).shape(), a.type(), 1)));
+}
+
+/// Whether the copy is still held is a detail, so a replay may find shared what the first run owned.
+void add_copy(Draft& draft) {
+    const std::string copy = draft.define(random_variable(draft)).text;
+    if (draft.detail.one_in(2)) draft.add(assignment(copy, filled({}, 0, DType::int32)));
+}
+
+void add_drop(Draft& draft) { draft.add(drop(random_variable(draft).text)); }
+void add_reading(Draft& draft) { draft.add(reading(random_variable(draft).text)); }
+
+void add_evaluation(Draft& draft) {
+    std::vector<std::string> names(draft.form.between(1, 3));
+    for (std::string& name : names) name = random_variable(draft).text;
+    draft.add(evaluation(names));
+}
+
+constexpr std::array adders{add_definition,
+                            add_definition,
+                            add_definition,
+                            add_definition,
+                            add_update,
+                            add_slice_assignments,
+                            add_slice_assignments,
+                            add_slice_assignments,
+                            add_indexed_assignment,
+                            add_copy,
+                            add_drop,
+                            add_drop,
+                            add_reading,
+                            add_evaluation,
+                            add_evaluation};
+
+Integers random_extents(Dice dice, std::int64_t size_limit) {
+    const bool quads = dice.one_in(3);
+    Integers extents(3);
+    for (auto& extent : extents) extent = quads ? 4 * dice.between(1, 5) : dice.between(1, 9);
+    if (dice.one_in(12)) extents.push_back(0);
+    if (dice.one_in(3)) extents.push_back(quads ? dice.among({32, 64, 132, 256}) : dice.between(17, 300));
+    if (dice.one_in(8)) extents.push_back(dice.between(size_limit / 200, size_limit / 8) * (quads ? 4 : 1));
+    return extents;
+}
+
+/// Whether every value that `after` has added or changed is exact.
+bool stayed_exact(const Scope<Tensor>& before, const Scope<Tensor>& after) {
+    return std::ranges::all_of(after.variables, [&](const auto& variable) {
+        const auto& [name, value] = variable;
+        if (value.exact) return true;
+        const auto old = before.variables.find(name);
+        return old != before.variables.end() && !old->second.exact && old->second.values == value.values;
+    });
+}
+
+/// Each statement has dice of its own, so that a replay which strays in one statement agrees again in the
+/// next.
+void reseed(Draft& draft, const Recipe& recipe, int position) {
+    draft.form = Dice{recipe.seed, position};
+    draft.detail = Dice{recipe.seed, position, recipe.replay};
+}
+
+/// Adds statements, but none whose result may depend on rounding.
+void add_statements(Draft& draft, const Recipe& recipe, int count) {
+    for (int position = 1; position <= count; ++position) {
+        reseed(draft, recipe, position);
+        Draft attempt = draft;
+        attempt.form.among(adders)(attempt);
+        if (stayed_exact(draft.scope, attempt.scope)) draft = std::move(attempt);
+    }
+}
+
+}  // namespace
+
+Draft generate(const Recipe& recipe) {
+    Dice outline{recipe.seed};
+    Draft draft{.extents = random_extents(Dice{recipe.seed, -1, recipe.replay / 2}, recipe.size_limit),
+                .size_limit = recipe.size_limit};
+    if (recipe.loop) {
+        reseed(draft, recipe, 0);
+        add_loop(draft);
+    }
+    add_statements(draft, recipe, recipe.loop ? outline.below(3) : outline.between(3, 14));
+
+    const std::vector<std::string> names = outline.shuffled(draft.names());
+    if (outline.one_in(2)) draft.add(evaluation(names));
+    for (const std::string& name : names) draft.add(reading(name));
+    return draft;
+}
+
+}  // namespace property
