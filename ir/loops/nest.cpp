@@ -17,10 +17,17 @@ int nest(Graph& graph, const Value& loop) {
     const int step = loop.operands[layout.step()];
     inner[step] = builder.add_series(graph[step], {graph[step].slot});
 
+    // The graph also has what is left of inner loops' bodies, whose own states mean nothing here.
+    std::vector<bool> needed(inner.size());
+    for (int k = 0; k < layout.states; ++k) needed[loop.operands[layout.next(k)]] = true;
+    for (int id = graph.size() - 1; id >= 0; --id) {
+        for (const int operand : graph[id].operands) needed[operand] = needed[operand] || needed[id];
+    }
+
     const auto translate = [&](int id) { return inner[id] >= 0 ? inner[id] : builder.capture(id); };
     for (int id = 0; id < std::ssize(inner); ++id) {
-        if (std::ranges::none_of(graph[id].operands, [&](int operand) { return inner[operand] >= 0; }))
-            continue;
+        const auto varies = [&](int operand) { return inner[operand] >= 0; };
+        if (!needed[id] || std::ranges::none_of(graph[id].operands, varies)) continue;
         Value value = graph[id];
         for (int& operand : value.operands) operand = translate(operand);
         inner[id] = builder.add(std::move(value));
