@@ -133,11 +133,10 @@ Array logaddexp(const Operand& a, const Operand& b) {
     ir::Place* place = place_among({a, b});
     const Array x = to_array("logaddexp", a, real_type(type), place).astype(working_type(type));
     const Array y = to_array("logaddexp", b, real_type(type), place).astype(working_type(type));
-    const Array first = apply("logaddexp", Op::less, {y, x});
-    const Array high = where(first, x, y);
-    const Array low = where(first, y, x);
+    const Array high = apply("logaddexp", Op::maximum, {x, y});
     // Equal infinities have no difference.
-    return (high + log1p(exp(where(isinf(x) & (x == y), 0, low - high)))).astype(real_type(type));
+    const Array gap = where(isinf(x) & (x == y), 0, minimum(x, y) - high);
+    return (high + log1p(exp(gap))).astype(real_type(type));
 }
 
 Array degrees(const Operand& x) { return scaled("degrees", x, 180 / std::numbers::pi); }

@@ -61,6 +61,12 @@ std::pair<Array, Array> evaluated_extremes(Name name, const Array& a) {
     return extremes;
 }
 
+std::pair<Array, Array> count_between(const Array& a, const Array& edges) {
+    const std::int64_t bins = edges.size() - 1;
+    const Array found = where(a == edges(-1), bins - 1, searchsorted(edges, a, Side::right) - 1);
+    return {tally(found, one_each(a), bins), edges};
+}
+
 void check_range(double low, double high) {
     if (!std::isfinite(low) || !std::isfinite(high) || low > high) {
         fail("histogram: the range from {} to {} must be finite and ascend", low, high);
@@ -216,16 +222,16 @@ std::pair<Array, Array> histogram(const Array& a, AnyInteger bins, std::pair<Sca
         const auto bytes = std::as_bytes(std::span(&edge, 1)).first(itemsize(type));
         edges.insert(edges.end(), bytes.begin(), bytes.end());
     }
-    return histogram(a, upload(device_of(a), shape, type, edges));
+    return count_between(a, upload(device_of(a), shape, type, edges));
 }
 
 std::pair<Array, Array> histogram(const Array& a, const Array& edges) {
     check_axes_between("histogram", edges, 1, 1);
     check_same_device("histogram", a, edges);
+    check_closed("histogram", edges);
     if (edges.size() < 2) fail("histogram: there must be at least two edges, not {}", edges.size());
-    const std::int64_t bins = edges.size() - 1;
-    const Array found = where(a == edges(-1), bins - 1, searchsorted(edges, a, Side::right) - 1);
-    return {tally(found, one_each(a), bins), edges};
+    if (!all(edges(slice(-1)) <= edges(slice(1, {})))) fail("histogram: the edges must ascend");
+    return count_between(a, edges);
 }
 
 }  // namespace vgpu

@@ -57,15 +57,19 @@ struct Digits {
     std::string exponent;  ///< With its sign, or empty.
 };
 
+double parsed(const std::string& text) {
+    double value = 0;
+    std::from_chars(text.data(), text.data() + text.size(), value);
+    return value;
+}
+
 /// The fewest digits that give the value back in its type, but no more than `most` after the point.
 Digits digits_of(double value, DType type, bool scientific, int most) {
     std::string text;
     for (int decimals = 0; decimals <= most; ++decimals) {
         text =
             scientific ? fmt::format("{:#.{}e}", value, decimals) : fmt::format("{:#.{}f}", value, decimals);
-        double parsed = 0;
-        std::from_chars(text.data(), text.data() + text.size(), parsed);
-        if (to_bits(parsed, type) == to_bits(value, type)) break;
+        if (to_bits(parsed(text), type) == to_bits(value, type)) break;
     }
     const std::size_t exponent = std::min(text.find('e'), text.size());
     const std::size_t point = std::min(text.find('.'), exponent);
@@ -89,9 +93,11 @@ std::string scalar_text(const Scalar& element, DType type) {
     const double magnitude = std::abs(element.real);
     const bool scientific = magnitude != 0 && (magnitude < 1e-4 || magnitude >= 1e16);
     constexpr int enough_decimals = 24;
-    const auto [whole, fraction, exponent] = digits_of(element.real, type, scientific, enough_decimals);
-    if (scientific) return whole + (fraction.empty() ? "" : ".") + fraction + "e" + exponent;
-    return whole + "." + (fraction.empty() ? "0" : fraction);
+    const auto [lead, rest, exponent] = digits_of(element.real, type, true, enough_decimals);
+    std::string shortest = lead + (rest.empty() ? "" : ".") + rest + "e" + exponent;
+    if (scientific) return shortest;
+    const Digits plain = digits_of(parsed(shortest), float64, false, enough_decimals);
+    return plain.whole + "." + (plain.fraction.empty() ? "0" : plain.fraction);
 }
 
 bool needs_exponents(const std::vector<Scalar>& elements) {

@@ -45,7 +45,8 @@ Array squeeze(const Array& a, const detail::Axes& axes) {
     for (int axis = 0; axis < a.ndim(); ++axis) {
         if (contains(asked, axis) && shape[axis] == 1) continue;
         if (contains(asked, axis) && !axes.all)
-            fail("squeeze: axis {} of the shape {} has not the extent 1", axis, to_string(shape));
+            fail("squeeze: cannot remove axis {} of the shape {}: its extent is not 1", axis,
+                 to_string(shape));
         kept.push_back(shape[axis]);
     }
     return reshaped(a, kept);

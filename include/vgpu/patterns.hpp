@@ -43,6 +43,7 @@ std::pair<Array, Array> histogram(const Array& a, detail::AnyInteger bins = 10);
 std::pair<Array, Array> histogram(const Array& a, detail::AnyInteger bins,
                                   std::pair<detail::Scalar, detail::Scalar> range);
 /// The counts between ascending edges, and those edges. The last bin includes its upper edge.
+/// It waits for the edges, to check their order.
 std::pair<Array, Array> histogram(const Array& a, const Array& edges);
 
 }  // namespace vgpu

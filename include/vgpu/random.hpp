@@ -11,7 +11,8 @@ namespace vgpu::random {
 /// every device. Inside `iterate`, a draw differs on each step. Give each thread a generator of its own.
 class Generator {
 public:
-    explicit Generator(detail::AnyInteger seed) : seed_(static_cast<std::uint64_t>(seed.value)) {}
+    template <detail::Integer T>
+    explicit Generator(T seed) : seed_(static_cast<std::uint64_t>(seed)) {}
 
     /// Floats spread evenly over [0, 1), or over [low, high).
     Array uniform(const Shape& shape, DType type = float32);

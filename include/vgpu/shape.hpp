@@ -19,10 +19,17 @@ namespace detail {
 template <class T>
 concept Integer = std::integral<T> && !std::same_as<T, bool>;
 
+/// A number too large for int64 becomes the largest, so that it is never taken for a negative index.
+template <Integer T>
+constexpr std::int64_t to_int64(T number) {
+    const auto value = static_cast<std::int64_t>(number);
+    return std::unsigned_integral<T> && value < 0 ? INT64_MAX : value;
+}
+
 /// An integer of any type, so that a braced list may mix types without narrowing.
 struct AnyInteger {
     template <Integer T>
-    constexpr AnyInteger(T number) : value(static_cast<std::int64_t>(number)) {}
+    constexpr AnyInteger(T number) : value(to_int64(number)) {}
     std::int64_t value;
 };
 
@@ -41,7 +48,7 @@ public:
     Shape(T extent) : Shape{extent} {}
     template <detail::Integer T>
     Shape(const std::vector<T>& extents) {
-        for (const T extent : extents) push_back(static_cast<std::int64_t>(extent));
+        for (const T extent : extents) push_back(detail::to_int64(extent));
     }
 
     /// The number of axes.

@@ -11,7 +11,7 @@ namespace detail {
 struct Bound {
     constexpr Bound() = default;
     template <Integer T>
-    constexpr Bound(T number) : value(static_cast<std::int64_t>(number)), given(true) {}
+    constexpr Bound(T number) : value(to_int64(number)), given(true) {}
 
     std::int64_t value = 0;
     bool given = false;
