@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -38,14 +39,17 @@ template <template <class> class Result>
 class Twin {
 public:
     template <class Function>
-    explicit Twin(const Function& function) : eager_(function), lazy_(function) {}
+    explicit Twin(const Function& function) : both_(std::make_shared<const Both>(Both{function, function})) {}
 
-    Result<Tensor> operator()(Scope<Tensor>& scope) const { return eager_(scope); }
-    Result<Array> operator()(Scope<Array>& scope) const { return lazy_(scope); }
+    Result<Tensor> operator()(Scope<Tensor>& scope) const { return both_->eager(scope); }
+    Result<Array> operator()(Scope<Array>& scope) const { return both_->lazy(scope); }
 
 private:
-    std::function<Result<Tensor>(Scope<Tensor>&)> eager_;
-    std::function<Result<Array>(Scope<Array>&)> lazy_;
+    struct Both {
+        std::function<Result<Tensor>(Scope<Tensor>&)> eager;
+        std::function<Result<Array>(Scope<Array>&)> lazy;
+    };
+    std::shared_ptr<const Both> both_;  ///< Shared, or each level of an expression would double its size.
 };
 
 template <class Value>
