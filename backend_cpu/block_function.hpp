@@ -43,9 +43,10 @@ public:
         : function_(function), scalars_(scalars), buffers_(buffers), scratch_(scratch) {}
 
     /// Computes `count` points. Each input must be followed by `codegen::stream_slack` readable bytes.
-    void operator()(std::int64_t count, const std::byte* const* inputs, std::byte* const* outputs) {
+    void operator()(std::int64_t count, const std::byte* const* inputs, std::byte* const* outputs,
+                    bool past_cache = false) {
         if (const codegen::NativeBlock native = function_.native()) {
-            return native(count, inputs, scalars_.data(), buffers_.data(), outputs);
+            return native(count, inputs, scalars_.data(), buffers_.data(), outputs, past_cache ? 1 : 0);
         }
         if (!interpreter_) interpreter_.emplace(function_.bytecode(), scalars_, buffers_, scratch_);
         interpreter_->run(count, inputs, outputs);

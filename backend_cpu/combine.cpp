@@ -53,8 +53,10 @@ struct Loops {
     using T = typename Op::Element;
     using Running = typename Op::Running;
 
-    /// The independent partial results in a row: enough to fill the vector units, on any CPU.
+    /// The independent partial results in a row, on any CPU. A long row has more, which fills the vector
+    /// units and keeps each running sum short.
     static constexpr int lanes = 32;
+    static constexpr int long_row_lanes = 4 * lanes;
 
     static void identity(std::byte* result, int count) {
         std::fill_n(elements<T>(result), count, Op::identity);
@@ -82,12 +84,24 @@ struct Loops {
         }
     }
 
+    /// Combines the groups of `width` elements, of which `count` elements make a whole number.
+    template <int width>
+    [[gnu::always_inline]] static std::array<T, width> fold(const T* row, int count) {
+        std::array<T, width> partial;
+        std::copy_n(row, width, partial.begin());
+        for (int first = width; first < count; first += width) {
+#pragma GCC unroll 4
+            for (int k = 0; k < width; k += lanes) combine(&partial[k], row + first + k, &partial[k], lanes);
+        }
+        return partial;
+    }
+
     [[gnu::always_inline]] static T whole_groups(const T* row, int count) {
-        std::array<T, lanes> partial;
-        std::copy_n(row, lanes, partial.begin());
-        for (int first = lanes; first < count; first += lanes)
-            combine(partial.data(), row + first, partial.data(), lanes);
-        return tree<lanes>(partial.data());
+        if (count < 4 * long_row_lanes) return tree<lanes>(fold<lanes>(row, count).data());
+        const int rest = count % long_row_lanes;
+        const T most = tree<long_row_lanes>(fold<long_row_lanes>(row, count - rest).data());
+        return rest == 0 ? most
+                         : Op::combine(most, tree<lanes>(fold<lanes>(row + count - rest, rest).data()));
     }
 
     [[gnu::always_inline]] static void rows(const std::byte* bytes, int row_count, int columns,

@@ -41,7 +41,7 @@ std::span<const std::byte* const> Evaluator::values(const Block& block) {
     return {staged_outputs_.data(), staged_outputs_.size()};
 }
 
-void Evaluator::store(const Block& block) {
+void Evaluator::store(const Block& block, bool past_cache) {
     const auto& [kernel, bodies, cost, launch, buffers, scalars] = job_;
     find_inputs(block);
     if (kernel.kind == ir::KernelKind::repeat) run_early_steps(block);
@@ -51,8 +51,9 @@ void Evaluator::store(const Block& block) {
         const int bytes = ir::bytes_of(kernel.buffers[store.buffer]);
         outputs_[k] =
             footprint.contiguous ? buffers[store.buffer].data + footprint.first * bytes : staged_outputs_[k];
+        past_cache = past_cache && footprint.contiguous && footprint.first * bytes % cache_line == 0;
     }
-    call_(block.count, inputs_.data(), outputs_.data());
+    call_(block.count, inputs_.data(), outputs_.data(), past_cache);
     for (std::size_t k = 0; k < outputs_.size(); ++k) {
         if (outputs_[k] != staged_outputs_[k]) continue;
         const ir::Store& store = kernel.stores[k];

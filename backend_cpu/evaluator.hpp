@@ -23,7 +23,8 @@ public:
     std::span<const std::byte* const> values(const Block& block);
 
     /// Writes the body's values over a block to the accesses of the stores, after all the steps of a repeat.
-    void store(const Block& block);
+    /// With `past_cache`, which `finish_stores` must follow, they may go straight to memory.
+    void store(const Block& block, bool past_cache);
 
 private:
     /// A stream in scratch memory. It remembers what it holds, since a broadcast or a box often repeats.

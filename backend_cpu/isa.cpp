@@ -60,7 +60,8 @@ std::string cpu_name() {
 }
 
 std::int64_t cache_bytes() {
-    static const std::int64_t bytes = std::max<std::int64_t>(sysconf(_SC_LEVEL3_CACHE_SIZE), 4 << 20);
+    static const std::int64_t bytes =
+        std::clamp<std::int64_t>(sysconf(_SC_LEVEL3_CACHE_SIZE), 4 << 20, 48 << 20);
     return bytes;
 }
 

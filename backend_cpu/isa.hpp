@@ -24,8 +24,15 @@ IsaInfo info(Isa isa);
 /// The CPU's own name for itself.
 std::string cpu_name();
 
-/// The bytes of the largest cache.
+/// The bytes of the largest cache, up to what one program can expect to keep in a server's.
 std::int64_t cache_bytes();
+
+/// Orders the stores that went past the cache before this thread's later ones.
+inline void finish_stores() {
+#ifdef __x86_64__
+    __builtin_ia32_sfence();
+#endif
+}
 
 namespace detail {
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "backend_cpu/element_types.hpp"
+#include "backend_cpu/isa.hpp"
 
 namespace vgpu::cpu {
 namespace {
@@ -36,6 +37,9 @@ public:
         constexpr std::int64_t short_row = 8;
         if (strides_[0].count < short_row) {
             std::swap(strides_[0], *std::ranges::max_element(strides_, {}, &Stride::count));
+        } else if (rank_ > 1 && std::abs(strides_[0].buffer) >= short_row &&
+                   std::abs(strides_[1].buffer) == 1 && strides_[1].count >= short_row) {
+            std::swap(strides_[0], strides_[1]);  // A transpose jumps about in the stream, which is in cache.
         }
     }
 
@@ -85,7 +89,8 @@ Line clipped(Line line, std::int64_t size) {
 }
 
 template <class Word>
-void copy_line(Word* to, std::int64_t to_step, const Word* from, std::int64_t from_step, std::int64_t count) {
+[[gnu::always_inline]] inline void copy_line(Word* to, std::int64_t to_step, const Word* from,
+                                             std::int64_t from_step, std::int64_t count) {
     if (to_step == 1 && from_step == 1) {
         std::copy_n(from, count, to);
     } else if (to_step == 1 && from_step == 0) {
@@ -97,18 +102,28 @@ void copy_line(Word* to, std::int64_t to_step, const Word* from, std::int64_t fr
     }
 }
 
+template <class Word>
+[[gnu::always_inline]] inline void count_along_line(Word* stream, Line line) {
+    auto value = static_cast<Word>(line.address);
+    for (std::int64_t k = 0; k < line.stride.count; ++k) {
+        stream[line.position + k * line.stride.stream] = value;
+        value = static_cast<Word>(value + static_cast<Word>(line.stride.buffer));
+    }
+}
+
 }  // namespace
 
 void read_strided(const Block& block, const ir::Affine& address, const codegen::Buffer& buffer, int bytes,
                   std::byte* stream) {
     const bool within = Footprint(block, address).within(buffer);
     with_word_type(bytes, [&]<class Word>(Word) {
+        const auto copy = vectorised<&copy_line<Word>>();
         if (!within) std::fill_n(elements<Word>(stream), block.count, Word{0});
         Lines(block, address).for_each([&](const Line& whole) {
             const auto [position, first, stride] = within ? whole : clipped(whole, buffer.size);
             if (stride.count == 0) return;
-            copy_line(elements<Word>(stream) + position, stride.stream, elements<Word>(buffer.data) + first,
-                      stride.buffer, stride.count);
+            copy(elements<Word>(stream) + position, stride.stream, elements<Word>(buffer.data) + first,
+                 stride.buffer, stride.count);
         });
     });
 }
@@ -125,14 +140,8 @@ void write_strided(const Block& block, const ir::Affine& address, const codegen:
 
 void fill_addresses(const Block& block, const ir::Affine& address, int bytes, std::byte* stream) {
     with_word_type(bytes, [&]<class Word>(Word) {
-        Lines(block, address).for_each([&](const Line line) {
-            Word* const words = elements<Word>(stream) + line.position;
-            auto value = static_cast<Word>(line.address);
-            for (std::int64_t k = 0; k < line.stride.count; ++k) {
-                words[k * line.stride.stream] = value;
-                value = static_cast<Word>(value + static_cast<Word>(line.stride.buffer));
-            }
-        });
+        const auto fill = vectorised<&count_along_line<Word>>();
+        Lines(block, address).for_each([&](const Line& line) { fill(elements<Word>(stream), line); });
     });
 }
 

@@ -8,7 +8,7 @@
 namespace vgpu::cpu {
 
 /// The most points that a block holds.
-inline constexpr std::int64_t block_points = 1024;
+inline constexpr std::int64_t block_points = 4096;
 
 /// A box of a kernel's domain, with an order for its points: the order of the elements in its streams.
 struct Block {

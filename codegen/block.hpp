@@ -32,7 +32,8 @@ struct Buffer {
 inline constexpr std::size_t stream_slack = 256;
 
 /// A compiled block function. An output stream may be an input stream as well.
+/// With `past_cache` it may write straight to memory. The outputs must then start on cache lines.
 using NativeBlock = void (*)(std::int64_t count, const std::byte* const* inputs, const ir::Bits* scalars,
-                             const Buffer* buffers, std::byte* const* outputs);
+                             const Buffer* buffers, std::byte* const* outputs, int past_cache);
 
 }  // namespace vgpu::codegen

@@ -14,6 +14,11 @@ namespace {
 /// An unnamed value that is used once becomes part of its user's line, unless it is longer than this.
 constexpr std::size_t longest_folded = 48;
 
+/// With this many instructions for each load, a CPU does not look far enough ahead to hide the load's
+/// latency.
+constexpr int prefetch_cost = 12;
+constexpr int prefetch_distance = 256;  ///< In elements.
+
 struct Expression {
     std::string text;
     bool infix = false;   ///< It needs parentheses to be an operand.
@@ -234,7 +239,7 @@ private:
             add_output(k, kernel_.body[outputs[k]].type, printer.result(k));
         return fmt::format(R"(
 void {}(long long count, const void* const* inputs, const unsigned long long* scalars,
-                const buffer* buffers, void* const* outputs) {{
+                const buffer* buffers, void* const* outputs, int past_cache) {{
 {}    for (long long i = 0; i < count; i += LANES) {{
 {}{}        if (count - i < LANES) {{
 {}            return;
@@ -253,6 +258,8 @@ void {}(long long count, const void* const* inputs, const unsigned long long* sc
         }
         const int k = input_count_++;
         prologue_ += fmt::format("    const {}* const in{} = inputs[{}];\n", c_element_type(leaf.type), k, k);
+        if (prefetches_)
+            loads_ += fmt::format("        __builtin_prefetch(in{} + i + {});\n", k, prefetch_distance);
         loads_ += fmt::format("        const {} {} = {}(in{} + i);\n", type, name,
                               vectors_.function("load", leaf.type), k);
     }
@@ -271,7 +278,10 @@ void {}(long long count, const void* const* inputs, const unsigned long long* sc
 
     void add_output(std::size_t k, DType type, const std::string& value) {
         prologue_ += fmt::format("    {}* const out{} = outputs[{}];\n", c_element_type(type), k, k);
-        stores_ += fmt::format("        {}(out{} + i, {});\n", vectors_.function("store", type), k, value);
+        const bool wide = ir::bytes_of(type) >= 4;
+        stores_ += fmt::format("        {}(out{} + i, {}{});\n",
+                               vectors_.function(wide ? "store_far" : "store", type), k, value,
+                               wide ? ", past_cache" : "");
         last_stores_ += fmt::format("            {}(out{} + i, {}, count - i);\n",
                                     vectors_.function("store_first", type), k, value);
     }
@@ -280,6 +290,7 @@ void {}(long long count, const void* const* inputs, const unsigned long long* sc
     const LoweredBody body_;
     const std::vector<const Routine*> common_;
     CVectors vectors_;
+    const bool prefetches_ = ir::cost_of(kernel_) >= prefetch_cost * std::ssize(streams_of(kernel_).inputs);
     int input_count_ = 0;
     std::string prologue_;
     std::string loads_;

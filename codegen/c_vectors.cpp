@@ -17,7 +17,7 @@ struct Definition {
 };
 
 // Compilers turn these loops over lanes into single instructions, which C has no portable names for.
-constexpr std::array<Definition, 15> definitions_by_name{{
+constexpr std::array<Definition, 16> definitions_by_name{{
     {"all", "INLINE $V$ $F$($E$ x) { return x - ($V$){0}; }\n"},
     {"abs", "INLINE $V$ $F$($V$ a) { EACH_LANE a[k] = __builtin_fabs$f$(a[k]); return a; }\n"},
     {"sqrt", "INLINE $V$ $F$($V$ a) { EACH_LANE a[k] = __builtin_sqrt$f$(a[k]); return a; }\n"},
@@ -41,7 +41,18 @@ constexpr std::array<Definition, 15> definitions_by_name{{
     {"divide", "INLINE $V$ $F$($V$ a, $V$ b) { return a / (b | ($V$)(b == 0)); }\n"},
     {"multiply_high",
      "INLINE $V$ $F$($V$ a, $V$ b) { EACH_LANE a[k] = (unsigned long long)a[k] * b[k] >> 32; return a; }\n"},
-    {"any", "INLINE int $F$($V$ a) { $E$ any = 0; EACH_LANE any |= a[k]; return any != 0; }\n"},
+    {"any", R"(INLINE int $F$($V$ a) {
+#if defined(__AVX512DQ__) && $bytes$ == 64
+    return __builtin_ia32_cvtd2mask512((int __attribute__((vector_size(64))))a) != 0;
+#elif defined(__AVX2__) && $bytes$ == 32
+    return __builtin_ia32_movmskps256((float __attribute__((vector_size(32))))a) != 0;
+#else
+    $E$ any = 0;
+    EACH_LANE any |= a[k];
+    return any != 0;
+#endif
+}
+)"},
     {"load", R"(INLINE $V$ $F$(const $M$* from) {
     $S$ stored;
     __builtin_memcpy(&stored, from, sizeof stored);
@@ -51,6 +62,14 @@ constexpr std::array<Definition, 15> definitions_by_name{{
     {"store", R"(INLINE void $F$($M$* to, $V$ value) {
     const $S$ stored = $value narrowed$;
     __builtin_memcpy(to, &stored, sizeof stored);
+}
+)"},
+    {"store_far", R"(INLINE void $F$($M$* to, $V$ value, int past_cache) {
+#if defined(__AVX2__) && $bytes$ >= 16
+    if (past_cache) __asm__("vmovntps %1, %0" : "=m"(*($V$*)to) : "v"(value));
+    else
+#endif
+    $store$(to, value);
 }
 )"},
     {"store_first", R"(RARE void $F$($M$* to, $V$ value, long long count) {
@@ -186,6 +205,7 @@ std::string CVectors::field(std::string_view name, DType element) {
     if (name == "E") return std::string(c_element_type(lane));     // One of its lanes.
     if (name == "S") return type(stored);                          // The vector in memory.
     if (name == "M") return std::string(c_element_type(element));  // One of its elements.
+    if (name == "bytes") return fmt::format("LANES * {}", ir::bytes_of(lane));
     if (name == "f") return element == float32 ? "f" : "";
     if (name == "mask") return type(bool_);
     if (name == "bits") return type(bits);

@@ -24,7 +24,8 @@ public:
     std::string type(DType type);
 
     /// The name of a function on a register type: all, abs, sqrt, floor, fma, min, max, select, divide,
-    /// multiply_high or any. Or on a type in memory: load, store, store_first or look_up.
+    /// multiply_high or any. Or on a type in memory: load, store, store_first or look_up; and store_far for
+    /// the types of 32 and 64 bits.
     std::string function(std::string_view name, DType type);
 
     /// An expression that converts each lane as C does.

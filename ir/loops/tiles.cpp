@@ -19,7 +19,7 @@ struct Machine {
     double cache_bytes;
 };
 constexpr Machine gpu_machine{128, 1e6, 11, 5, 8e6};
-constexpr Machine cpu_machine{4, 2e4, 7, 0.5, 4e6};
+constexpr Machine cpu_machine{4, 2e4, 14, 0.5, 4e6};
 
 constexpr std::int64_t cpu_tile_bytes = 768 << 10;
 constexpr int most_registers = 96;  ///< For the cells of one invocation.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "backend_cpu/isa.hpp"
 #include "rig.hpp"
 
 using namespace vgpu;
@@ -64,6 +65,20 @@ TEST_CASE("a map follows any strides, and tests boxes") {
             const std::vector<Bytes> outputs = rig.run({.jit = jit});
             for (std::size_t k = 0; k < outputs.size(); ++k)
                 CHECK(elements_from<int>(outputs[k]) == expected[k]);
+        }
+    }
+}
+
+TEST_CASE("a map that is larger than the cache is whole, whether or not its rows are aligned") {
+    for (const std::int64_t width : {4096, 4099}) {
+        Rig rig(KernelKind::map, {cpu::cache_bytes() / width / 8 + 1, width});
+        const int position = rig.iota(rig.dense());
+        rig.store(position);
+        rig.store(position);
+        std::vector<int> expected(rig.points());
+        std::iota(expected.begin(), expected.end(), 0);
+        for (const Bytes& output : rig.run({.jit = JitMode::always})) {
+            CHECK(std::memcmp(output.data(), expected.data(), output.size()) == 0);
         }
     }
 }
