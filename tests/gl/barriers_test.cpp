@@ -1,0 +1,67 @@
+// A software driver gives right answers without barriers, so these read the stream of calls instead.
+
+#include <doctest/doctest.h>
+
+#include <utility>
+
+#include "rig.hpp"
+
+namespace vgpu::gl {
+namespace {
+
+/// 'd' for a dispatch, 'c' for a copy, '|' for a storage barrier and '/' for a buffer-update barrier.
+std::string calls;
+
+struct Recorder : Rig {
+    Recorder() {
+        calls.clear();
+        worker->call([](Engine& engine) {
+            GladGLContext& gl = engine.driver().gl;
+            gl.DispatchCompute = [](auto...) { calls += 'd'; };
+            gl.CopyBufferSubData = [](auto...) { calls += 'c'; };
+            gl.MemoryBarrier = [](GLbitfield bits) {
+                if ((bits & GL_SHADER_STORAGE_BARRIER_BIT) != 0) calls += '|';
+                if ((bits & GL_BUFFER_UPDATE_BARRIER_BIT) != 0) calls += '/';
+            };
+        });
+    }
+
+    void pass(GLuint from, GLuint to) const { add(program, from, to, 1); }
+
+    std::string recorded() const {
+        worker->call([](Engine& engine) { engine.finish(); });
+        return std::exchange(calls, "");
+    }
+
+    GLuint program = compile(add_shader());
+    GLuint a = buffer_of({0}), b = buffer_of({0}), c = buffer_of({0}), d = buffer_of({0});
+};
+
+TEST_CASE_FIXTURE(Recorder, "a barrier parts two dispatches if one writes what the other uses") {
+    pass(a, b);
+    SUBCASE("read after write") { pass(b, c); }
+    SUBCASE("write after read") { pass(c, a); }
+    SUBCASE("write after write") { pass(c, b); }
+    CHECK(recorded() == "d|d");
+}
+
+TEST_CASE_FIXTURE(Recorder,
+                  "dispatches that only share an input may overlap, until one needs their results") {
+    pass(a, b);
+    pass(a, c);
+    pass(b, d);
+    pass(c, a);
+    CHECK(recorded() == "dd|dd");
+}
+
+TEST_CASE_FIXTURE(Recorder, "a copy waits for dispatches, and its barrier does not stand in for theirs") {
+    pass(a, b);
+    read(b, 1);
+    read(b, 1);
+    pass(b, c);
+    worker->call([&](Engine& engine) { engine.upload(b, std::vector<std::byte>(4)); });
+    CHECK(recorded() == "d/cc|d/c");
+}
+
+}  // namespace
+}  // namespace vgpu::gl
