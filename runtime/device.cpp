@@ -101,6 +101,7 @@ std::shared_ptr<const Evaluation> Device::State::find_or_prepare() {
     if (!evaluation->obstacle.empty() && !fallbacks.contains(evaluation->obstacle)) {
         log_info(fmt::format("work for {} moves to the CPU, since {}", name, evaluation->obstacle));
     }
+    if (logs_debug()) log_debug("a new plan. " + show_plan(evaluation.get(), name));
     evaluation->programs = evaluation->executor->prepare(evaluation->plan, fast);
     return plans.insert(key, evaluation, evaluation->graph.size() + plan_weight);
 }

@@ -24,9 +24,13 @@ spdlog::logger* make_logger() {
     return logger;
 }
 
+spdlog::logger& logger() {
+    static spdlog::logger* const made = make_logger();  // Never destroyed: global arrays log during exit.
+    return *made;
+}
+
 void write(spdlog::level::level_enum level, std::string_view message) {
-    static spdlog::logger* const logger = make_logger();  // Never destroyed: global arrays log during exit.
-    logger->log(level, spdlog::string_view_t(message.data(), message.size()));
+    logger().log(level, spdlog::string_view_t(message.data(), message.size()));
 }
 
 }  // namespace
@@ -34,5 +38,7 @@ void write(spdlog::level::level_enum level, std::string_view message) {
 void log_debug(std::string_view message) { write(spdlog::level::debug, message); }
 void log_info(std::string_view message) { write(spdlog::level::info, message); }
 void log_warning(std::string_view message) { write(spdlog::level::warn, message); }
+
+bool logs_debug() { return logger().should_log(spdlog::level::debug); }
 
 }  // namespace vgpu::runtime

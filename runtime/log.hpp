@@ -9,4 +9,7 @@ void log_debug(std::string_view message);
 void log_info(std::string_view message);
 void log_warning(std::string_view message);
 
+/// Whether `log_debug` writes, for a message that is dear to make.
+bool logs_debug();
+
 }  // namespace vgpu::runtime
