@@ -55,7 +55,7 @@ void solve(example::Program& program, const Settings& settings) {
     // However blurred an edge is, the slopes across it add up to its contrast.
     const auto total = vg::sum(edges).item<double>();
     fmt::print("length of the edges, times their contrast: {:.6g} pixels\n", total);
-    if (settings.input.empty()) {
+    if (settings.input.empty() && settings.blur <= settings.size / 50) {  // A wider blur merges the discs.
         const double rim = 2 * std::numbers::pi * disc_radius * (settings.size - 1);
         program.check_near("that, over the rim of a disc", total / rim, 1, 0.03);
     }

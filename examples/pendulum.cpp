@@ -11,9 +11,9 @@ using vg::Array, vg::slice;
 struct Settings {
     int count = 4096;
     int frames = 800;
-    double duration = 10;
+    double duration = 12;
     double dt = 0.0025;
-    double spread = 1e-3;
+    double spread = 0.01;
 };
 
 // Both arms are 1 m long, and both bobs weigh 1 kg.

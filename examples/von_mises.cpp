@@ -10,7 +10,7 @@ using vg::Array;
 struct Settings {
     int size = 1024;
     double far_stress = 100;
-    std::string sxx, syy, sxy, save;
+    std::string sxx, syy, sxy, table, save;
 };
 
 struct Stress {
@@ -37,7 +37,16 @@ Stress plate_with_hole(int size, double far_stress) {
             .xy = far_stress * (-near * (0.5 * sin2 + sin4) + nearer * sin4)};
 }
 
+Stress load_table(const Settings& settings) {
+    const vg::NamedArrays table = vg::load_csv(settings.table);
+    const auto column = [&](const std::string& given, const char* usual) {
+        return table[given.empty() ? usual : given];
+    };
+    return {column(settings.sxx, "sxx"), column(settings.syy, "syy"), column(settings.sxy, "sxy")};
+}
+
 Stress load_stress(const Settings& settings) {
+    if (!settings.table.empty()) return load_table(settings);
     if (settings.sxx.empty() || settings.syy.empty() || settings.sxy.empty()) {
         example::refuse("give all three of --sxx, --syy and --sxy");
     }
@@ -47,13 +56,14 @@ Stress load_stress(const Settings& settings) {
         example::refuse("the fields must have one shape, but sxx is {}, syy is {} and sxy is {}",
                         to_string(s.xx.shape()), to_string(s.yy.shape()), to_string(s.xy.shape()));
     }
-    if (s.xx.ndim() > 2)
+    if (s.xx.ndim() > 2) {
         example::refuse("the fields must be lists or grids, not {}", to_string(s.xx.shape()));
+    }
     return s;
 }
 
 void solve(example::Program& program, const Settings& settings) {
-    const bool analytic = settings.sxx.empty() && settings.syy.empty() && settings.sxy.empty();
+    const bool analytic = (settings.sxx + settings.syy + settings.sxy + settings.table).empty();
     const Stress stress =
         analytic ? plate_with_hole(settings.size, settings.far_stress) : load_stress(settings);
     vg::eval(stress.xx, stress.yy, stress.xy);
@@ -64,8 +74,9 @@ void solve(example::Program& program, const Settings& settings) {
     const auto peak = vg::nanmax(field).item<double>();
     if (std::isnan(peak)) example::refuse("every point has a NaN");
     const auto place = vg::argmax(vg::fmax(field, -1)).item<std::int64_t>();
-    const std::int64_t columns = field.ndim() == 2 ? field.shape()[1] : 1;
-    fmt::print("peak stress: {:.6g} in row {}, column {}\n", peak, place / columns, place % columns);
+    const std::int64_t columns = field.ndim() == 2 ? field.shape()[1] : 0;
+    const vg::Shape index = columns > 0 ? vg::Shape{place / columns, place % columns} : vg::Shape{place};
+    fmt::print("peak stress: {:.6g} at index {}\n", peak, to_string(index));
     if (analytic) program.check_near("peak / far stress", peak / settings.far_stress, 3, 1e-3);
 
     if (!settings.save.empty()) vg::save(settings.save, field);
@@ -85,6 +96,8 @@ int main(int argc, char** argv) {
                    "Your normal stress along x (.npy); NaN where there is no material");
     program.option("--syy", settings.syy, "Your normal stress along y (.npy)");
     program.option("--sxy", settings.sxy, "Your shear stress (.npy)");
+    program.option("--table", settings.table,
+                   "Your CSV file; the three options above may then name its columns");
     program.option("--save", settings.save, "A .npy file for the von Mises stress");
     return program.run(argc, argv, [&] { solve(program, settings); });
 }

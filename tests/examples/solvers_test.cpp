@@ -46,7 +46,7 @@ TEST_CASE_FIXTURE(Shell, "von_mises takes the user's fields, of any type and wit
     save(folder / "yy.npy", array({{0, 0}, {0, 50}}));
     save(folder / "xy.npy", array<std::uint8_t>({{0, 200}, {0, 0}}));
     const std::string fields = "von_mises --sxx xx.npy --syy yy.npy";
-    CHECK(run(fields + " --sxy xy.npy --save out.npy").c_str() == Contains("346.41 in row 0, column 1"));
+    CHECK(run(fields + " --sxy xy.npy --save out.npy").c_str() == Contains("346.41 at index (0, 1)"));
     const Array expected = array({{100.0, 200 * std::numbers::sqrt3}, {std::nan(""), 50.0}});
     CHECK(allclose(load(folder / "out.npy"), expected, 1e-6, 0, true));
 
@@ -54,6 +54,13 @@ TEST_CASE_FIXTURE(Shell, "von_mises takes the user's fields, of any type and wit
     check_fails(fields + " --sxy row.npy", "syy is (2, 2) and sxy is (2,)");
     check_fails(fields, "all three");
     CHECK(run("von_mises --sxx row.npy --syy row.npy --sxy row.npy").c_str() == Contains("peak stress: 2 "));
+}
+
+TEST_CASE_FIXTURE(Shell, "von_mises takes a table") {
+    write_file(folder / "stress.csv", "Node;SXX;SYY;S12\r\nn1;1,5;0;0\r\nn2;7,5;7,5;0\r\nn3;;9;9\r\n");
+    CHECK(run("von_mises --table stress.csv --sxy s12").c_str() ==
+          Contains("peak stress: 7.5 at index (1,)"));
+    check_fails("von_mises --table stress.csv", "S12");
 }
 
 TEST_CASE_FIXTURE(Shell, "heat makes the user's sine wave fade as the heat equation says") {
@@ -76,7 +83,7 @@ TEST_CASE_FIXTURE(Shell, "heat refuses an unstable step, and a plate that is non
 }
 
 TEST_CASE_FIXTURE(Shell, "the pendulums diverge, and too long a step fails the check of their energy") {
-    run("pendulum --count 64 --duration 10 --dt 0.005 --frames 10");
+    run("pendulum --count 64 --spread 0.001 --dt 0.005 --frames 12");
     const Array lit = max(load_image(folder / "pendulum.png"), 2) > 20;
     CHECK(sum(lit(slice(), 0)).item<int>() <= 2);
     CHECK(sum(lit(slice(), -1)).item<int>() > 20);
