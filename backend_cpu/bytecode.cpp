@@ -19,6 +19,9 @@ constexpr int no_value = 0;
 
 enum class Home : std::uint8_t { stream, uniform, varying };
 
+/// The address of a loop, and its operands.
+using Computation = std::pair<std::uintptr_t, std::vector<int>>;
+
 /// Writes steps in which every value has a slot of its own, and then lets values share registers.
 class Assembler {
 public:
@@ -51,6 +54,15 @@ private:
         std::ranges::copy(operands, step.wiring.operands.begin());
         const bool uniform = std::ranges::all_of(operands, [&](int k) { return homes_[k] == Home::uniform; });
         return emit(step, uniform ? Home::uniform : Home::varying);
+    }
+
+    /// Reuses an equal step, such as the range reduction that sin(x) and cos(x) both start with.
+    int compute(Loop loop, const std::vector<int>& operands) {
+        const Computation computation{reinterpret_cast<std::uintptr_t>(loop), operands};
+        if (const auto found = computed_.find(computation); found != computed_.end()) return found->second;
+        const int value = emit({.loop = loop}, operands);
+        if (open_branches_ == 0) computed_.emplace(computation, value);
+        return value;
     }
 
     int widened(int value, DType type) {
@@ -101,8 +113,10 @@ private:
     int call_if(const Instruction& call, const std::vector<int>& operands) {
         const std::size_t skip = code_.steps.size();
         code_.steps.push_back({.action = Action::skip, .wiring = {.operands = {operands[0]}}});
+        ++open_branches_;
         const int value =
             inline_routine(body_.module.helpers[call.immediate], std::span(operands).subspan(2))[0];
+        --open_branches_;
         code_.steps[skip].immediate = code_.steps.size();
         return emit({.loop = loop_for(Prim::select, call.type, bool_)}, {operands[0], value, operands[1]});
     }
@@ -115,8 +129,7 @@ private:
             case Prim::lookup: return look_up(instruction.immediate, operands[0], operand_type);
             case Prim::call: return inline_routine(body_.module.helpers[instruction.immediate], operands)[0];
             case Prim::call_if: return call_if(instruction, operands);
-            default:
-                return emit({.loop = loop_for(instruction.prim, instruction.type, operand_type)}, operands);
+            default: return compute(loop_for(instruction.prim, instruction.type, operand_type), operands);
         }
     }
 
@@ -181,6 +194,8 @@ private:
     Bytecode code_;
     std::vector<Home> homes_{Home::uniform};  ///< By value, starting with `no_value`.
     std::map<std::pair<DType, ir::Bits>, int> constants_;
+    std::map<Computation, int> computed_;  ///< Only values that no branch skips.
+    int open_branches_ = 0;
 };
 
 }  // namespace
