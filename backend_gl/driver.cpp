@@ -61,6 +61,7 @@ ir::Limits read_limits(const GladGLContext& gl, const DriverInfo& info) {
                                 along_x(gl, GL_MAX_COMPUTE_WORK_GROUP_SIZE)),
         .shared_bytes = integer(gl, GL_MAX_COMPUTE_SHARED_MEMORY_SIZE),
         .dispatch_work = dispatch_work(info, text(gl, GL_VENDOR)),
+        .fuses_multiply_add = info.api == Api::desktop && text(gl, GL_VENDOR).starts_with("NVIDIA"),
     };
 }
 

@@ -17,6 +17,8 @@ struct Limits {
     int shared_bytes = 0;
     /// The simple instructions that one dispatch may take without waking a watchdog.
     std::int64_t dispatch_work = std::numeric_limits<std::int64_t>::max();
+    /// GLSL's fma() is known to round once. The language lets it round twice, as some drivers do.
+    bool fuses_multiply_add = false;
 
     /// A common desktop GPU, for which code is shown where there is none.
     static constexpr Limits desktop() {
@@ -26,7 +28,8 @@ struct Limits {
                 .groups = 65535,
                 .invocations = 1024,
                 .shared_bytes = 32 << 10,
-                .dispatch_work = std::int64_t{1} << 33};
+                .dispatch_work = std::int64_t{1} << 33,
+                .fuses_multiply_add = true};
     }
 
     /// What OpenGL ES 3.1 guarantees.

@@ -66,7 +66,7 @@ Source::Source(const ir::Kernel& printed, const GlslTarget& device)
            .keeps_order = !device.es,
            .native_int64 = false,
            .fast = device.fast_math,
-           .fused_multiply_add = !device.es} {
+           .fused_multiply_add = !device.es && device.limits.fuses_multiply_add} {
     uniform("first_group", "int", UniformType::int1,
             [](const Arguments& arguments) { return arguments.first_group; });
     main.open("void main()");
