@@ -12,6 +12,9 @@ bool needs_correction(Value x) {
     return !x.target().exact_division && !(x.target().fast && x.type() == float32);
 }
 
+/// Below this, the lower half of a number may be flushed to zero.
+double smallest_split(Value x) { return std::ldexp(smallest_normal(x), fraction_bits(x) + 3); }
+
 /// x - a b with almost no rounding and no fused instruction, for a product that is close to x.
 Value split_residual(Value x, Value a, Value b) {
     const Value a_upper = upper_half(a).named("upper");
@@ -32,9 +35,8 @@ Value refine(Value rough, Value factor, Value x, Value gain) {
     // Zeros, infinities and overflows fail this test, and are right as they are.
     Value helps = abs(residual) < abs(x);
     if (!fused) {
-        // The lower halves of tiny numbers may have been flushed to zero.
         const Value least = min(abs(x), min(abs(rough), abs(factor))).named("least");
-        helps = helps & (least > std::ldexp(smallest_normal(x), fraction_bits(x) + 3));
+        helps = helps & (least > smallest_split(x));
     }
     return select(helps, multiply_add(residual, gain, rough), rough);
 }
@@ -45,16 +47,24 @@ Value divide(Value x, Value y) {
     if (!needs_correction(x)) return x / y;
     // The reciprocal of a huge divisor would be flushed to zero.
     const Value is_huge = (abs(y) > 0.5 / smallest_normal(y)).named("is_huge");
-    const Value dividend = select(is_huge, x * 0.125, x).named("dividend");
-    const Value divisor = select(is_huge, y * 0.125, y).named("divisor");
-    const Value reciprocal = (1 / divisor).named("reciprocal");
-    return refine((dividend * reciprocal).named("rough"), divisor, dividend, reciprocal);
+    Value dividend = select(is_huge, x * 0.125, x);
+    Value divisor = select(is_huge, y * 0.125, y);
+    if (!x.target().fused_multiply_add) {
+        // The lower half of a tiny one would be too, and the reciprocal of a denormal is infinite.
+        const Value lift =
+            select(abs(y) < smallest_split(y), y.like(std::ldexp(1.0, 2 * width_of(y))), 1).named("lift");
+        dividend = opaque(dividend * lift);
+        divisor = opaque(divisor * lift);
+    }
+    const Value reciprocal = (1 / divisor.named("divisor")).named("reciprocal");
+    const Value rough = opaque(dividend.named("dividend") * reciprocal).named("rough");
+    return refine(rough, divisor, dividend, reciprocal);
 }
 
 Value sqrt(Value x) {
-    const Value rough = emit(Prim::sqrt, {x});
-    if (!needs_correction(x)) return rough;
-    return select(x < 0, not_a_number, refine(rough.named("rough"), rough, x, 0.5 / rough).named("root"));
+    if (!needs_correction(x)) return emit(Prim::sqrt, {x});
+    const Value rough = opaque(emit(Prim::sqrt, {x})).named("rough");
+    return select(x < 0, not_a_number, refine(rough, rough, x, 0.5 / rough).named("root"));
 }
 
 Value cbrt(Value x) {

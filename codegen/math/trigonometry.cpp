@@ -105,8 +105,10 @@ Value atan2(Value y, Value x) {
     const Value is_steep = (magnitude_bits(y) > magnitude_bits(x)).named("is_steep");
     const Value smaller = abs(select(is_steep, x, y)).named("smaller");
     const Value larger = abs(select(is_steep, y, x)).named("larger");
-    const Value slope =
-        select(larger == 0, 0, select(isinf(smaller), 1, apply(Op::divide, {smaller, larger})));
+    // A device that keeps denormals may still be unable to divide by them.
+    const Value lift = select(larger < smallest_normal(x), x.like(0x1p64), 1).named("lift");
+    const Value ratio = apply(Op::divide, {smaller * lift, larger * lift}).named("ratio");
+    const Value slope = select(larger == 0, 0, select(isinf(smaller), 1, ratio));
     const Value angle = first_quadrant(slope, is_steep);
     return keep_nan(larger, flip_sign(select(signbit(x), subtract_from(pi, angle), angle), y));
 }
