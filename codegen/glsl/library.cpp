@@ -18,7 +18,7 @@ constexpr std::array helpers{
     Helper{"upper_product", R"(uint upper_product(uint a, uint b) {
     uint high, low;
     umulExtended(a, b, high, low);
-    return high;
+    return a == 1u || b == 1u ? 0u : high;  // Mesa 22 miscompiles a constant factor of 1.
 })"},
     Helper{"wide_from_int", R"(uvec2 wide_from_int(int a) {
     return uvec2(a, a >> 31);
