@@ -17,6 +17,9 @@ Value keep_either_nan(Value x, Value y, Value result) {
     return is_float(x) ? keep_nan(x, keep_nan(y, result)) : result;
 }
 
+/// An operand of a comparison. Else a driver may turn `x < y ? x : y` into `min`, which drops a NaN.
+Value compared(Value x) { return is_float(x) ? opaque(x) : x; }
+
 /// Negative counts are out of range too.
 Value is_shift_count(Value count) { return bits_of(count) < width_of(count); }
 
@@ -40,10 +43,10 @@ Value sign(Value x) {
     return is_signed(x) ? max(min(x, 1), -1) : min(x, 1);
 }
 
-Value equal(Value x, Value y) { return x == y; }
-Value not_equal(Value x, Value y) { return x != y; }
-Value less(Value x, Value y) { return is_bool(x) ? ~x & y : x < y; }
-Value less_equal(Value x, Value y) { return is_bool(x) ? ~x | y : x <= y; }
+Value equal(Value x, Value y) { return compared(x) == compared(y); }
+Value not_equal(Value x, Value y) { return compared(x) != compared(y); }
+Value less(Value x, Value y) { return is_bool(x) ? ~x & y : compared(x) < compared(y); }
+Value less_equal(Value x, Value y) { return is_bool(x) ? ~x | y : compared(x) <= compared(y); }
 
 // A compiler that rearranges floats also assumes that they are finite, so only their bits can tell.
 Value isnan(Value x) {
