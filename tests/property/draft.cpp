@@ -46,4 +46,10 @@ std::vector<std::string> Draft::names() const {
     return list;
 }
 
+void Draft::drop_all_but(const Draft& outer) {
+    for (const std::string& name : names()) {
+        if (!outer.scope.variables.contains(name)) add(drop(name));
+    }
+}
+
 }  // namespace property

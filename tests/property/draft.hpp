@@ -16,6 +16,8 @@ struct Draft {
     Expr input(const Integers& shape, DType type);
     Expr variable(const std::string& name) const;
     std::vector<std::string> names() const;
+    /// Adds statements that drop the variables which `outer` does not have.
+    void drop_all_but(const Draft& outer);
 
     /// Decides what the program does. A replay of the program throws the same numbers here.
     Dice form;
@@ -25,6 +27,8 @@ struct Draft {
     Integers extents;
     /// The most elements that an array is meant to have.
     std::int64_t size_limit = 0;
+    /// How many loops the next statement is in. No shape may depend on values there.
+    int nesting = 0;
 
     Program program;
     Scope<Tensor> scope;
@@ -38,6 +42,8 @@ std::int64_t bulk(Integers shape);
 Expr random_input(Draft& draft);
 /// An expression of up to `depth` operations on the variables so far.
 Expr random_expr(Draft& draft, int depth);
+/// An expression of exactly this shape and type, made from variables that are large enough if there are any.
+Expr random_like(Draft& draft, const Integers& shape, DType type, int depth);
 /// An expression that broadcasts to `shape`.
 Expr random_operand(Draft& draft, const Integers& shape, DType type, int depth);
 /// An elementwise operation on two expressions of one type, with a result of that type.

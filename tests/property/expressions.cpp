@@ -67,19 +67,6 @@ Expr fitted(Draft& draft, const Expr& a, const Integers& shape) {
     return reshaped(fitted(draft, reshaped(a, {a.sample.size()}), {product(shape)}), shape);
 }
 
-/// An expression of exactly this shape and type, made from variables that are large enough if there are any.
-Expr random_like(Draft& draft, const Integers& shape, DType type, int depth) {
-    std::vector<std::string> names = draft.names();
-    std::erase_if(names,
-                  [&](const auto& name) { return !covers(draft.scope.variables.at(name).shape, shape); });
-    const bool any_source = names.empty() || draft.form.one_in(3);
-    const Expr source = any_source ? random_expr(draft, depth) : draft.variable(draft.form.among(names));
-    const Expr view = fitted(draft, source, shape);
-    // Negative values have no exact counterpart here in uint64, and none at all if they are floats.
-    const bool lose_sign = eager::is_unsigned(type) && (type == uint64 || eager::is_float(view.type()));
-    return cast(lose_sign ? unary(Unary::abs, view) : view, type);
-}
-
 /// Valid positions along an axis: either data, which may count from the end, or computed.
 Expr random_positions(Draft& draft, const Integers& shape, std::int64_t length) {
     const int last = static_cast<int>(length) - 1;
@@ -284,6 +271,18 @@ Expr random_expr(Draft& draft, int depth) {
     return draft.variable(draft.form.among(draft.names()));
 }
 
+Expr random_like(Draft& draft, const Integers& shape, DType type, int depth) {
+    std::vector<std::string> names = draft.names();
+    std::erase_if(names,
+                  [&](const auto& name) { return !covers(draft.scope.variables.at(name).shape, shape); });
+    const bool any_source = names.empty() || draft.form.one_in(3);
+    const Expr source = any_source ? random_expr(draft, depth) : draft.variable(draft.form.among(names));
+    const Expr view = fitted(draft, source, shape);
+    // Negative values have no exact counterpart here in uint64, and none at all if they are floats.
+    const bool lose_sign = eager::is_unsigned(type) && (type == uint64 || eager::is_float(view.type()));
+    return cast(lose_sign ? unary(Unary::abs, view) : view, type);
+}
+
 Expr random_operand(Draft& draft, const Integers& shape, DType type, int depth) {
     if (!draft.form.one_in(4)) return random_like(draft, shape, type, depth);
     Integers smaller(shape.begin() + draft.form.between(0, std::ssize(shape)), shape.end());
@@ -331,7 +330,8 @@ Selection moved(Draft& draft, Selection selection, const Integers& shape) {
 }
 
 Expr random_index(Draft& draft, const Integers& shape) {
-    if (shape[0] > 0 && draft.form.one_in(2)) {
+    if (draft.nesting > 0 && shape[0] == 0) return draft.input({0}, int32);
+    if (draft.nesting > 0 || (shape[0] > 0 && draft.form.one_in(2))) {
         return random_positions(draft, {draft.form.between(0, shape[0] + 2)}, shape[0]);
     }
     const Integers leading(shape.begin(), shape.begin() + draft.form.between(1, std::ssize(shape)));

@@ -18,6 +18,27 @@ void add_update(Draft& draft) {
     draft.add(assignment(a.text, random_arithmetic(draft, a, b)));
 }
 
+/// The variable may become a view, a constant or another variable, and need not depend on what it was.
+void add_replacement(Draft& draft) {
+    const Expr a = random_variable(draft);
+    const bool constant = draft.form.one_in(8);
+    draft.add(assignment(
+        a.text, constant ? filled(a.shape(), 1, a.type()) : random_like(draft, a.shape(), a.type(), 2)));
+}
+
+void add_exchange(Draft& draft) {
+    const Expr a = random_variable(draft);
+    std::vector<std::string> alike = draft.names();
+    std::erase_if(alike, [&](const std::string& name) {
+        const Tensor& other = draft.scope.variables.at(name);
+        return other.shape != a.shape() || other.type != a.type();
+    });
+    const Expr b = draft.variable(draft.form.among(alike));
+    const Expr old = draft.define(a);
+    draft.add(assignment(a.text, b));
+    draft.add(assignment(b.text, old));
+}
+
 /// A value for part of a variable, which often comes from another part of the same variable.
 Expr random_source(Draft& draft, const Expr& a, const Selection& target) {
     const Expr old = selected(a, target);
@@ -71,7 +92,58 @@ void add_evaluation(Draft& draft) {
     draft.add(evaluation(names));
 }
 
-constexpr std::array adders{add_definition,
+void add_step_number(Draft& draft) {
+    const Expr a = random_variable(draft);
+    if (a.type() != DType::bool_) draft.add(assignment(a.text, plus_step(a, 1)));
+}
+
+void add_repetition(Draft& draft);
+
+constexpr std::array body_adders{add_definition,
+                                 add_update,
+                                 add_update,
+                                 add_update,
+                                 add_replacement,
+                                 add_exchange,
+                                 add_slice_assignments,
+                                 add_slice_assignments,
+                                 add_indexed_assignment,
+                                 add_step_number,
+                                 add_repetition};
+
+/// A loop around any statements that keep shapes and types, which may be loops themselves.
+void add_repetition(Draft& draft) {
+    if (draft.nesting == 2) return;
+    if (draft.scope.variables.empty()) random_input(draft);
+    Draft body = draft;
+    body.program.clear();
+    ++body.nesting;
+    const bool traced = body.form.one_in(2);
+    for (int count = body.form.between(1, 4); count > 0; --count) body.form.among(body_adders)(body);
+    if (!traced && body.form.one_in(4)) {
+        // Some steps differ from the others.
+        add_update(body);
+        body.program.back() = periodically(body.form.among({2, 3, 5, 11}), body.program.back());
+    }
+    if (traced || draft.nesting > 0 || body.form.one_in(2)) body.drop_all_but(draft);
+
+    const int longest = body.form.among({3, 9, draft.nesting > 0 ? 9 : 40});
+    const int steps = body.form.between(traced ? 0 : 1, longest) + body.detail.among({0, 0, 1});
+    draft.form = body.form;
+    draft.detail = body.detail;
+    draft.defined = body.defined;
+    if (!traced) return draft.add(plain_loop(steps, body.program));
+    // A variable that the body does not change is mostly captured, but may be a state as well.
+    std::vector<std::string> state = draft.names();
+    const std::string spare = draft.form.among(state);
+    const std::set<std::string> changes = changes_of(body.program);
+    std::erase_if(state, [&](const std::string& name) { return !changes.contains(name); });
+    if (state.empty() || (!changes.contains(spare) && draft.form.one_in(4))) state.push_back(spare);
+    draft.add(traced_loop(steps, body.program, state, true));
+}
+
+constexpr std::array adders{add_repetition,
+                            add_definition,
                             add_definition,
                             add_definition,
                             add_definition,

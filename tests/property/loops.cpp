@@ -268,20 +268,14 @@ private:
         body_.add(assignment(a.text, point, plus_step(selected(a, point), step_scale())));
     }
 
-    void drop_temporaries() {
-        for (const std::string& name : body_.names()) {
-            if (!outer_.scope.variables.contains(name)) body_.add(drop(name));
-        }
-    }
-
     Statement finish_traced() {
-        drop_temporaries();
+        body_.drop_all_but(outer_);
         return traced_loop(steps_, body_.program, fields_, stepped_ || form_.one_in(4));
     }
 
     /// A plain loop may keep its temporaries, and may be watched as it runs.
     Statement finish_plain() {
-        if (!form_.one_in(5)) drop_temporaries();
+        if (!form_.one_in(5)) body_.drop_all_but(outer_);
         const int period = form_.among({1, 7, 16, 50});
         const std::string watched = form_.among(fields_);
         switch (form_.below(8)) {

@@ -1,6 +1,7 @@
 #include "operations.hpp"
 
 #include <memory>
+#include <utility>
 
 #include "library.hpp"
 
@@ -138,9 +139,11 @@ Expr reduced(Reduction op, const Expr& a, const Integers& axes) {
 }
 
 Statement assignment(const std::string& name, const Expr& value) {
-    return {fmt::format("{} = {};", name, value.text), Action([name, formula = value.formula](auto& scope) {
+    return {fmt::format("{} = {};", name, value.text),
+            Action([name, formula = value.formula](auto& scope) {
                 scope.variables.insert_or_assign(name, formula(scope));
-            })};
+            }),
+            {name}};
 }
 
 Statement assignment(const std::string& name, const Selection& target, const Expr& value) {
@@ -183,22 +186,30 @@ Statement periodically(int period, const Statement& statement) {
     return {fmt::format("if (step % {} == 0) {}", period, statement.text),
             Action([period, action = statement.action](auto& scope) {
                 if (scope.step % period == 0) action(scope);
-            })};
+            }),
+            statement.changes};
 }
 
 Statement plain_loop(int steps, const Program& body) {
     return {fmt::format("for (step = 0; step < {}; ++step) {{\n{}}}", steps, text_of(body, "    ")),
             Action([=](auto& scope) {
+                const int outer_step = scope.step;
+                auto outer_traced_step = std::exchange(scope.traced_step, std::nullopt);
                 for (scope.step = 0; scope.step < steps; ++scope.step) run(body, scope);
-            })};
+                scope.step = outer_step;
+                scope.traced_step = std::move(outer_traced_step);
+            }),
+            changes_of(body)};
 }
 
 Statement traced_loop(int steps, const Program& body, const std::vector<std::string>& state, bool numbered) {
     const std::string text = fmt::format("{0} = iterate({1}, [&]({2}{0}) {{\n{3}}}, {0});", text_of(state),
                                          steps, numbered ? "step, " : "", text_of(body, "    "));
-    return {text, Action(Overloaded{
-                      [plain = plain_loop(steps, body)](Scope<Tensor>& scope) { plain.action(scope); },
-                      [=](Scope<Array>& scope) { trace(scope, steps, body, state, numbered); }})};
+    return {
+        text,
+        Action(Overloaded{[plain = plain_loop(steps, body)](Scope<Tensor>& scope) { plain.action(scope); },
+                          [=](Scope<Array>& scope) { trace(scope, steps, body, state, numbered); }}),
+        changes_of(body)};
 }
 
 }  // namespace property

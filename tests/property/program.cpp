@@ -22,6 +22,13 @@ std::string text_of(const Pick& pick) {
 
 }  // namespace
 
+std::set<std::string> changes_of(const Program& program) {
+    std::set<std::string> names;
+    for (const Statement& statement : program)
+        names.insert(statement.changes.begin(), statement.changes.end());
+    return names;
+}
+
 std::string text_of(const Program& program, const std::string& indent) {
     std::string text;
     for (const Statement& statement : program) {

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -72,8 +73,11 @@ struct Expr {
 struct Statement {
     std::string text;
     Action action;
+    std::set<std::string> changes;  ///< The variables that it may write to.
 };
 using Program = std::vector<Statement>;
+
+std::set<std::string> changes_of(const Program& program);
 
 template <class Value>
 void run(const Program& program, Scope<Value>& scope) {
@@ -92,9 +96,11 @@ Expr call(std::string text, Function function, const Operands&... operands) {
 /// The statement `function(variable, operands...)`, which changes the variable.
 template <class Function, class... Operands>
 Statement change(std::string text, const std::string& name, Function function, const Operands&... operands) {
-    return {std::move(text), Action([name, function, ... formulas = operands.formula](auto& scope) {
+    return {std::move(text),
+            Action([name, function, ... formulas = operands.formula](auto& scope) {
                 function(scope.variables.at(name), formulas(scope)...);
-            })};
+            }),
+            {name}};
 }
 
 // Text that reads as C++.
