@@ -20,6 +20,7 @@ ir::NodeRef closed_node(Name name, const Array& a) {
 std::string glsl(const Array& a) { return device_of(a).glsl(closed_node("glsl", a)); }
 std::string c_source(const Array& a) { return device_of(a).c_source(closed_node("c_source", a)); }
 std::string explain(const Array& a) { return device_of(a).explain(closed_node("explain", a)); }
+std::string graphviz(const Array& a) { return device_of(a).graphviz(closed_node("graphviz", a)); }
 
 Stats stats() {
     const runtime::Counters& totals = runtime::counters();

@@ -184,6 +184,7 @@ std::string Device::glsl(const ir::NodeRef& node) {
     return show_glsl(state_->inspect(node).get(), state_->executor.backend());
 }
 std::string Device::c_source(const ir::NodeRef& node) { return show_c(state_->inspect(node).get()); }
+std::string Device::graphviz(const ir::NodeRef& node) { return show_graph(state_->inspect(node).get()); }
 std::string Device::explain(const ir::NodeRef& node) {
     return show_plan(state_->inspect(node).get(), name());
 }

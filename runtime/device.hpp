@@ -37,6 +37,7 @@ public:
     std::string glsl(const ir::NodeRef& node);
     std::string c_source(const ir::NodeRef& node);
     std::string explain(const ir::NodeRef& node);
+    std::string graphviz(const ir::NodeRef& node);
     /// What ran here, and what went to the fallback and why.
     std::string report();
 

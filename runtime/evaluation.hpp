@@ -19,6 +19,7 @@ struct Evaluation {
 // The answers to `vgpu::glsl` and its like. `evaluation` is null for uploaded data.
 std::string show_glsl(const Evaluation* evaluation, const Backend& backend);
 std::string show_c(const Evaluation* evaluation);
+std::string show_graph(const Evaluation* evaluation);
 std::string show_plan(const Evaluation* evaluation, const std::string& device);
 
 }  // namespace vgpu::runtime

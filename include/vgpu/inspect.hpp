@@ -15,6 +15,8 @@ std::string glsl(const Array& a);
 std::string c_source(const Array& a);
 /// The kernels for `a`, and why the work was cut between them.
 std::string explain(const Array& a);
+/// The operations for `a` in Graphviz's DOT language, with a cluster for each kernel.
+std::string graphviz(const Array& a);
 
 /// The process's totals over all devices.
 struct Stats {

@@ -79,11 +79,32 @@ TEST_CASE("inspection evaluates nothing") {
     const std::string shader = vg::glsl(a);
     CHECK(shader.find("#version") != std::string::npos);
     CHECK(vg::c_source(a).find("sqrt") != std::string::npos);
-    CHECK_FALSE(vg::explain(a).empty());
+    CHECK(vg::explain(a).find("sqrt") != std::string::npos);
+    CHECK(vg::graphviz(a).find("sqrt") != std::string::npos);
     CHECK(vg::report().find(vg::default_device()) != std::string::npos);
     CHECK(vg::stats().dispatches == before);
 
     vg::eval(a);
     CHECK(vg::stats().dispatches == before + 1);
     CHECK(vg::glsl(a) == shader);
+}
+
+TEST_CASE("graphviz draws a cluster for each kernel and loop") {
+    const auto count = [](const std::string& text, const std::string& word) {
+        int found = 0;
+        for (auto at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) ++found;
+        return found;
+    };
+    const Array a = vg::array({1.F, 2.F, 3.F, 4.F}, {2, 2});
+    const std::string product = vg::graphviz(vg::matmul(vg::exp(a), a));
+    CHECK(product.starts_with("digraph"));
+    CHECK(count(product, "subgraph cluster") == 2);
+    CHECK(count(product, "shape=box") == 3);
+    CHECK(count(product, " -> ") == 6);
+
+    const std::string loop = vg::graphviz(vg::iterate(
+        7, [](Array u) { return vg::matmul(u, u); }, a));
+    CHECK(count(loop, "a loop of 7 steps") == 1);
+    CHECK(count(loop, "{") == count(loop, "}"));
+    CHECK(count(vg::graphviz(a), "subgraph") == 0);
 }
