@@ -90,8 +90,9 @@ Array Array::operator()(std::span<const Subscript> subscripts) const& {
 
 detail::Selection Array::operator()(std::span<const Subscript> subscripts) & {
     if (!has_arrays(subscripts)) {
-        const Array region = select_view(*this, subscripts);
-        return Access::selection(region, {this, shape_of(*this), By::view, region});
+        Array region = select_view(*this, subscripts);
+        Origin origin{this, shape_of(*this), By::view, region};
+        return Access::selection(std::move(region), std::move(origin));
     }
     if (is_one_mask(subscripts)) {
         // Counting a mask waits for the device, which `u(mask) = 0` has no need of.

@@ -65,6 +65,7 @@ ir::Place* place_among(std::initializer_list<Operand> operands) {
 Array apply(Name name, Op op, DType type, std::initializer_list<Operand> operands) {
     ir::Operation operation{.op = op, .type = ir::info(op).rule == ir::TypeRule::predicate ? bool_ : type};
     const Array* first = nullptr;
+    bool broadcasts = false;
     for (const Operand& operand : operands) {
         const Array* array = Access::array(operand);
         if (array == nullptr) continue;
@@ -75,6 +76,7 @@ Array apply(Name name, Op op, DType type, std::initializer_list<Operand> operand
             operation.shape = shape;
         } else if (!shape.empty() && shape != operation.shape) {
             operation.shape = broadcast_together(name, operation.shape, shape);
+            broadcasts = true;
         }
     }
 
@@ -89,7 +91,7 @@ Array apply(Name name, Op op, DType type, std::initializer_list<Operand> operand
             rebind(converted[count], to_array(name, operand, wanted, place));
             array = &converted[count];
         }
-        if (const Shape& shape = shape_of(*array); !shape.empty() && shape != operation.shape) {
+        if (broadcasts && array->ndim() > 0) {
             rebind(converted[count], broadcast(*array, operation.shape));
             array = &converted[count];
         }

@@ -126,15 +126,17 @@ std::vector<std::string> float_words(const std::vector<Scalar>& elements, DType 
     }
     std::vector<std::string> words;
     for (std::size_t k = 0; k < elements.size(); ++k) {
-        auto& [whole, fraction, exponent] = numbers[k];
-        fraction.resize(decimals, scientific ? '0' : ' ');
+        const auto& [whole, fraction, exponent] = numbers[k];
         if (whole.empty()) {
             words.push_back(name_of_non_finite(elements[k].real));
         } else if (scientific) {
-            words.push_back(fmt::format("{}.{}e{}", whole, fraction,
-                                        exponent.insert(1, exponent_width - exponent.size(), '0')));
+            // A number that needs fewer digits than the others shows its true ones, not zeros.
+            std::string word = fmt::format("{:#.{}e}", elements[k].real, decimals);
+            const std::size_t exponent_start = word.find('e') + 1;
+            const std::size_t width = word.size() - exponent_start;
+            words.push_back(word.insert(exponent_start + 1, std::max(exponent_width, width) - width, '0'));
         } else {
-            words.push_back(fmt::format("{}.{}", whole, fraction));
+            words.push_back(fmt::format("{}.{:<{}}", whole, fraction, decimals));
         }
     }
     return words;

@@ -65,6 +65,12 @@ Array matmul(const Array& a, const Array& b) {
         const AxisSet rows = only(inner_axis(b));
         return primitive::reduce(spread(x, shape_of(y), rows) * y, Op::add, rows).astype(type);
     }
+    if (a.ndim() > 2 && b.ndim() == 2) {
+        // One tall product is faster than a batch, and so is its gradient.
+        const Shape rows = without_axes(shape_of(a), only(a.ndim() - 1));
+        return reshaped(matmul(reshaped(a, {ir::element_count(rows), shape_of(a)[-1]}), b),
+                        followed_by(rows, {shape_of(b)[1]}));
+    }
     const auto batch_of = [](const Array& each) {
         return only_axes(shape_of(each), primitive::every_axis(each.ndim() - 2));
     };

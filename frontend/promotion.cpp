@@ -22,9 +22,7 @@ void Promotion::add(DType type) {
     same_kind = result_type(same_kind, type);
 }
 
-void Promotion::add(const Operand& operand) {
-    if (const Array* array = Access::array(operand)) return add(type_of(*array));
-    const Scalar& number = Access::scalar(operand);
+void Promotion::add_scalar(const Scalar& number) {
     has_real_scalar_ |= number.kind == Scalar::Kind::real;
     if (number.kind != Scalar::Kind::integer || floats_ != bool_) return;
     const DType needed = fits(number, int32) ? int32 : fits(number, int64) ? int64 : uint64;

@@ -13,10 +13,15 @@ namespace vgpu::frontend {
 class Promotion {
 public:
     void add(DType type);
-    void add(const Operand& operand);
+    void add(const Operand& operand) {
+        const Array* array = Access::array(operand);
+        array != nullptr ? add(type_of(*array)) : add_scalar(Access::scalar(operand));
+    }
     DType type() const;
 
 private:
+    void add_scalar(const Scalar& number);
+
     // `bool_` stands for none.
     DType floats_ = bool_;
     DType integers_ = bool_;

@@ -24,6 +24,7 @@ TEST_CASE("arrays print as in NumPy") {
     CHECK(printed(vg::array({1.0 / 3, 2.0})) == "[0.33333333 2.        ]");
     CHECK(printed(vg::array({1.5F, NAN, -INFINITY})) == "[ 1.5  nan -inf]");
     CHECK(printed(vg::array({1e-5F, 1.25F, 0.F})) == "[1.00e-05 1.25e+00 0.00e+00]");
+    CHECK(printed(vg::array({-8.59763e-05F, 2.2301418e-05F})) == "[-8.5976302e-05  2.2301418e-05]");
     CHECK(printed(vg::array({1e100, -1.0})) == "[ 1.e+100 -1.e+000]");
     CHECK(printed(vg::full({2}, 0.1, vg::float16)) == "[0.1 0.1]");
     CHECK(printed(vg::array(3.F)) == "3.0");
