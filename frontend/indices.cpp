@@ -2,6 +2,7 @@
 
 #include "frontend/device_list.hpp"
 #include "frontend/promotion.hpp"
+#include "ir/faults.hpp"
 #include "vgpu/math.hpp"
 #include "vgpu/operators.hpp"
 #include "vgpu/reductions.hpp"
@@ -48,7 +49,7 @@ Array checked_indices(Name name, const Array& indices, const Shape& shape, int a
     const Array wide = indices.astype(at_least_32_bits(type_of(indices)));
     const Array outside = ir::is_signed(type_of(wide)) ? (wide < -extent) | (wide >= extent) : wide >= extent;
     const Array fault = where(any(outside), primitive::constant(extent + 1, int64, {}, place_of(indices)), 0);
-    node_of(fault).fault = {};
+    ir::name_fault(node_of(fault), node_of(indices), extent);
     Array positions = from_start(converted, extent);
     ir::Node& node = node_of(positions);
     node.fault = ir::merge_faults(node.fault, share(fault));

@@ -6,6 +6,7 @@
 
 #include "frontend/checks.hpp"
 #include "frontend/tape.hpp"
+#include "ir/faults.hpp"
 #include "runtime/device.hpp"
 #include "vgpu/iterate.hpp"
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/faults.hpp"
+
 namespace vgpu::ir {
 namespace {
 
@@ -51,10 +53,11 @@ NodeRef make_node(const Operation& operation, std::span<const NodeRef> operands)
     return node;
 }
 
-NodeRef merge_faults(const NodeRef& a, const NodeRef& b) {
-    if (!a || a == b) return b;
-    if (!b) return a;
-    return make_node({.op = Op::maximum, .type = int64}, std::array{a, b});
+std::uint64_t identity_of(Node& node) {
+    static std::atomic<std::uint64_t> last = 0;
+    std::uint64_t none = 0;
+    if (node.identity.load(relaxed) == none) node.identity.compare_exchange_strong(none, ++last, relaxed);
+    return node.identity.load(relaxed);
 }
 
 void set_storage(Node& node, std::shared_ptr<Storage> storage) {

@@ -28,6 +28,9 @@ enum class Occasion : std::uint8_t {
     overflow,  ///< The pending graph is too large, so all that would keep it alive is stored too.
 };
 
+/// Checks of index arrays, in rising order: the identity of each array, and the extent that it indexes.
+using Checks = std::vector<std::pair<std::uint64_t, std::int64_t>>;
+
 struct Node;
 
 /// Shares ownership of a node. Any thread may drop the last one, and no chain of nodes is too long to drop.
@@ -84,6 +87,8 @@ struct Node {
     /// Null, or an int64 0-d node that is not zero if an index array behind this value was out of range.
     /// It is then one more than the extent of the indexed axis.
     NodeRef fault;
+    std::unique_ptr<const Checks> checks;     ///< Those that a fault stands for, if they are known.
+    std::atomic<std::uint64_t> identity = 0;  ///< See `identity_of`.
     /// The value was assigned to a variable, so it is likely to be a solver's state.
     std::atomic<bool> assigned = false;
     Backlog backlog;
@@ -108,8 +113,8 @@ NodeRef make_node(const Operation& operation, std::span<const NodeRef> operands)
 /// Makes a node without operands.
 NodeRef make_leaf(const Operation& operation, Place* place);
 
-/// A fault that is set if either is. Both may be null.
-NodeRef merge_faults(const NodeRef& a, const NodeRef& b);
+/// A number that no other node has had or will have. Unlike its address, it may outlive the node.
+std::uint64_t identity_of(Node& node);
 
 /// Gives a node its data, and lets go of its operands.
 void set_storage(Node& node, std::shared_ptr<Storage> storage);

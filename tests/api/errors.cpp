@@ -101,3 +101,28 @@ TEST_CASE("computed indices that are out of range throw at each read of what dep
     CHECK_THROWS_AS(values(vg::zeros({2, 2})(0, computed({2}))), vg::Error);
     CHECK(values(a) == Values{1, 2, 3});
 }
+
+TEST_CASE("a loop checks an index array once, however its results are mixed") {
+    const Array order = computed({2, 0, 1});
+    const Array other = computed({1, 1, 0});
+    Array x = vg::array({1, 2, 3})(order);
+    Array y = x(other);
+    vg::eval(x, y);
+    for (int step = 0; step < 3; ++step) {
+        x = x(order) + y;
+        y = y(other) - x;
+    }
+    CHECK(vg::explain(y).find("max") == std::string::npos);
+    CHECK(values(x) == Values{-4, -1, -3});
+
+    // The same indices on a shorter axis need a check of their own.
+    CHECK_THROWS_AS(values(x + vg::array({1, 2})(order)), vg::Error);
+}
+
+TEST_CASE("one bad index array among many is found") {
+    for (const int bad : {0, 40, 69}) {
+        Array total = vg::array({0});
+        for (int k = 0; k < 70; ++k) total += total(computed({k == bad ? 1 : 0}));
+        CHECK_THROWS_AS(values(total), vg::Error);
+    }
+}

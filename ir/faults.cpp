@@ -1,0 +1,35 @@
+#include "ir/faults.hpp"
+
+#include <algorithm>
+
+namespace vgpu::ir {
+namespace {
+
+/// A fault that covers more is taken for a new check, which keeps a merge cheap.
+constexpr std::size_t most_checks = 32;
+
+Checks checks_of(Node& fault) { return fault.checks ? *fault.checks : Checks{{identity_of(fault), 0}}; }
+
+}  // namespace
+
+void name_fault(Node& fault, Node& indices, std::int64_t extent) {
+    fault.fault = {};
+    fault.checks = std::make_unique<const Checks>(Checks{{identity_of(indices), extent}});
+}
+
+NodeRef merge_faults(const NodeRef& a, const NodeRef& b) {
+    if (!a || a == b) return b;
+    if (!b) return a;
+    if (b->serial < a->serial) return merge_faults(b, a);  // The older is likelier to be evaluated already.
+    const Checks first = checks_of(*a);
+    const Checks second = checks_of(*b);
+    Checks both;
+    std::ranges::set_union(first, second, std::back_inserter(both));
+    if (both == first) return a;
+    if (both == second) return b;
+    NodeRef merged = make_node({.op = Op::maximum, .type = int64}, std::array{a, b});
+    if (both.size() <= most_checks) merged->checks = std::make_unique<const Checks>(std::move(both));
+    return merged;
+}
+
+}  // namespace vgpu::ir
