@@ -204,7 +204,7 @@ Array through_structure(const ir::Operation& operation, const Tape::Entry& entry
 
 std::optional<Array> pull_back(const Tape::Entry& entry, std::size_t k, const Array& g) {
     if (g.size() == 0 || entry.operands[k].size() == 0) return std::nullopt;
-    const ir::Operation& operation = node_of(entry.result).operation;
+    const ir::Operation& operation = entry.operation;
     if (!ir::is_elementwise(operation.op)) return through_structure(operation, entry, k, g);
     std::optional<Array> share = through_elementwise(operation.op, entry, k, g);
     return share && entry.operands[k].ndim() == 0 ? sum(*share) : share;

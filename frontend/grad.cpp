@@ -15,13 +15,15 @@ namespace {
 std::vector<std::optional<Array>> propagate(Tape& tape, const Array& value, std::size_t count) {
     std::vector<Tape::Entry> entries = tape.stop();
     std::vector<std::optional<Array>> gradients(entries.size());
-    if (const auto last = tape.find(value)) gradients[*last].emplace(primitive::constant_like(value, 1));
+    const Array seed = primitive::constant_like(value, 1);
+    node_of(seed).fault = node_of(value).fault;  // The gradient of a spoiled value is spoiled too.
+    if (const auto last = tape.find(value)) gradients[*last].emplace(seed);
     // Each entry goes as soon as it is done with, so that the runtime need not keep its values.
     for (; entries.size() > count; entries.pop_back(), gradients.pop_back()) {
         if (!gradients.back()) continue;
         const Tape::Entry& entry = entries.back();
         for (std::size_t k = 0; k < entry.operands.size(); ++k) {
-            const auto source = tape.find(entry.operands[k]);
+            const auto source = entry.sources[k];
             const auto share = source ? pull_back(entry, k, *gradients.back()) : std::nullopt;
             if (!share) continue;
             std::optional<Array>& total = gradients[*source];

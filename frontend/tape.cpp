@@ -2,7 +2,33 @@
 
 #include <algorithm>
 
+#include "frontend/primitives.hpp"
+
 namespace vgpu::frontend {
+namespace {
+
+/// Whether an operation is linear in its float operands, so that its derivative reads none of them.
+bool is_linear(const ir::Operation& operation) {
+    using enum ir::Op;
+    constexpr std::array linear{input,   view, restride, update, overlay,  store,   gather,
+                                scatter, cast, where,    add,    subtract, negative};
+    return operation.combine == add || std::ranges::count(linear, operation.op) > 0;
+}
+
+/// A solver's steps are mostly linear, so most of their values need never be stored.
+void forget_unread_values(Tape::Entry& entry) {
+    const Op op = entry.operation.op;
+    const bool linear = is_linear(entry.operation);
+    if (!linear && op != Op::multiply && op != Op::matmul && (op != Op::divide || entry.sources[1])) return;
+    rebind(entry.result, {});
+    for (std::size_t k = 0; k < entry.operands.size(); ++k) {
+        Array& operand = entry.operands[k];
+        const bool is_read = linear ? !ir::is_float(type_of(operand)) : entry.sources[1 - k].has_value();
+        if (!is_read) rebind(operand, primitive::constant_like(operand, 0));
+    }
+}
+
+}  // namespace
 
 Tape::Tape() : outer_(std::exchange(innermost, this)) {}
 
@@ -12,7 +38,7 @@ std::vector<Tape::Entry> Tape::stop() {
 }
 
 std::optional<std::size_t> Tape::find(const Array& a) const {
-    const auto found = positions_.find(&node_of(a));
+    const auto found = positions_.find(ir::identity_of(node_of(a)));
     return found == positions_.end() ? std::nullopt : std::optional(found->second);
 }
 
@@ -26,16 +52,20 @@ bool Tape::any_has(const Array& a) {
 void Tape::note_on_all(const Array& result, std::span<const Array* const> operands) {
     if (!ir::is_float(type_of(result)) || node_of(result).operation.op == Op::bitcast) return;
     for (Tape* tape = innermost; tape != nullptr; tape = tape->outer_) {
-        if (std::ranges::none_of(operands, [&](const Array* a) { return tape->find(*a).has_value(); }))
-            continue;
-        Entry entry{result, {}};
-        for (const Array* operand : operands) entry.operands.push_back(*operand);
-        tape->add(std::move(entry));
+        const auto is_on_tape = [&](const Array* a) { return tape->find(*a).has_value(); };
+        if (std::ranges::none_of(operands, is_on_tape)) continue;
+        Entry entry{node_of(result).operation, result};
+        for (const Array* operand : operands) {
+            entry.operands.push_back(*operand);
+            entry.sources.push_back(tape->find(*operand));
+        }
+        forget_unread_values(entry);
+        tape->add(result, std::move(entry));
     }
 }
 
-void Tape::add(Entry entry) {
-    positions_.emplace(&node_of(entry.result), entries_.size());
+void Tape::add(const Array& result, Entry entry) {
+    positions_.emplace(ir::identity_of(node_of(result)), entries_.size());
     entries_.push_back(std::move(entry));
 }
 

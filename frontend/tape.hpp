@@ -9,13 +9,16 @@
 
 namespace vgpu::frontend {
 
-/// The operations of this thread that depend on some parameters, in order. Unlike the graph, it keeps their
-/// operands after an evaluation. Tapes nest, so that a gradient has a gradient.
+/// The operations of this thread that depend on some parameters, in order. Unlike the graph, it survives an
+/// evaluation. Tapes nest, so that a gradient has a gradient.
 class Tape {
 public:
+    /// Values that no derivative reads are not kept: such an operand is zeros, and such a result is empty.
     struct Entry {
+        ir::Operation operation;
         Array result;
         std::vector<Array> operands;
+        std::vector<std::optional<std::size_t>> sources;  ///< The entry that made each operand, if any.
     };
 
     /// Starts recording.
@@ -24,7 +27,7 @@ public:
     Tape& operator=(const Tape&) = delete;
     ~Tape() { stop(); }
 
-    void watch(const Array& parameter) { add({parameter, {}}); }
+    void watch(const Array& parameter) { add(parameter, {}); }
     /// Ends the recording, and gives it away.
     std::vector<Entry> stop();
     /// The entry that made a value, if there is one.
@@ -39,13 +42,13 @@ public:
 
 private:
     static void note_on_all(const Array& result, std::span<const Array* const> operands);
-    void add(Entry entry);
+    void add(const Array& result, Entry entry);
 
     static inline thread_local Tape* innermost = nullptr;
 
     Tape* outer_;
     std::vector<Entry> entries_;
-    std::unordered_map<const ir::Node*, std::size_t> positions_;
+    std::unordered_map<std::uint64_t, std::size_t> positions_;  ///< By the identity of the result.
 };
 
 }  // namespace vgpu::frontend

@@ -135,6 +135,7 @@ TEST_CASE("reductions and scans") {
 TEST_CASE("products") {
     CHECK_GRADIENT(matmul(x, transpose(square(x))));
     CHECK_GRADIENT(matmul(reshape(x, {2, 2, 3}), x));
+    CHECK_GRADIENT(matmul(x, reshape(tile(x, {2, 1}), {2, 4, 3})));
     CHECK_GRADIENT(matmul(x, x(0)) * dot(x(1), x(2)));
     CHECK_GRADIENT(convolve2d(x, x(slice(2), slice(2)), Mode::same));
 }
@@ -175,6 +176,20 @@ TEST_CASE("each parameter has its own gradient") {
     const auto [value, grads] = value_and_grad(f, {a, a, ones({2})});
     CHECK(values(value) == Values{14});
     CHECK(values(concatenate(grads)) == Values{4, 3, 0, 0});
+}
+
+TEST_CASE("linear steps keep no values for their gradient") {
+    constexpr int n = 10000;
+    const auto f = [](Array u) {
+        const auto before = stats().bytes_in_use;
+        for (int step = 0; step < 20; ++step) {
+            u = (u + 3 * roll(u, 1)) / 4;
+            eval(u);
+        }
+        CHECK(stats().bytes_in_use - before < 3 * n * sizeof(float));
+        return sum(u);
+    };
+    CHECK(allclose(value_and_grad(f, linspace(0, 1, n)).second, 1));
 }
 
 TEST_CASE("ties share a gradient") {
