@@ -66,6 +66,10 @@ void Trace::append(Node* node) {
         entry.formula_cost = std::min(no_formula, entry.formula_cost + source.formula_cost);
         operands_.push_back(operand->visit);
     }
+    if (node->fault && node->fault->visit >= 0) {
+        entry.fault = node->fault->visit;
+        ++entries_[entry.fault].uses;
+    }
     if (node->storage) {
         entry.slot = static_cast<int>(inputs_.size());
         inputs_.push_back(node);
@@ -85,6 +89,7 @@ void Trace::decide_what_to_keep(Occasion occasion) {
         node.visit = -1;
         entry->held = node.references.load(std::memory_order_acquire) > entry->uses;
         entry->alive |= entry->held;
+        if (entry->alive && entry->fault >= 0) entries_[entry->fault].alive = true;
         if (!entry->alive || entry->required || node.storage) continue;
         entry->required = worth_storing(*entry, occasion);
         if (entry->required) continue;
@@ -101,6 +106,8 @@ bool Trace::worth_storing(const Entry& entry, Occasion occasion) const {
     // A small piece of an array would otherwise keep the whole from being updated in place.
     if (4 * element_count(node.operation.shape) < largest_update_) return true;
     if (op == Op::view || op == Op::restride) return false;
+    // While a variable is pending, so are the index checks of every step behind it, and each would be stored.
+    if (entry.fault >= 0 && node.assigned.load(std::memory_order_relaxed)) return true;
     return node.computed_before || occasion == Occasion::overflow;
 }
 

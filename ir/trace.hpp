@@ -36,6 +36,7 @@ private:
         int operand_count = 0;
         int uses = 0;           ///< From within the trace.
         int slot = -1;          ///< In `inputs_` or `scalars_`.
+        int fault = -1;         ///< The position of the node's fault, if that comes earlier in the trace.
         int formula_cost = 0;   ///< Of making the value from no array at all; huge if that is not possible.
         bool held = false;      ///< Something outside this evaluation refers to it.
         bool alive = false;     ///< It is held, or a node that stays pending needs it.

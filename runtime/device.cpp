@@ -60,8 +60,9 @@ void Device::State::evaluate(std::span<const ir::NodeRef> wanted, ir::Occasion o
     roots.clear();
     for (const ir::NodeRef& node : wanted) {
         ensure(node->open_loops == 0, "a loop's state was evaluated while the loop was being traced");
-        if (!node->storage) roots.push_back(node.get());
+        // The fault goes first, so that the trace can tell which of its references die with the evaluation.
         if (node->fault && !node->fault->storage) roots.push_back(node->fault.get());
+        if (!node->storage) roots.push_back(node.get());
     }
     if (roots.empty()) return;
     trace.flatten(roots, occasion);

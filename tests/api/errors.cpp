@@ -119,6 +119,18 @@ TEST_CASE("a loop checks an index array once, however its results are mixed") {
     CHECK_THROWS_AS(values(x + vg::array({1, 2})(order)), vg::Error);
 }
 
+TEST_CASE("a plain loop whose indices change on each step still rolls") {
+    const auto walk = [](const Array& next, int steps) {
+        Array at = vg::array({0});
+        for (int step = 0; step < steps; ++step) at = next(at);
+        return at;
+    };
+    const Array at = walk(vg::array({1, 2, 0}), 100);
+    CHECK(vg::explain(vg::sum(at)).find("a loop of") != std::string::npos);
+    CHECK(values(at) == Values{1});
+    CHECK_THROWS_AS(values(walk(vg::arange(1, 51), 100)), vg::Error);
+}
+
 TEST_CASE("one bad index array among many is found") {
     for (const int bad : {0, 40, 69}) {
         Array total = vg::array({0});
