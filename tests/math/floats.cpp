@@ -84,16 +84,11 @@ TEST_CASE("whole powers and their logarithms are exact") {
         check_exact(Op::pow, type, powers);
         check_exact(Op::exp2, type, {{-126, 0, 0x1p-126L}, {0, 0, 1}, {10, 0, 1024}, {127, 0, 0x1p127L}});
         check_exact(Op::log2, type, {{0x1p-126L, 0, -126}, {1, 0, 0}, {8, 0, 3}, {0x1p127L, 0, 127}});
-        check_exact(Op::log10, type,
-                    {{10, 0, 1},
-                     {100, 0, 2},
-                     {1e3L, 0, 3},
-                     {1e4L, 0, 4},
-                     {1e5L, 0, 5},
-                     {1e6L, 0, 6},
-                     {1e7L, 0, 7},
-                     {1e8L, 0, 8},
-                     {1e9L, 0, 9},
-                     {1e10L, 0, 10}});
+
+        std::vector<std::array<Real, 3>> decades;
+        for (Real n = 0, power = 1; FloatFormat(type).round(power) == power; ++n, power *= 10) {
+            decades.push_back({power, 0, n});
+        }
+        check_exact(Op::log10, type, decades);
     }
 }
