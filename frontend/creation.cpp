@@ -108,7 +108,7 @@ Array ones(const Shape& shape, DType type) { return filled("ones", shape, 1, typ
 Array empty(const Shape& shape, DType type) { return filled("empty", shape, 0, type); }
 
 Array full(const Shape& shape, const Operand& value, std::optional<DType> type) {
-    return filled("full", shape, value, type.value_or(common_type(value)));
+    return filled("full", shape, value, type ? *type : common_type(value));
 }
 
 Array zeros_like(const Array& a, std::optional<DType> type) { return full_like(a, 0, type); }
@@ -116,7 +116,7 @@ Array ones_like(const Array& a, std::optional<DType> type) { return full_like(a,
 Array empty_like(const Array& a, std::optional<DType> type) { return full_like(a, 0, type); }
 
 Array full_like(const Array& a, const Operand& value, std::optional<DType> type) {
-    return fitted("full_like", value, type.value_or(type_of(a)), shape_of(a), a);
+    return fitted("full_like", value, type ? *type : type_of(a), shape_of(a), a);
 }
 
 Array arange(Scalar stop, std::optional<DType> type) {

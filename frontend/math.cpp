@@ -60,7 +60,7 @@ VGPU_UNARY(log) VGPU_UNARY(log2) VGPU_UNARY(log10) VGPU_UNARY(log1p)
 VGPU_UNARY(sin) VGPU_UNARY(cos) VGPU_UNARY(tan) VGPU_UNARY(asin) VGPU_UNARY(acos) VGPU_UNARY(atan)
 VGPU_UNARY(sinh) VGPU_UNARY(cosh) VGPU_UNARY(tanh) VGPU_UNARY(asinh) VGPU_UNARY(acosh) VGPU_UNARY(atanh)
 VGPU_UNARY(isnan) VGPU_UNARY(isinf) VGPU_UNARY(isfinite) VGPU_UNARY(signbit)
-VGPU_BINARY(maximum) VGPU_BINARY(minimum) VGPU_BINARY(copysign) VGPU_BINARY(hypot) VGPU_BINARY(atan2)
+VGPU_BINARY(maximum) VGPU_BINARY(minimum) VGPU_BINARY(copysign) VGPU_BINARY(hypot)
 VGPU_BINARY(floor_divide) VGPU_BINARY(remainder) VGPU_BINARY(fmod)
 #undef VGPU_UNARY
 #undef VGPU_BINARY
@@ -69,6 +69,8 @@ Array where(const Operand& condition, const Operand& a, const Operand& b) {
     // clang-format on
     return apply("where", Op::where, common_type(a, b), {condition, a, b});
 }
+
+Array atan2(const Operand& y, const Operand& x) { return apply(Op::atan2, {y, x}); }
 
 Array fmax(const Operand& a, const Operand& b) { return ignoring_nan("fmax", Op::maximum, a, b); }
 Array fmin(const Operand& a, const Operand& b) { return ignoring_nan("fmin", Op::minimum, a, b); }

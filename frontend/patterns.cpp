@@ -167,6 +167,7 @@ std::vector<Array> nonzero(const Array& a) {
     if (a.ndim() == 1) return {positions};
     const ir::PerAxis strides = ir::dense_strides(shape_of(a));
     std::vector<Array> axes;
+    axes.reserve(a.ndim());
     for (int axis = 0; axis < a.ndim(); ++axis)
         axes.push_back(floor_divide(positions, strides[axis]) % shape_of(a)[axis]);
     return axes;

@@ -126,19 +126,19 @@ Array Generator::normal(const Operand& mean, const Operand& deviation, const Sha
     return (draw.parameter(mean, wide) + draw.parameter(deviation, wide) * standard).astype(type);
 }
 
-Array Generator::integers(Scalar low, Scalar high, const Shape& shape, std::optional<DType> asked) {
+Array Generator::integers(Scalar low, Scalar high, const Shape& shape, std::optional<DType> type) {
     if (low.kind == Scalar::Kind::real || high.kind == Scalar::Kind::real || !is_less(low, high)) {
         fail("integers: the bounds {} and {} must be integers, and the first the lesser", describe(low),
              describe(high));
     }
     const Scalar last =
         high.real > 0 ? Scalar(high.integer - 1) : Scalar(static_cast<std::int64_t>(high.integer) - 1);
-    const DType type = asked.value_or(common_type(Access::operand(low), Access::operand(last)));
+    const DType element = type.value_or(common_type(Access::operand(low), Access::operand(last)));
     const auto holds = [&](const Scalar& bound) {
-        return type == bool_ ? bound.integer <= 1 : fits(bound, type);
+        return element == bool_ ? bound.integer <= 1 : fits(bound, element);
     };
-    if (ir::is_float(type) || !holds(low) || !holds(last)) {
-        fail("integers: {} cannot hold the integers from {} to {}", to_string(type), describe(low),
+    if (ir::is_float(element) || !holds(low) || !holds(last)) {
+        fail("integers: {} cannot hold the integers from {} to {}", to_string(element), describe(low),
              describe(last));
     }
     Draw draw("integers", seed_, draws_++, shape);
@@ -149,8 +149,8 @@ Array Generator::integers(Scalar low, Scalar high, const Shape& shape, std::opti
     const Array rest = leading * range;
     const Array carry = rest + upper_half(draw.bits(word), range) < rest;
     const Array offsets =
-        (upper_half(leading, range) + carry).astype(ir::bytes_of(type) == 8 ? uint64 : uint32);
-    return (offsets + primitive::constant(low, type_of(offsets), {}, place_of(offsets))).astype(type);
+        (upper_half(leading, range) + carry).astype(ir::bytes_of(element) == 8 ? uint64 : uint32);
+    return (offsets + primitive::constant(low, type_of(offsets), {}, place_of(offsets))).astype(element);
 }
 
 Array Generator::permutation(AnyInteger n) { return random_order(Draw("permutation", seed_, draws_++, {n})); }

@@ -110,6 +110,7 @@ Array gradient(const Array& a, double spacing, AnyInteger given_axis) {
 
 std::vector<Array> gradient(const Array& a, double spacing) {
     std::vector<Array> slopes;
+    slopes.reserve(a.ndim());
     for (int axis = 0; axis < a.ndim(); ++axis) slopes.push_back(gradient(a, spacing, axis));
     return slopes;
 }

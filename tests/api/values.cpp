@@ -147,9 +147,9 @@ TEST_CASE("threads share an array") {
     const auto shared = source(source > 100);
     std::vector<int> sums(4);
     {
-        std::vector<std::jthread> threads;
+        std::vector<std::jthread> threads(4);
         for (int k = 0; k < 4; ++k)
-            threads.emplace_back([&, k] { sums[k] = vg::sum(shared + k).item<int>(); });
+            threads[k] = std::jthread([&, k] { sums[k] = vg::sum(shared + k).item<int>(); });
     }
     CHECK(sums == std::vector{7350, 7399, 7448, 7497});
 }
