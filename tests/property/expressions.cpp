@@ -176,8 +176,7 @@ Expr with_reduction(Draft& draft, const Expr& a, int /*depth*/) {
 Expr with_move_along_axis(Draft& draft, const Expr& a, int depth) {
     if (a.rank() == 0) return a;
     const int axis = draft.form.below(a.rank());
-    if (draft.form.one_in(4))
-        return call(fmt::format("flip({}, {})", a.text, axis), LAMBDA(flip(x, axis)), a);
+    if (draft.form.one_in(4)) return flipped(a, axis);
     if (draft.form.one_in(2) || bulk(a.shape()) > draft.size_limit / 4) {
         return rolled(a, draft.detail.between(-9, 9), axis);
     }

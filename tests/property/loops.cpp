@@ -27,6 +27,7 @@ enum class Reach : std::uint8_t {
     staggered,  ///< As fixed, with fields of different shapes.
     rolled,
     padded,
+    mixed,  ///< All of those in one step, and assignments to boxes anywhere.
 };
 
 Selection box(const Integers& starts, const Integers& counts) {
@@ -50,6 +51,7 @@ public:
         body_ = outer_;
         body_.program.clear();
         add_updates();
+        while (reach_ == Reach::mixed && form_.one_in(2)) add_box_assignment();
         if (stepped_ && form_.one_in(2)) add_point_source();
         outer_.defined = body_.defined;
         outer_.add(traced_ ? finish_traced() : finish_plain());
@@ -89,13 +91,13 @@ private:
     }
 
     bool has_border() const {
-        return reach_ == Reach::fixed || reach_ == Reach::copied || reach_ == Reach::staggered;
+        return reach_ != Reach::pointwise && reach_ != Reach::rolled && reach_ != Reach::padded;
     }
 
     void define_fields() {
         for (int count = form_.among({1, 1, 2, 2, 3}); count > 0; --count) {
             Integers shape = grown(interior_, has_border() ? 2 * radius_ : 0);
-            for (auto& extent : shape) extent += reach_ == Reach::staggered ? form_.below(2) : 0;
+            for (auto& extent : shape) extent += staggered_ ? form_.below(2) : 0;
             const Expr data = outer_.input(shape, type_);
             // A field may start as data that nothing else holds, as a pending expression or as a shared copy.
             const int start = form_.below(4);
@@ -103,7 +105,9 @@ private:
         }
         Integers shape = grown(interior_, has_border() ? 2 * radius_ + 1 : 0);
         coefficients_.push_back(outer_.input(shape, type_, 0, 3).text);
-        // The second is broadcast along one axis.
+        coefficients_.push_back(outer_.input(shape, uint8, 0, 3).text);
+        coefficients_.push_back(outer_.define(reshaped(counting(eager::product(shape)), shape) % 3).text);
+        // The last is broadcast along one axis.
         shape[form_.below(std::ssize(shape))] = 1;
         coefficients_.push_back(outer_.input(shape, type_, 0, 3).text);
     }
@@ -116,7 +120,7 @@ private:
         if (!has_border()) return box(Integers(shape.size(), 0), shape);
         Integers starts(shape.size(), radius_);
         Integers counts = interior_;
-        for (std::size_t k = 0; reach_ == Reach::staggered && k < shape.size(); ++k) {
+        for (std::size_t k = 0; staggered_ && k < shape.size(); ++k) {
             counts[k] += form_.between(0, 2 * radius_);
             starts[k] = form_.between(0, shape[k] - counts[k]);
         }
@@ -148,10 +152,22 @@ private:
         return has_border() ? window(field(name), region, Integers(region.size())) : field(name);
     }
 
+    /// The field as it is, or rolled, padded or flipped.
+    Expr displaced(const Expr& a) {
+        const int axis = form_.below(a.rank());
+        switch (form_.below(8)) {
+            case 0:
+            case 1: return rolled(a, form_.among({-1, 1, -radius_, radius_, 7}), axis);
+            case 2: return bordered(a, 1, border_, 1);
+            default: return form_.one_in(24) ? flipped(a, axis) : a;
+        }
+    }
+
     Expr neighbour(const std::string& name, const Selection& region) {
         Expr a = field(name);
         if (reach_ == Reach::pointwise) return a;
         const Integers offsets = random_offsets();
+        if (reach_ == Reach::mixed) a = displaced(a);
         if (has_border()) return window(a, region, offsets);
         if (reach_ == Reach::padded)
             return window(bordered(a, radius_, border_, 1), region, grown(offsets, radius_));
@@ -177,7 +193,8 @@ private:
     Expr varied(const Expr& term, const Selection& region) {
         const bool contracting = arithmetic_ == Arithmetic::contracting;
         if (form_.one_in(6)) {
-            const Expr coefficient = centre(form_.among(coefficients_), region);
+            const Expr coefficient = cast(centre(form_.among(coefficients_), region), type_);
+            if (form_.one_in(3)) return choice(binary(Binary::less, coefficient, 2), term, coefficient);
             return term * (contracting ? coefficient * 0.25 : coefficient);
         }
         if (!form_.one_in(6)) return term;
@@ -212,7 +229,7 @@ private:
         if (!has_border()) return body_.add(assignment(name, value));
         const bool adds = arithmetic_ == Arithmetic::wrapping && form_.one_in(3);
         body_.add(adds ? increment(name, region, value) : assignment(name, region, value));
-        if (reach_ == Reach::copied) add_border_copies(name);
+        if (reach_ == Reach::copied || (reach_ == Reach::mixed && form_.one_in(3))) add_border_copies(name);
     }
 
     void add_border_copies(const std::string& name) {
@@ -240,7 +257,7 @@ private:
 
     void add_updates() {
         const int order = form_.below(3);
-        if (order == 0 && fields_.size() == 2 && reach_ != Reach::staggered) {
+        if (order == 0 && fields_.size() == 2 && !staggered_) {
             // Leapfrog: the second field is the first, one step ago.
             const Expr previous = body_.define(field(fields_[0]));
             const Selection region = region_of(fields_[0]);
@@ -259,6 +276,20 @@ private:
             }
         }
         for (const auto& finish : deferred) finish();
+    }
+
+    /// Fills a box, or copies it from near by or from anywhere.
+    void add_box_assignment() {
+        const Expr a = field(form_.among(fields_));
+        Selection target;
+        for (const auto extent : a.shape()) {
+            const std::int64_t count = form_.among<std::int64_t>({1, extent, form_.between(1, extent)});
+            target.push_back({.start = outer_.detail.between(0, extent - count), .count = count});
+        }
+        if (form_.one_in(3)) return body_.add(assignment(a.text, target, outer_.detail.below(9)));
+        body_.add(assignment(a.text, target,
+                             form_.one_in(4) ? selected(a, moved(outer_, target, a.shape()))
+                                             : window(a, target, random_offsets())));
     }
 
     void add_point_source() {
@@ -293,7 +324,8 @@ private:
     Draft body_;
 
     const Arithmetic arithmetic_ = static_cast<Arithmetic>(form_.among({0, 0, 1, 2}));
-    const Reach reach_ = static_cast<Reach>(form_.among({0, 0, 1, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5}));
+    const Reach reach_ = static_cast<Reach>(form_.among({0, 0, 1, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 6, 6}));
+    const bool staggered_ = reach_ == Reach::staggered || (reach_ == Reach::mixed && form_.one_in(2));
     const Border border_ =
         form_.among({Border::wrap, Border::wrap, Border::constant, Border::edge, Border::reflect});
     const int radius_ = form_.among({1, 1, 1, 2, 2, 3});

@@ -115,6 +115,10 @@ Expr reshaped(const Expr& a, const Integers& shape) {
     return call(fmt::format("reshape({}, {})", a.text, text_of(shape)), LAMBDA(reshape(x, shape)), a);
 }
 
+Expr flipped(const Expr& a, int axis) {
+    return call(fmt::format("flip({}, {})", a.text, axis), LAMBDA(flip(x, axis)), a);
+}
+
 Expr rolled(const Expr& a, int shift, int axis) {
     return call(fmt::format("roll({}, {}, {})", a.text, shift, axis), LAMBDA(roll(x, shift, axis)), a);
 }

@@ -60,6 +60,7 @@ Expr plus_step(const Expr& a, double scale);
 Expr selected(const Expr& a, const Selection& selection);
 Expr selected(const Expr& a, const Expr& index);
 Expr reshaped(const Expr& a, const Integers& shape);
+Expr flipped(const Expr& a, int axis);
 Expr rolled(const Expr& a, int shift, int axis);
 Expr bordered(const Expr& a, int width, Border border, int value);
 
