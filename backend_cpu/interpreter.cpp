@@ -17,6 +17,12 @@ void fill_chunk(std::byte* chunk, DType type, ir::Bits bits) {
     });
 }
 
+/// Each step streams through one or two arrays only, so the CPU would otherwise wait for each in turn.
+void prefetch(const std::byte* stream, std::int64_t first, int bytes) {
+    for (int offset = 0; offset < register_lanes * bytes; offset += cache_line)
+        __builtin_prefetch(stream + first * bytes + offset);
+}
+
 }  // namespace
 
 Interpreter::Interpreter(const Bytecode& code, std::span<const ir::Bits> scalars,
@@ -32,15 +38,18 @@ Interpreter::Interpreter(const Bytecode& code, std::span<const ir::Bits> scalars
 void Interpreter::run(std::int64_t count, const std::byte* const* inputs, std::byte* const* outputs) {
     for (std::int64_t first = 0; first < count; first += register_lanes) {
         const auto lanes = static_cast<int>(std::min<std::int64_t>(count - first, register_lanes));
+        const bool more = first + lanes < count;
         for (std::size_t k = 0; k < code_.inputs.size(); ++k) {
             const auto [slot, bytes] = code_.inputs[k];
             slots_[slot].data = const_cast<std::byte*>(inputs[k]) + first * bytes;  // No step writes to it.
+            if (more) prefetch(inputs[k], first + lanes, bytes);
         }
         execute(code_.steps, lanes);
         for (std::size_t k = 0; k < code_.outputs.size(); ++k) {
             const auto [slot, bytes] = code_.outputs[k];
             std::memcpy(outputs[k] + first * bytes, slots_[slot].data,
                         static_cast<std::size_t>(lanes) * bytes);
+            if (more) prefetch(outputs[k], first + lanes, bytes);
         }
     }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numeric>
 #include <utility>
 
 #include "backend_cpu/element_types.hpp"
@@ -138,6 +139,10 @@ void look_up_words(const codegen::Buffer& table, const Position* positions, Word
     }
 }
 
+[[gnu::always_inline]] inline void join_masks(const Mask* masks, int count, Mask* result) {
+    *result = std::accumulate(masks, masks + count, Mask{0}, std::bit_or<>());
+}
+
 }  // namespace
 
 Loop loop_for(Prim prim, DType result, DType operand) {
@@ -183,7 +188,7 @@ void look_up(const codegen::Buffer& table, DType type, const std::byte* position
 
 bool any_lane(const std::byte* bools, int count) {
     Mask any = 0;
-    for (int lane = 0; lane < count; ++lane) any |= elements<Mask>(bools)[lane];
+    vectorised<&join_masks>()(elements<Mask>(bools), count, &any);
     return any != 0;
 }
 

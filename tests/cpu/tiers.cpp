@@ -1,13 +1,14 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
-#include <bit>
+#include <chrono>
 #include <cmath>
 #include <limits>
 #include <random>
 
 #include "rig.hpp"
 #include "runtime/counters.hpp"
+#include "scratch_folder.hpp"
 
 using namespace vgpu;
 using namespace vgpu::test;
@@ -148,4 +149,34 @@ TEST_CASE("a compiler that is missing, fails or writes nothing leaves the interp
               std::vector<float>{2, 4, 6});
         CHECK(native_kernels() == before);
     }
+}
+
+TEST_CASE("a hot kernel is compiled in the background, and a cold one is not") {
+    // A compiler with a new path has nothing in the disk cache.
+    const ScratchFolder folder;
+    write_file(folder / "cc", "#!/bin/sh\nexec cc \"$@\"\n");
+    std::filesystem::permissions(folder / "cc", std::filesystem::perms::owner_all);
+    const auto backend = cpu::make_backend({.jit = JitMode::automatic, .compiler = folder / "cc"});
+    const Rig rig = doubling();
+    const auto input = backend->allocate(256);
+    const auto output = backend->allocate(256);
+    const std::array buffers{input.get(), output.get()};
+    backend->upload(*input, rig.data[0]);
+
+    const std::int64_t before = native_kernels();
+    const auto program = backend->prepare(rig.kernel, false);
+    const auto launch = [&] {
+        Bytes result = rig.data[1];
+        backend->upload(*output, result);
+        backend->dispatch(*program, {rig.launch, buffers, {}});
+        backend->download(*output, result);
+        return elements_from<float>(result) == std::vector<float>{2, 4, 6};
+    };
+    CHECK(launch());
+    CHECK(native_kernels() == before);
+    const auto give_up = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+    bool always_right = true;
+    while (native_kernels() == before && std::chrono::steady_clock::now() < give_up) always_right &= launch();
+    CHECK(native_kernels() == before + 1);
+    CHECK((always_right && launch()));
 }
