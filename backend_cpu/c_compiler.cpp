@@ -81,6 +81,7 @@ std::string contents(const std::string& path) {
 /// Starts a command, without a shell, as the leader of a new process group. All that it prints goes to `log`.
 pid_t spawn(std::vector<std::string> command, const std::string& log) {
     std::vector<char*> arguments;
+    arguments.reserve(command.size() + 1);
     for (std::string& word : command) arguments.push_back(word.data());
     arguments.push_back(nullptr);
 

@@ -56,7 +56,7 @@ constexpr Mask mask(bool condition) { return condition ? ~Mask{0} : 0; }
 template <class To>
 struct Convert {
     template <class From>
-    [[gnu::no_sanitize("float-cast-overflow")]] To operator()(From value) const {
+    __attribute__((no_sanitize("float-cast-overflow"))) To operator()(From value) const {
         return static_cast<To>(value);
     }
 };

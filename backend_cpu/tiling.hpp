@@ -62,8 +62,8 @@ private:
 
 /// Tiles a domain whose last axes are combined. A block pairs some outputs with some steps along those axes.
 struct CombinedTiling {
-    /// If `across`, the outputs vary fastest in a block; otherwise the steps do.
-    CombinedTiling(const ir::Launch& launch, int inner_rank, bool across);
+    /// If the outputs are neighbours in memory, they vary fastest in a block; otherwise the steps do.
+    CombinedTiling(const ir::Launch& launch, int inner_rank, bool outputs_are_neighbours);
 
     Block block(const Block& some_outputs, const Block& some_steps) const {
         return across ? nest(some_steps, some_outputs) : nest(some_outputs, some_steps);

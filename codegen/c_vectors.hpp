@@ -38,7 +38,7 @@ public:
 
 private:
     std::string expand(std::string_view pattern, DType type);
-    std::string field(std::string_view name, DType type);
+    std::string field(std::string_view name, DType element);
 
     DType mask_type_;
     std::set<std::string> defined_;

@@ -180,7 +180,9 @@ TEST_CASE("a sort is stable in short and long rows") {
 TEST_CASE("matmul takes dense, transposed, strided and broadcast factors") {
     for (const Extents& extents :
          {Extents{2, 3, 4, 5}, {1, 1, 7, 9}, {1, 7, 1, 9}, {1, 260, 131, 3}, {2, 2, 3, 0}}) {
-        const auto [m, n, k] = std::array{extents[1], extents[2], extents[3]};
+        const std::int64_t m = extents[1];
+        const std::int64_t n = extents[2];
+        const std::int64_t k = extents[3];
         const std::vector values = small_numbers<float>(4 * (m + n) * k);
         const std::vector<std::array<ir::Affine, 2>> layouts{{{{0, {m * k, k, 0, 1}}, {0, {k * n, 0, 1, n}}}},
                                                              {{{0, {m * k, 1, 0, m}}, {0, {0, 0, k, 1}}}},

@@ -48,8 +48,7 @@ TEST_CASE("a table gives the same numbers however it was saved") {
         "Load case,7,,\npart,x,sxx,note\nA,0.5,1250,\nB,2,-3.25,\"a, \"\"b\"\"\nc\"\nTotal,2.5,1246.75,\n",
         "# made by a solver\n# x sxx\n5.0e-01 1.25e+03\n2.0e+00 -3.25e+00\n",
         "% x   sxx (MPa)\n0.5 1250\n2 -3.25\n",
-        " STEP 1 OF 20\n    X        SXX\n ---------------\n 0.5D+00 1.25D+03\n\f    X        SXX\n "
-        "0.2D+01-3.25D+00\n",
+        " STEP 1 OF 20\n  X   SXX\n --------\n 0.5D+00 1.25D+03\n\f  X   SXX\n 0.2D+01-3.25D+00\n",
         "Node Label   x   sxx\n1   0.5   1250\n2   2   -3.25\n",
         "part\tx\tsxx\nSteel 304\t0.5\t1250\nSteel 316\t2\t-3.25\n",
         "part,x,sxx\n**Web**,0.5,1250\n3\" bolt,2,-3.25\n",
