@@ -13,5 +13,6 @@ check_library_exists(${VGPU_CBLAS_LIBRARY} openblas_set_num_threads "" VGPU_HAVE
 target_compile_definitions(vgpu_backend_cpu PRIVATE VGPU_HAVE_OPENBLAS=$<BOOL:${VGPU_HAVE_OPENBLAS}>)
 
 # The loops over elements, which the compiler must vectorise. -fopenmp-simd uses no OpenMP runtime.
+# Clang warns of each loop that a sanitiser keeps it from vectorising.
 set_source_files_properties(combine.cpp primitives.cpp strided.cpp PROPERTIES COMPILE_OPTIONS
-    "$<$<NOT:$<CONFIG:Debug>>:-O3>;-fopenmp-simd;-fno-math-errno;-fno-trapping-math")
+    "$<$<NOT:$<CONFIG:Debug>>:-O3>;-fopenmp-simd;-fno-math-errno;-fno-trapping-math;$<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>")

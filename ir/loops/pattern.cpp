@@ -171,7 +171,7 @@ private:
     }
 
     static void rotate(Pattern& pattern, int phase) {
-        std::ranges::rotate(pattern.links, pattern.links.begin() + phase);
+        std::rotate(pattern.links.begin(), pattern.links.begin() + phase, pattern.links.end());
         pattern.start += phase;
     }
 

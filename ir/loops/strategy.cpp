@@ -105,9 +105,11 @@ Step plan_loop(const LoopBody& body, std::int64_t steps, const Limits& limits) {
 std::int64_t separate_series(Step& step, const std::vector<Kernel*>& kernels,
                              const std::vector<Series>& series) {
     const std::vector<ScalarSource> before = step.scalars;
-    const auto changing = std::ranges::stable_partition(step.scalars, [&](const ScalarSource& scalar) {
+    const auto is_constant = [&](const ScalarSource& scalar) {
         return std::ranges::find(series, scalar.slot, &Series::slot) == series.end();
-    });
+    };
+    const std::span changing(std::stable_partition(step.scalars.begin(), step.scalars.end(), is_constant),
+                             step.scalars.end());
     step.kernel.series = static_cast<int>(changing.size());
     step.kernel.first_series = static_cast<int>(step.scalars.size() - changing.size());
     int words = 0;
