@@ -1,0 +1,76 @@
+"""What the benchmark runs on each kind of device."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Case:
+    label: str
+    workload: str
+    size: int
+    steps: int = 1
+    style: str = "once"
+    # The least that one step must move or compute, if it is bound by that.
+    floats: float = 0
+    flops: float = 0
+    # The least ratio that we aim for, and the peer that it refers to if not the fastest.
+    target: float = 0
+    rival: str = ""
+    headline: bool = False
+
+
+def solvers(plane, cube, steps):
+    """Time fusion against our own evaluation of each step."""
+    for label, workload, size in (
+        (f"wave, {plane}²", "wave", plane),
+        (f"Gray-Scott, {plane}²", "gray_scott", plane),
+        (f"heat, {cube}³", "heat3d", cube),
+    ):
+        yield Case(f"{label}, `iterate`", workload, size, steps, "iterate", target=1, rival="step by step")
+
+
+N = 2**26
+GPU = [
+    Case("von Mises, 2^26", "mises", N, floats=4 * N, target=0.9, headline=True),
+    Case("von Mises, 2^26 + 1", "mises", N + 1, floats=4 * N),
+    Case("von Mises, 100 x 100", "mises", 10_000, target=5, headline=True),
+    Case("max of von Mises, 2^26", "peak", N, floats=3 * N, target=0.9),
+    Case("sum, 2^26", "sum", N, floats=N, target=0.9, headline=True),
+    Case("`a[1:] - a[:-1]`, 2^26", "difference", N, floats=2 * N),
+    Case("column sums, 8192²", "column_sums", 8192, floats=N),
+    Case("row sums, 2^24 x 4", "short_row_sums", N // 4, floats=1.25 * N),
+    Case("transpose, 8192²", "transpose", 8192, floats=2 * N),
+    Case("softmax, 65536 x 1024", "softmax", 65536, floats=2 * N, target=0.8, headline=True),
+    Case("matmul, 4096²", "matmul", 4096, flops=2 * 4096**3, target=0.75, headline=True),
+    Case("5 x 5 correlation, 8192²", "correlate", 8192, floats=2 * N),
+    Case("cumsum, 2^26", "cumsum", N, floats=2 * N),
+    Case("sort, 2^24", "sort", 2**24, headline=True),
+    Case("heat, 8192², one step", "heat", 8192, 1, "eval", 2 * N, target=1.3, rival="torch.compile"),
+    Case("heat, 8191², one step", "heat", 8191, 1, "eval", 2 * N),
+    Case("heat, 8192², `iterate`", "heat", 8192, 40, "iterate", 2 * N, target=2, headline=True),
+    Case("heat, 8192², plain `for`", "heat", 8192, 40, "for", 2 * N, target=2, headline=True),
+    Case("heat, 64², `iterate`", "heat", 64, 1000, "iterate", target=3, headline=True),
+    Case("heat, 64², plain `for`", "heat", 64, 1000, "for", target=1, headline=True),
+    Case("swarm, 2^26, `iterate`", "swarm", N, 50, "iterate", 4 * N, target=1.5, headline=True),
+    Case("swarm, 2^26, plain `for`", "swarm", N, 50, "for", 4 * N, target=1.5),
+    *solvers(8192, 400, 40),
+    Case("MLP training step, batch 128", "mlp", 128, target=1, headline=True),
+    Case("conjugate gradients, 2048²", "cg", 2048, target=1, headline=True),
+    Case("N-body step, 16384", "nbody", 16384, target=1, headline=True),
+]
+
+M = 2**24
+CPU = [
+    Case("von Mises, 2^24", "mises", M, floats=4 * M, target=1.1, rival="OpenMP"),
+    Case("von Mises, 10^4", "mises", 10_000, target=0.35, rival="OpenMP"),
+    Case("sum, 2^24", "sum", M, floats=M, target=0.95, rival="OpenMP"),
+    Case("softmax, 4096 x 1024", "softmax", 4096, floats=M / 2, target=1, rival="OpenMP"),
+    Case("double pendulum step, 2^20", "double_pendulum", 2**20, target=1.2, rival="OpenMP"),
+    Case("heat, 4096², one step", "heat", 4096, 1, "eval", 2 * M, target=0.95, rival="OpenMP"),
+    Case("heat, 4096², `iterate`", "heat", 4096, 32, "iterate", 2 * M, target=1.7, rival="OpenMP"),
+    Case("heat, 4096², plain `for`", "heat", 4096, 32, "for", 2 * M, target=1.7, rival="OpenMP"),
+    *solvers(4096, 256, 32),
+    Case("MLP training step, batch 128", "mlp", 128, target=1),
+    Case("conjugate gradients, 2048²", "cg", 2048, target=1),
+    Case("N-body step, 4096", "nbody", 4096, target=1),
+]
