@@ -38,7 +38,8 @@ void run(const Job& job, Threads& threads) {
         case ir::KernelKind::scatter: return run_scatter(job, threads);
         case ir::KernelKind::matmul: return run_matmul(job, threads);
         case ir::KernelKind::sort: return run_sort(job, threads);
-        case ir::KernelKind::merge: internal_error("a merge kernel was planned for the CPU");
+        case ir::KernelKind::rows:
+        case ir::KernelKind::merge: internal_error("a kernel for a GPU was planned for the CPU");
     }
 }
 
@@ -68,7 +69,7 @@ public:
 
     std::shared_ptr<runtime::Program> prepare(const ir::Kernel& kernel, bool /*fast_math*/) override {
         auto program = std::make_shared<CpuProgram>(kernel);
-        for (const ir::Kernel* body : codegen::bodies_of(kernel)) {
+        for (const ir::Kernel* body : ir::bodies_of(kernel)) {
             BlockFunction& function = *program->bodies.emplace_back(std::make_shared<BlockFunction>(*body));
             dump_c_source(*body);
             if (mode_ == runtime::JitMode::never || jit_.load(*body, function)) continue;
@@ -110,7 +111,7 @@ private:
         program.interpreted_cost += cost + launch_cost;
         if (program.interpreted_cost < hot_cost) return;
         program.awaits_compile = false;
-        const std::vector<const ir::Kernel*> sources = codegen::bodies_of(program.kernel);
+        const std::vector<const ir::Kernel*> sources = ir::bodies_of(program.kernel);
         for (std::size_t k = 0; k < sources.size(); ++k) {
             if (program.bodies[k]->native() == nullptr)
                 jit_.compile_in_background(*sources[k], program.bodies[k]);

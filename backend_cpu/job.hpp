@@ -11,7 +11,7 @@ namespace vgpu::cpu {
 /// One launch of a kernel, with all that it works on.
 struct Job {
     const ir::Kernel& kernel;
-    std::span<const std::shared_ptr<BlockFunction>> bodies;  ///< As in `codegen::bodies_of`.
+    std::span<const std::shared_ptr<BlockFunction>> bodies;  ///< As in `ir::bodies_of`.
     std::int64_t point_cost;                                 ///< `ir::cost_of(kernel)`.
     const ir::Launch& launch;
     std::span<const codegen::Buffer>

@@ -1,17 +1,6 @@
 #include "codegen/block.hpp"
 
-#include "ir/stencil.hpp"
-
 namespace vgpu::codegen {
-
-std::vector<const ir::Kernel*> bodies_of(const ir::Kernel& kernel) {
-    std::vector<const ir::Kernel*> bodies;
-    if (!kernel.body.empty()) bodies.push_back(&kernel);
-    if (kernel.stencil) {
-        for (const ir::Stage& stage : kernel.stencil->stages) bodies.push_back(&stage.body);
-    }
-    return bodies;
-}
 
 Streams streams_of(const ir::Kernel& kernel) {
     Streams streams;

@@ -11,9 +11,6 @@ namespace vgpu::codegen {
 // On the CPU a kernel's body is a block function: it computes a run of consecutive points from streams, which
 // are plain arrays with one element per point. It knows nothing of shapes, strides or threads.
 
-/// The kernels whose bodies are the block functions of `kernel`: itself, the stages of a stencil, or none.
-std::vector<const ir::Kernel*> bodies_of(const ir::Kernel& kernel);
-
 /// The statement behind each stream of a block function. A stream's elements have that statement's type.
 struct Streams {
     std::vector<int> inputs;   ///< Every load, iota and inside, in order.

@@ -16,14 +16,14 @@ constexpr std::size_t longest_expression = 200;
 using LeafNamer = std::function<std::string(const ir::Statement&)>;
 
 /// The text of each statement of a body.
-std::vector<std::string> spell(const ir::Kernel& kernel, const LeafNamer& name_leaf) {
+std::vector<std::string> spell(const ir::Kernel& kernel, const ir::Kernel& part, const LeafNamer& name_leaf) {
     std::vector<std::string> texts;
-    for (const ir::Statement& statement : kernel.body) {
+    for (const ir::Statement& statement : part.body) {
         const ir::OpInfo& info = ir::info(statement.op);
         std::vector<std::string> operands;
         for (const int operand : statement.operands) {
             if (operand < 0) continue;
-            const bool bracketed = !info.symbol.empty() && !ir::info(kernel.body[operand].op).symbol.empty();
+            const bool bracketed = !info.symbol.empty() && !ir::info(part.body[operand].op).symbol.empty();
             operands.push_back(bracketed ? "(" + texts[operand] + ")" : texts[operand]);
         }
         std::string text;
@@ -60,7 +60,7 @@ std::vector<std::string> stencil_lines(const ir::Kernel& kernel) {
         const auto name_leaf = [&](const ir::Statement& leaf) {
             return leaf.op == Op::load ? tap_name(kernel, stage, leaf.ref) : leaf_name(kernel, leaf);
         };
-        const std::string value = spell(stage.body, name_leaf).back();
+        const std::string value = spell(kernel, stage.body, name_leaf).back();
         lines.push_back(stage.base < 0 ? fmt::format("p{} = {}", plane, value)
                                        : fmt::format("p{} = where(in_box{}, {}, p{})", plane, stage.box,
                                                      value, stage.base));
@@ -69,6 +69,26 @@ std::vector<std::string> stencil_lines(const ir::Kernel& kernel) {
     for (int state = 0; state < std::ssize(kernel.stores); ++state)
         lines.push_back(fmt::format("the next p{} = p{}", state, kernel.stores[state].value));
     return lines;
+}
+
+void add_store_lines(const ir::Kernel& kernel, const ir::Kernel& part, std::vector<std::string>& lines) {
+    using enum ir::KernelKind;
+    const auto texts =
+        spell(kernel, part, [&](const ir::Statement& leaf) { return leaf_name(kernel, leaf); });
+    for (const ir::Store& store : part.stores) {
+        const std::string name = buffer_name(kernel, store.buffer);
+        const std::string& value = texts[store.value];
+        if (part.kind == scatter) {
+            lines.push_back(fmt::format("{}[{}] {} {}", name, texts[store.position],
+                                        store.combine == Op::add ? "+=" : "=", value));
+        } else if (part.kind == reduce || part.kind == scan) {
+            lines.push_back(fmt::format("{} = {}{}({})", name, part.kind == scan ? "cum" : "",
+                                        combination_name(store.combine), value));
+        } else {
+            lines.push_back(fmt::format("{} = {}{}", name, value,
+                                        store.feeds < 0 ? "" : ", the next " + texts[store.feeds]));
+        }
+    }
 }
 
 }  // namespace
@@ -115,22 +135,8 @@ std::vector<std::string> expressions_of(const ir::Kernel& kernel) {
     if (kernel.kind == matmul)
         return {fmt::format("result = a @ {}", buffer_name(kernel, kernel.accesses[1].buffer))};
 
-    const auto texts = spell(kernel, [&](const ir::Statement& leaf) { return leaf_name(kernel, leaf); });
     std::vector<std::string> lines;
-    for (const ir::Store& store : kernel.stores) {
-        const std::string name = buffer_name(kernel, store.buffer);
-        const std::string& value = texts[store.value];
-        if (kernel.kind == scatter) {
-            lines.push_back(fmt::format("{}[{}] {} {}", name, texts[store.position],
-                                        store.combine == Op::add ? "+=" : "=", value));
-        } else if (kernel.kind == reduce || kernel.kind == scan) {
-            lines.push_back(fmt::format("{} = {}{}({})", name, kernel.kind == scan ? "cum" : "",
-                                        combination_name(store.combine), value));
-        } else {
-            lines.push_back(fmt::format("{} = {}{}", name, value,
-                                        store.feeds < 0 ? "" : ", the next " + texts[store.feeds]));
-        }
-    }
+    for (const ir::Kernel* part : ir::bodies_of(kernel)) add_store_lines(kernel, *part, lines);
     return lines;
 }
 

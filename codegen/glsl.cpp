@@ -20,8 +20,7 @@ int invocations_of(const ir::Kernel& kernel, const ir::Limits& limits) {
 /// In simple instructions.
 std::int64_t work_of_invocation(const ir::Kernel& kernel, const ir::Launch& launch) {
     constexpr std::int64_t binary_search = 300;
-    constexpr std::int64_t matmul_turn =
-        std::int64_t{2} * ir::MatmulTile::depth * ir::MatmulTile::block * ir::MatmulTile::block;
+    const std::int64_t matmul_turn = std::int64_t{24} * ir::MatmulTile::depth * kernel.blocks * kernel.blocks;
     if (kernel.kind == KernelKind::merge) return binary_search;
     if (kernel.kind == KernelKind::matmul) return launch.run * matmul_turn;
     return launch.run * launch.steps * (kernel.stencil ? ir::product(kernel.stencil->cells) : kernel.lanes) *
@@ -37,6 +36,7 @@ Shader print_glsl(const ir::Kernel& kernel, const GlslTarget& target) {
         case KernelKind::repeat:
         case KernelKind::scatter: print_map(source); break;
         case KernelKind::stencil: print_stencil(source); break;
+        case KernelKind::rows:
         case KernelKind::reduce: print_reduction(source); break;
         case KernelKind::scan: print_scan(source); break;
         case KernelKind::matmul: print_matmul(source); break;

@@ -2,11 +2,10 @@
 
 #include <bit>
 
+#include "ir/geometry.hpp"
+
 namespace vgpu::ir {
 namespace {
-
-/// The longest scan that one invocation does alone.
-constexpr std::int64_t scan_block = 64;
 
 /// Adds values to a graph in NumPy's terms.
 class Builder {
@@ -25,7 +24,8 @@ public:
         return graph_.add({{.op = Op::view, .type = type(source), .shape = shape, .map = map}, {source}});
     }
     int restride(int source, const Shape& shape, const PerAxis& strides) {
-        return graph_.add({{.op = Op::restride, .type = type(source), .shape = shape, .map = {.step = strides}}, {source}});
+        return graph_.add(
+            {{.op = Op::restride, .type = type(source), .shape = shape, .map = {.step = strides}}, {source}});
     }
     int slice(int source, int axis, std::int64_t start, std::int64_t count) {
         Shape extents = shape(source);
@@ -34,11 +34,25 @@ public:
     }
     int overlay(int base, int value, int axis, std::int64_t start) {
         const AxisMap map = shifted(base, axis, start);
-        return graph_.add({{.op = Op::overlay, .type = type(base), .shape = shape(base), .map = map}, {base, value}});
+        return graph_.add(
+            {{.op = Op::overlay, .type = type(base), .shape = shape(base), .map = map}, {base, value}});
     }
     int scan(int source, Op combine, int axis) {
         const auto axes = static_cast<std::uint8_t>(1U << axis);
-        return graph_.add({{.op = Op::scan, .type = type(source), .combine = combine, .axes = axes, .shape = shape(source)}, {source}});
+        return graph_.add(
+            {{.op = Op::scan, .type = type(source), .combine = combine, .axes = axes, .shape = shape(source)},
+             {source}});
+    }
+
+    int reduce(int source, Op combine, int axis) {
+        Operation reduction{.op = Op::reduce,
+                            .type = type(source),
+                            .combine = combine,
+                            .axes = static_cast<std::uint8_t>(1U << axis)};
+        for (int d = 0; d < rank_of(shape(source)); ++d) {
+            if (d != axis) reduction.shape.push_back(shape(source)[d]);
+        }
+        return graph_.add({reduction, {source}});
     }
 
 private:
@@ -51,27 +65,28 @@ private:
     Graph& graph_;
 };
 
-/// Scans blocks, scans the blocks' totals, and carries each total into the next block.
+/// Reduces blocks, scans their totals, and then scans each block from the total before it.
 int blocked_scan(Builder& build, int source, Op combine, int axis) {
     const Shape shape = build.shape(source);
-    const std::int64_t length = shape[axis];
-    if (length <= scan_block) return build.scan(source, combine, axis);
-
     PerAxis strides = dense_strides(shape);
+    const std::int64_t length = shape[axis];
     const std::int64_t inner = strides[axis];
-    const std::int64_t outer = element_count(shape) / (length * inner);
-    const std::int64_t blocks = ceil_div(length, scan_block);
-    // The last block runs past the end. What it reads there reaches no element of the result.
-    const int split = build.restride(source, {outer, blocks, scan_block, inner}, {length * inner, scan_block * inner, inner, 1});
-    const int local = build.scan(split, combine, 2);
-    const AxisMap last_of_block{.axis = {0, 1, 0, 2}, .start = {0, 0, scan_block - 1, 0}, .step = {1, 1, 0, 1}};
-    const int totals = blocked_scan(build, build.view(local, {outer, blocks - 1, inner}, last_of_block), combine, 1);
+    const std::int64_t block = longest_scan(inner > 1);
+    if (length <= block) return build.scan(source, combine, axis);
 
-    const int later = build.slice(local, 1, 1, blocks - 1);
-    const int carry = build.view(totals, build.shape(later), {.axis = {0, 1, 3}, .step = {1, 1, 1}});
-    const int joined = build.overlay(local, build.apply(combine, build.type(local), {carry, later}), 1, 1);
-    for (int k = 0; k < axis; ++k) strides[k] = strides[k] / length * blocks * scan_block;
-    return build.restride(joined, shape, strides);
+    const std::int64_t outer = element_count(shape) / (length * inner);
+    const std::int64_t blocks = ceil_div(length, block);
+    // The last block runs past the end. What it reads there reaches no element of the result.
+    const int split =
+        build.restride(source, {outer, blocks, block, inner}, {length * inner, block * inner, inner, 1});
+    const int totals =
+        blocked_scan(build, build.reduce(build.slice(split, 1, 0, blocks - 1), combine, 2), combine, 1);
+
+    const int firsts = build.slice(build.slice(split, 1, 1, blocks - 1), 2, 0, 1);
+    const int carries = build.view(totals, build.shape(firsts), {.axis = {0, 1, 3}, .step = {1, 1, 1}});
+    const int seeded = build.overlay(split, build.apply(combine, build.type(split), {carries, firsts}), 1, 1);
+    for (int k = 0; k < axis; ++k) strides[k] = strides[k] / length * blocks * block;
+    return build.restride(build.scan(seeded, combine, 2), shape, strides);
 }
 
 /// Gives the last of each run of equal positions the sum of the run's values, by doubling.
@@ -96,19 +111,22 @@ void make_unique(Builder& build, Value& scatter) {
     const int keys = build.apply(Op::bitcast, index_type == int32 ? uint32 : uint64, {scatter.operands[1]});
     const int order = build.apply(Op::argsort, int32, {keys});
     const int sorted = build.apply(Op::gather, build.type(keys), {keys, order});
-    const int positions = build.apply(Op::store, index_type, {build.apply(Op::bitcast, index_type, {sorted})});
+    const int positions =
+        build.apply(Op::store, index_type, {build.apply(Op::bitcast, index_type, {sorted})});
     const int values = build.apply(Op::gather, scatter.type, {scatter.operands[2], order});
 
     const int skip = build.fill({}, index_type, index_type == int32 ? Bits{0xffffffff} : ~Bits{0});
     const int own = build.slice(positions, 0, 0, shape[0] - 1);
     const int repeats = build.apply(Op::equal, bool_, {own, build.slice(positions, 0, 1, shape[0] - 1)});
-    scatter.operands[1] = build.overlay(positions, build.apply(Op::where, index_type, {repeats, skip, own}), 0, 0);
+    scatter.operands[1] =
+        build.overlay(positions, build.apply(Op::where, index_type, {repeats, skip, own}), 0, 0);
     scatter.operands[2] = scatter.combine == Op::add ? sum_runs(build, positions, values) : values;
     scatter.unique = true;
 }
 
 bool needs_order(const Graph& graph, const Value& scatter) {
-    const bool adds_atomically = scatter.combine == Op::add && (scatter.type == int32 || scatter.type == uint32);
+    const bool adds_atomically =
+        scatter.combine == Op::add && (scatter.type == int32 || scatter.type == uint32);
     return !scatter.unique && !adds_atomically && element_count(graph[scatter.operands[1]].shape) > 1;
 }
 
@@ -117,7 +135,8 @@ bool needs_order(const Graph& graph, const Value& scatter) {
 Graph expand_serial_ops(const Graph& graph) {
     return rewrite(graph, [](Graph& copy, Value value) {
         Builder build(copy);
-        if (value.op == Op::scan) return blocked_scan(build, value.operands[0], value.combine, std::countr_zero(value.axes));
+        if (value.op == Op::scan)
+            return blocked_scan(build, value.operands[0], value.combine, std::countr_zero(value.axes));
         if (value.op == Op::scatter && needs_order(copy, value)) make_unique(build, value);
         return copy.add(std::move(value));
     });

@@ -12,6 +12,10 @@ constexpr std::int64_t longest_run = 64;
 /// A dearer body gains nothing from vector loads, and four copies of it compile slowly.
 constexpr int dearest_vector_body = 400;
 
+std::int64_t experiment(const char* name, std::int64_t value) {
+    return std::getenv(name) ? std::atoi(std::getenv(name)) : value;
+}
+
 std::int64_t power_of_two_from(std::int64_t number) {
     return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(number)));
 }
@@ -27,19 +31,75 @@ bool writes_whole_buffers(const Step& step) {
     });
 }
 
-void share_out_map(Step& step, std::int64_t group) {
+/// The axis along which a map's source is contiguous, if that is not the last.
+int transposed_axis(const Step& step) {
+    constexpr std::int64_t wide = 16;
+    const int last = step.kernel.rank - 1;
+    if (step.kernel.kind != KernelKind::map || step.launch.extents[last] < wide) return -1;
+    for (std::size_t k = 0; k < step.kernel.accesses.size(); ++k) {
+        const PerAxis& strides = step.launch.addresses[k].strides;
+        if (step.kernel.accesses[k].buffer < 0 || std::abs(strides[last]) < wide) continue;
+        for (int d = 0; d < last; ++d) {
+            if (std::abs(strides[d]) == 1 && step.launch.extents[d] >= wide) return d;
+        }
+    }
+    return -1;
+}
+
+/// Whether points need the same elements as distant ones, as the rows of a stencil do.
+bool rereads(const Step& step) {
+    const std::vector<Access>& accesses = step.kernel.accesses;
+    return step.kernel.rank > 1 && std::ranges::any_of(accesses, [&](const Access& access) {
+               return access.buffer >= 0 && std::ranges::count(accesses, access.buffer, &Access::buffer) > 1;
+           });
+}
+
+void share_out_map(Step& step, const Limits& limits) {
     Kernel& kernel = step.kernel;
     Launch& launch = step.launch;
-    const int cost = cost_of(kernel);
-    if (kernel.kind != KernelKind::scatter && cost <= dearest_vector_body && writes_whole_buffers(step)) {
+    kernel.tiled_axis = transposed_axis(step);
+    const bool ragged = kernel.rank > 1 && launch.extents.back() % 4 != 0;
+    if (kernel.kind != KernelKind::scatter && cost_of(kernel) <= dearest_vector_body &&
+        writes_whole_buffers(step) && !(ragged && kernel.tiled_axis >= 0)) {
         kernel.lanes = 4;
-        kernel.ragged = kernel.rank > 1 && launch.extents.back() % kernel.lanes != 0;
+        kernel.ragged = ragged;
     }
-    const std::int64_t turns = ceil_div(count_of(launch, 0, kernel.rank), group * kernel.lanes);
-    const std::int64_t limit =
-        kernel.kind == KernelKind::repeat ? 1 : std::clamp<std::int64_t>(8192 / cost, 1, longest_run);
+    const std::int64_t points = count_of(launch, 0, kernel.rank);
+    if (kernel.tiled_axis >= 0) {
+        const std::int64_t rows = launch.extents[kernel.tiled_axis];
+        const std::int64_t columns = launch.extents.back();
+        launch.run = MapTile::run;
+        launch.groups = points / (rows * columns) * ceil_div(rows, MapTile(kernel, limits).rows) *
+                        ceil_div(columns, MapTile::columns);
+        return;
+    }
+    const std::int64_t turns = ceil_div(points, std::int64_t{group_size(limits)} * kernel.lanes);
+    // With short runs, the groups that run together are close in memory and share the cache.
+    const std::int64_t limit = std::min(longest_map_run(kernel), rereads(step) ? 4 : longest_run);
     launch.run = std::clamp<std::int64_t>(turns / plenty_of_groups, 1, limit);
     launch.groups = ceil_div(turns, launch.run);
+}
+
+/// Gives each row of the last axis to a team, which should take `turns` turns if there are many rows.
+void share_out_rows(Step& step, std::int64_t group, std::int64_t turns) {
+    Kernel& kernel = step.kernel;
+    Launch& launch = step.launch;
+    if (launch.extents.back() % 4 == 0 && cost_of(kernel) <= dearest_vector_body) kernel.lanes = 4;
+    const std::int64_t rows = count_of(launch, 0, kernel.rank - 1);
+    const std::int64_t pieces = launch.extents.back() / kernel.lanes;
+    launch.team = std::min(
+        group, power_of_two_from(ceil_div(pieces, rows * pieces >= group * plenty_of_groups ? turns : 1)));
+    launch.run = ceil_div(pieces, launch.team);
+    launch.groups = ceil_div(rows * launch.team, group);
+}
+
+void share_out_scan(Step& step, std::int64_t group) {
+    Launch& launch = step.launch;
+    const int last = step.kernel.rank - 1;
+    step.kernel.across = launch.addresses[step.kernel.stores.front().access].strides[last] != 1;
+    if (!step.kernel.across) return share_out_rows(step, group, experiment("SCAN", 16));
+    launch.run = launch.extents[last];
+    launch.groups = ceil_div(count_of(launch, 0, last), group);
 }
 
 void share_out_reduction(Step& step, std::int64_t group) {
@@ -62,12 +122,19 @@ void share_out_reduction(Step& step, std::int64_t group) {
     launch.groups = ceil_div(outputs * launch.chunks, group / launch.team);
 }
 
-void share_out_matmul(Step& step, const MatmulTile& tile) {
+void share_out_matmul(Step& step, const Limits& limits) {
     Launch& launch = step.launch;
     const int batch_rank = step.kernel.rank - 3;
-    const std::int64_t tiles = count_of(launch, 0, batch_rank) *
-                               ceil_div(launch.extents[batch_rank], tile.rows) *
-                               ceil_div(launch.extents[batch_rank + 1], MatmulTile::columns);
+    const std::int64_t rows = launch.extents[batch_rank];
+    const std::int64_t columns = launch.extents[batch_rank + 1];
+    // Large blocks need many registers and twice the shared memory, and enough work to fill the device.
+    const bool is_large = std::min(rows, columns) >= 128 && count_of(launch, 0, batch_rank + 2) >= 1 << 20;
+    if (is_large && step.kernel.buffers.back() == float32 && limits.invocations >= 1024 &&
+        limits.shared_bytes >= 32 << 10)
+        step.kernel.blocks = 2;
+    const MatmulTile tile(step.kernel, limits);
+    const std::int64_t tiles =
+        count_of(launch, 0, batch_rank) * ceil_div(rows, tile.rows) * ceil_div(columns, tile.columns);
     // A long inner axis is split to bound the rounding error, and sooner if there are few tiles.
     const std::int64_t turns = ceil_div(launch.extents.back(), MatmulTile::depth);
     const std::int64_t longest = std::clamp<std::int64_t>(turns * tiles / 128, 8, 256);
@@ -78,16 +145,20 @@ void share_out_matmul(Step& step, const MatmulTile& tile) {
 
 }  // namespace
 
+std::int64_t longest_map_run(const Kernel& kernel) {
+    return kernel.kind == KernelKind::repeat
+               ? 1
+               : std::clamp<std::int64_t>(8192 / cost_of(kernel), 1, longest_run);
+}
+
 void share_out(Step& step, const Limits& limits) {
     const int group = group_size(limits);
     switch (step.kernel.kind) {
         case KernelKind::reduce: return share_out_reduction(step, group);
-        case KernelKind::matmul: return share_out_matmul(step, MatmulTile(limits));
-        case KernelKind::scan:
-            step.launch.run = step.launch.extents.back();
-            step.launch.groups = ceil_div(count_of(step.launch, 0, step.kernel.rank - 1), group);
-            return;
-        default: return share_out_map(step, group);
+        case KernelKind::rows: return share_out_rows(step, group, experiment("ROWS", 4));
+        case KernelKind::scan: return share_out_scan(step, group);
+        case KernelKind::matmul: return share_out_matmul(step, limits);
+        default: return share_out_map(step, limits);
     }
 }
 

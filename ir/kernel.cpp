@@ -10,7 +10,7 @@ public:
     void put(auto... fields) { (words_.push_back(static_cast<std::int64_t>(fields)), ...); }
 
     void put_code(const Kernel& kernel) {
-        put(kernel.body.size(), kernel.stores.size());
+        put(kernel.kind, kernel.body.size(), kernel.stores.size());
         for (const auto& [op, type, operands, ref] : kernel.body)
             put(op, type, operands[0], operands[1], operands[2], ref);
         for (const Store& store : kernel.stores)
@@ -46,8 +46,8 @@ int cost_of_code(const Kernel& kernel) {
 }  // namespace
 
 std::string_view name_of(KernelKind kind) {
-    constexpr std::array names{"map",     "repeated map",   "stencil", "reduction", "scan",
-                               "scatter", "matrix product", "sort",    "merge"};
+    constexpr std::array names{"map",  "repeated map", "stencil",        "reduction", "row kernel",
+                               "scan", "scatter",      "matrix product", "sort",      "merge"};
     return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -59,13 +59,26 @@ Hash hash_of(const Kernel& kernel) {
     for (const DType type : kernel.buffers) words.put(type);
     for (const Access& access : kernel.accesses)
         words.put(access.buffer, access.walk, access.aligned, access.clamped);
+    words.put(kernel.tiled_axis, kernel.blocks);
     words.put_code(kernel);
+    for (const Kernel& phase : kernel.phases) words.put_code(phase);
     if (kernel.stencil) words.put_stencil(*kernel.stencil);
     return words.hash();
 }
 
+std::vector<const Kernel*> bodies_of(const Kernel& kernel) {
+    std::vector<const Kernel*> bodies;
+    if (!kernel.body.empty()) bodies.push_back(&kernel);
+    for (const Kernel& phase : kernel.phases) bodies.push_back(&phase);
+    if (kernel.stencil) {
+        for (const Stage& stage : kernel.stencil->stages) bodies.push_back(&stage.body);
+    }
+    return bodies;
+}
+
 int cost_of(const Kernel& kernel) {
     int cost = 2 + cost_of_code(kernel);
+    for (const Kernel& phase : kernel.phases) cost += cost_of_code(phase);
     if (kernel.stencil) {
         for (const Stage& stage : kernel.stencil->stages) cost += cost_of_code(stage.body);
     }

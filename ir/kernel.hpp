@@ -23,6 +23,9 @@ enum class KernelKind : std::uint8_t {
     stencil,
     /// Combines the body's values over the last `inner_rank` axes. Outputs are dense over the other axes.
     reduce,
+    /// Runs `Kernel::phases` one after another on each row of a domain of two axes. It has no body of its
+    /// own.
+    rows,
     /// Stores the running combination of the body's value along the last axis.
     scan,
     /// Writes or adds the body's value at a computed position, over one axis, as if in order.
@@ -85,10 +88,14 @@ struct Kernel {
     KernelKind kind = KernelKind::map;
     int rank = 1;
     int inner_rank = 0;
-    /// A reduction whose neighbours in memory belong to different outputs, such as the sums of columns.
+    /// A reduction or scan whose neighbours in memory belong to different outputs, such as the sums of
+    /// columns.
     bool across = false;
-    int lanes = 1;               ///< The points along the last axis that a GPU invocation takes at once.
-    bool ragged = false;         ///< Those points may run on into the next row.
+    /// A map that reads a transposed array goes through this axis and the last in tiles.
+    int tiled_axis = -1;
+    int blocks = 1;       ///< For matmul: an invocation computes this many blocks of 4 x 4 along both axes.
+    int lanes = 1;        ///< The points along the last axis that a GPU invocation takes at once.
+    bool ragged = false;  ///< Those points may run on into the next row.
     std::vector<DType> buffers;  ///< The inputs, then the outputs.
     int input_count = 0;
     std::vector<Access> accesses;
@@ -99,7 +106,14 @@ struct Kernel {
     int first_series = 0;
     int series = 0;
     std::shared_ptr<const Stencil> stencil;
+    /// For rows: maps and reductions that have only a body and stores, and share all else with this kernel.
+    /// A phase may load its own row's result from an earlier reduction, or its own element from an earlier
+    /// map.
+    std::vector<Kernel> phases;
 };
+
+/// The parts of a kernel that have a body: itself, its phases, or its stencil's stages.
+std::vector<const Kernel*> bodies_of(const Kernel& kernel);
 
 /// The most scalar arguments of 32 bits that the series of one launch may have together.
 inline constexpr int series_capacity = 192;

@@ -80,7 +80,7 @@ void destroy(Node* node) noexcept {
     };
     const auto drop = [&](NodeRef ref) {
         Node* target = ref.release();
-        while (target != nullptr && target->references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+        while (target != nullptr && target->unreference()) {
             target = enqueue(target).release();
         }
     };

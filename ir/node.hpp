@@ -75,6 +75,16 @@ struct Backlog {
 struct Node {
     explicit Node(const Operation& what) : operation(what) {}
 
+    // A solver makes and frees thousands of nodes in turn, so each thread keeps the memory of some.
+    static void* operator new(std::size_t bytes);
+    static void operator delete(void* memory) noexcept;
+
+    /// Gives up a reference, and returns whether it was the last. Its sole owner needs no atomic write.
+    bool unreference() {
+        return references.load(std::memory_order_acquire) == 1 ||
+               references.fetch_sub(1, std::memory_order_acq_rel) == 1;
+    }
+
     std::span<const NodeRef> operands() const {
         return many_operands.empty() ? std::span(few_operands).first(few_count) : std::span(many_operands);
     }
@@ -127,7 +137,7 @@ inline NodeRef::NodeRef(Node* node) noexcept : node_(node) {
 }
 
 inline NodeRef::~NodeRef() {
-    if (node_ != nullptr && node_->references.fetch_sub(1, std::memory_order_acq_rel) == 1) destroy(node_);
+    if (node_ != nullptr && node_->unreference()) destroy(node_);
 }
 
 }  // namespace vgpu::ir

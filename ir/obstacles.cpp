@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "ir/plan.hpp"
-#include "ir/stencil.hpp"
 
 namespace vgpu::ir {
 namespace {
@@ -12,11 +11,10 @@ namespace {
 constexpr std::int64_t largest_count = (std::int64_t{1} << 31) - (1 << 20);
 
 bool uses_float64(const Kernel& kernel) {
-    const auto in_stage = [](const Stage& stage) { return uses_float64(stage.body); };
-    return std::ranges::count(kernel.buffers, float64) +
-                   std::ranges::count(kernel.body, float64, &Statement::type) >
-               0 ||
-           (kernel.stencil && std::ranges::any_of(kernel.stencil->stages, in_stage));
+    const auto in_body = [](const Kernel* part) {
+        return std::ranges::count(part->body, float64, &Statement::type) > 0;
+    };
+    return std::ranges::count(kernel.buffers, float64) > 0 || std::ranges::any_of(bodies_of(kernel), in_body);
 }
 
 bool counts_fit(const Step& step) {

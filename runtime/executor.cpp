@@ -53,11 +53,19 @@ Programs Executor::prepare_locked(const ir::Plan& plan, bool fast_math) {
         key.high += fast_math ? 1 : 0;
         const auto* known = programs_.find(key);
         if (known != nullptr) ++counters().memory_hits;
-        programs.steps.push_back({known != nullptr
-                                      ? *known
-                                      : programs_.insert(key, backend_->prepare(step.kernel, fast_math), 1)});
+        programs.steps.push_back(
+            {known != nullptr ? *known : programs_.insert(key, backend_->prepare(step.kernel, fast_math), 1),
+             tuner_for(step)});
     }
     return programs;
+}
+
+std::shared_ptr<Tuner> Executor::tuner_for(const ir::Step& step) {
+    const auto subject = Tuner::subject_of(step, backend_->limits());
+    if (!subject) return nullptr;
+    const auto* known = tuners_.find(*subject);
+    return known != nullptr ? *known
+                            : tuners_.insert(*subject, std::make_shared<Tuner>(*subject, step, *backend_), 1);
 }
 
 void Executor::run(const ir::Plan& plan, const Programs& programs, Frame& frame,
@@ -77,7 +85,7 @@ void Executor::run_steps(const ir::Plan& plan, const Programs& programs, Frame& 
         if (plan.steps[k].loop) {
             run_loop(plan.steps[k], programs.steps[k], frame, moment);
         } else {
-            run_kernel(plan.steps[k], *programs.steps[k].kernel, frame, moment);
+            run_kernel(plan.steps[k], programs.steps[k], frame, moment);
         }
     }
 }
@@ -103,7 +111,8 @@ void Executor::run_loop(const ir::Step& step, const Programs& programs, Frame& f
     for (std::size_t k = 0; k < inner.size(); ++k) frame[step.buffers[k]] = std::move(inner[k]);
 }
 
-void Executor::run_kernel(const ir::Step& step, Program& program, const Frame& frame, const Moment& moment) {
+void Executor::run_kernel(const ir::Step& step, const Programs& programs, const Frame& frame,
+                          const Moment& moment) {
     memories_.clear();
     for (const int buffer : step.buffers) memories_.push_back(&frame[buffer]->allocation.memory());
     gather_scalars(step, moment);
@@ -112,7 +121,9 @@ void Executor::run_kernel(const ir::Step& step, Program& program, const Frame& f
         launch_ = step.launch;
         launch_.steps = moment.steps;
     }
-    backend_->dispatch(program, {cut_short ? launch_ : step.launch, memories_, arguments_});
+    const Dispatch dispatch{cut_short ? launch_ : step.launch, memories_, arguments_};
+    programs.tuner ? programs.tuner->dispatch(*backend_, *programs.kernel, dispatch)
+                   : backend_->dispatch(*programs.kernel, dispatch);
 }
 
 void Executor::gather_scalars(const ir::Step& step, const Moment& moment) {

@@ -8,13 +8,15 @@
 #include "ir/plan.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/lru.hpp"
+#include "runtime/tuner.hpp"
 
 namespace vgpu::runtime {
 
 /// The programs for a plan, step by step.
 struct Programs {
     std::shared_ptr<Program> kernel;
-    std::vector<Programs> steps;  ///< Of the plan, or of a loop's body.
+    std::shared_ptr<Tuner> tuner;  ///< Null if there is nothing to tune.
+    std::vector<Programs> steps;   ///< Of the plan, or of a loop's body.
 };
 
 /// The buffers that a plan works on.
@@ -47,15 +49,17 @@ private:
 
     void move_here(Buffer& buffer);
     Programs prepare_locked(const ir::Plan& plan, bool fast_math);
+    std::shared_ptr<Tuner> tuner_for(const ir::Step& step);
     void run_steps(const ir::Plan& plan, const Programs& programs, Frame& frame, const Moment& moment);
     void run_loop(const ir::Step& step, const Programs& programs, Frame& frame, const Moment& moment);
-    void run_kernel(const ir::Step& step, Program& program, const Frame& frame, const Moment& moment);
+    void run_kernel(const ir::Step& step, const Programs& programs, const Frame& frame, const Moment& moment);
     void gather_scalars(const ir::Step& step, const Moment& moment);
 
     std::mutex mutex_;
     std::unique_ptr<Backend> backend_;
     Pool pool_;
     LruCache<std::shared_ptr<Program>> programs_{1024};
+    LruCache<std::shared_ptr<Tuner>> tuners_{256};
 
     // Kept between dispatches to spare allocations.
     std::vector<Memory*> memories_;

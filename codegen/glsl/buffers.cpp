@@ -45,7 +45,10 @@ std::string declare_buffers(const Source& source) {
     for (int buffer = 0; buffer < std::ssize(kernel.buffers); ++buffer) {
         const DType type = kernel.buffers[buffer];
         const bool narrow = ir::bytes_of(type) < 4;
-        std::string_view qualifier = narrow || kernel.kind == ir::KernelKind::scatter ? "" : "writeonly ";
+        std::string_view qualifier =
+            narrow || kernel.kind == ir::KernelKind::scatter || kernel.kind == ir::KernelKind::rows
+                ? ""
+                : "writeonly ";
         if (buffer < kernel.input_count) qualifier = "readonly ";
         std::string element = narrow ? "uint" : type_name(type);
         if (holds_vectors(kernel, buffer)) element = vector_name(type);

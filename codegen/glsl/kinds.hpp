@@ -8,6 +8,7 @@ namespace vgpu::codegen::glsl {
 
 /// For map, repeat and scatter.
 void print_map(Source& source);
+/// For reduce and rows.
 void print_reduction(Source& source);
 void print_scan(Source& source);
 void print_matmul(Source& source);

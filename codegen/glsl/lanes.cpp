@@ -7,11 +7,12 @@
 
 namespace vgpu::codegen::glsl {
 
-Lanes::Lanes(Source& source)
+Lanes::Lanes(Source& source, const ir::Kernel& body, const std::string& name, Known known)
     : source_(source),
       kernel_(source.kernel),
-      body_(define_body(source, kernel_, "point",
-                        [&](const ir::Statement& leaf) { return leaf_name(source.kernel, leaf); })) {}
+      body_(define_body(source, body, name,
+                        [&](const ir::Statement& leaf) { return leaf_name(source.kernel, leaf); })),
+      known_(std::move(known)) {}
 
 bool Lanes::needs_position() const {
     return std::ranges::count(kernel_.accesses, ir::Walk::dense, &ir::Access::walk) > 0;
@@ -19,7 +20,7 @@ bool Lanes::needs_position() const {
 
 bool Lanes::needs_coordinates() const {
     return std::ranges::any_of(kernel_.accesses, glsl::needs_coordinates) ||
-           std::ranges::count(kernel_.body, ir::Op::inside, &ir::Statement::op) > 0;
+           std::ranges::count(body_.leaves, ir::Op::inside, &ir::Statement::op) > 0;
 }
 
 Point Lanes::point(int lane) const {
@@ -53,8 +54,9 @@ bool Lanes::is_same_in_all_lanes(const ir::Statement& leaf) const {
 }
 
 std::string Lanes::leaf_value(const ir::Statement& leaf, int lane) {
-    return leaf.op == ir::Op::inside ? box_test(source_, leaf.ref, point(lane))
-                                     : value_at(source_, leaf.ref, leaf.type, point(lane));
+    if (leaf.op == ir::Op::inside) return box_test(source_, leaf.ref, point(lane));
+    const auto known = known_.find(kernel_.accesses[leaf.ref].buffer);
+    return known != known_.end() ? known->second : value_at(source_, leaf.ref, leaf.type, point(lane));
 }
 
 void Lanes::load_leaves() {
@@ -86,6 +88,12 @@ void Lanes::compute(const Names& results) {
         for (const std::string& result : results) targets.push_back(lane_of(result, lane));
         source_.main.line("{}", body_.call(arguments, targets));
     }
+}
+
+void Lanes::store(const ir::Store& target, const std::string& variable) {
+    const std::string address = address_at(source_, target.access, point(0));
+    source_.main.line(
+        "{}", (kernel_.lanes == 1 ? glsl::store : store_vector)(source_, target.buffer, address, variable));
 }
 
 }  // namespace vgpu::codegen::glsl

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "codegen/glsl/accesses.hpp"
 #include "codegen/glsl/routines.hpp"
 
@@ -9,7 +11,12 @@ namespace vgpu::codegen::glsl {
 /// at position `i` and coordinates `i0`, `i1` and so on, which the caller declares where they are needed.
 class Lanes {
 public:
-    explicit Lanes(Source& source);
+    /// For some buffers, a variable that has the element which every lane would load.
+    using Known = std::map<int, std::string>;
+
+    explicit Lanes(Source& source) : Lanes(source, source.kernel, "point", {}) {}
+    /// `body` is one of the kernel's phases, and `name` is that of its function.
+    Lanes(Source& source, const ir::Kernel& body, const std::string& name, Known known);
 
     bool needs_position() const;
     bool needs_coordinates() const;
@@ -22,6 +29,7 @@ public:
     void load_leaves();
     /// Leaves the body's results in variables that `declare` made, or in those of leaves.
     void compute(const Names& results);
+    void store(const ir::Store& target, const std::string& variable);
 
 private:
     bool is_same_in_all_lanes(const ir::Statement& leaf) const;
@@ -30,6 +38,7 @@ private:
     Source& source_;
     const ir::Kernel& kernel_;
     BodyFunction body_;
+    Known known_;
 };
 
 }  // namespace vgpu::codegen::glsl

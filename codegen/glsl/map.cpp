@@ -40,12 +40,40 @@ void compute_and_store(Source& source, Lanes& lanes) {
     if (kernel.kind == ir::KernelKind::repeat) open_step_loop(source);
     lanes.compute(results);
     if (kernel.kind == ir::KernelKind::repeat) source.main.close();
-    for (std::size_t k = 0; k < results.size(); ++k) {
-        const ir::Store& target = kernel.stores[k];
-        const std::string address = address_at(source, target.access, lanes.point(0));
-        source.main.line(
-            "{}", (kernel.lanes == 1 ? store : store_vector)(source, target.buffer, address, results[k]));
-    }
+    for (std::size_t k = 0; k < results.size(); ++k) lanes.store(kernel.stores[k], results[k]);
+}
+
+/// Opens a loop whose turns have the position `i`. A group takes one contiguous run.
+void open_run(Source& source) {
+    Code& main = source.main;
+    const int lanes = source.kernel.lanes;
+    main.open("for (int turn = 0; turn < {}; ++turn)", source.integer("run", &ir::Launch::run));
+    const std::string first =
+        fmt::format("(group * run + turn) * {} + local", ir::group_size(source.target.limits));
+    main.line("int i = {};", lanes == 1 ? first : fmt::format("({}) * {}", first, lanes));
+    main.line("if (i >= {}) break;", source.count("count", 0, source.kernel.rank));
+}
+
+/// Likewise, but a group takes a tile, so that it uses all that it fetches of a transposed array.
+void open_tile(Source& source) {
+    using ir::MapTile;
+    const ir::Kernel& kernel = source.kernel;
+    const MapTile tile(kernel, source.target.limits);
+    const std::string rows = source.extent(kernel.tiled_axis);
+    const std::string columns = source.extent(kernel.rank - 1);
+    const std::string between = source.count("between", kernel.tiled_axis + 1, kernel.rank - 1);
+    Code& main = source.main;
+    main.line("int across = ({} + {}) / {};", columns, MapTile::columns - 1, MapTile::columns);
+    main.line("int down = ({} + {}) / {};", rows, tile.rows - 1, tile.rows);
+    main.line("int row = group / across % down * {} + local / {};", tile.rows, tile.invocations_across);
+    main.line("int matrix = group / across / down;");
+    main.line("int row_start = ((matrix / {0} * {1} + row) * {0} + matrix % {0}) * {2};", between, rows,
+              columns);
+    main.open("for (int turn = 0; turn < {}; ++turn)", MapTile::run);
+    main.line("int column = group % across * {} + turn * {} + local % {} * {};", MapTile::columns,
+              MapTile::columns / MapTile::run, tile.invocations_across, kernel.lanes);
+    main.line("if (row >= {} || column >= {}) break;", rows, columns);
+    main.line("int i = row_start + column;");
 }
 
 }  // namespace
@@ -54,11 +82,7 @@ void print_map(Source& source) {
     const ir::Kernel& kernel = source.kernel;
     Code& main = source.main;
     Lanes lanes(source);
-    main.open("for (int turn = 0; turn < {}; ++turn)", source.integer("run", &ir::Launch::run));
-    const std::string first =
-        fmt::format("(group * run + turn) * {} + local", ir::group_size(source.target.limits));
-    main.line("int i = {};", kernel.lanes == 1 ? first : fmt::format("({}) * {}", first, kernel.lanes));
-    main.line("if (i >= {}) break;", source.count("count", 0, kernel.rank));
+    (kernel.tiled_axis < 0 ? open_run : open_tile)(source);
     if (lanes.needs_coordinates())
         declare_coordinates(source, kernel.ragged ? "ivec4" : "int",
                             kernel.ragged ? "i + ivec4(0, 1, 2, 3)" : "i", 0, kernel.rank);

@@ -18,90 +18,163 @@ struct Panel {
     int pitch() const { return vectors + 1; }  // Spreads a column over the memory's banks.
 };
 
-void fill(Source& source, const Panel& panel, int group_size) {
-    const ir::Kernel& kernel = source.kernel;
-    const DType type = kernel.buffers.back();
-    const int axis = kernel.rank - 3 + panel.access;
-    const int inner = kernel.rank - 1;
-    const Names coordinates = coordinate_names(kernel.rank);
-    const std::string element = source.function(panel.name + "_element", [&](Code& code) {
-        code.open("{} {}_element(int {})", type_name(type), panel.name, fmt::join(coordinates, ", int "));
-        code.line("if (i{} >= {} || i{} >= {}) return {};", axis, source.extent(axis), inner,
-                  source.extent(inner), literal(type, 0));
-        code.line("return {};", value_at(source, panel.access, type, {.coordinates = coordinates}));
-        code.close();
-    });
+class MatmulPrinter {
+public:
+    explicit MatmulPrinter(Source& source)
+        : source_(source),
+          main_(source.main),
+          kernel_(source.kernel),
+          type_(kernel_.buffers.back()),
+          vector_(vector_name(type_)),
+          group_size_(ir::group_size(source.target.limits)),
+          tile_(kernel_, source.target.limits),
+          batch_rank_(kernel_.rank - 3),
+          panels_{Panel{0, "left", "first_row", tile_.rows / 4},
+                  Panel{1, "right", "first_column", tile_.columns / 4}} {}
 
-    // Neighbouring invocations read along the axis that is contiguous in memory.
-    const bool along_inner = kernel.accesses[panel.access].walk == ir::Walk::row;
-    Code& main = source.main;
-    main.open("for (int e = local; e < {}; e += {})", panel.vectors * MatmulTile::depth, group_size);
-    main.line("int k = e {} {};", along_inner ? '%' : '/', along_inner ? MatmulTile::depth : panel.vectors);
-    main.line("int v = e {} {};", along_inner ? '/' : '%', along_inner ? MatmulTile::depth : panel.vectors);
-    main.line("{}[k * {} + v] = {}(", panel.name, panel.pitch(), vector_name(type));
-    for (int lane = 0; lane < MatmulTile::block; ++lane) {
-        Names at = coordinates;
-        at[kernel.rank - 3] = at[kernel.rank - 2] = "0";
-        at[axis] = fmt::format("{} + 4 * v + {}", panel.first, lane);
-        at[inner] = "first_k + k";
-        main.line("    {}({}){}", element, list(at), lane + 1 < MatmulTile::block ? "," : ");");
+    void print() {
+        locate_tile();
+        for_each_sum(
+            [&](int row, int column) { main_.line("{0} sum{1}_{2} = {0}(0.0);", vector_, row, column); });
+        for (const Panel& panel : panels_)
+            source_.shared(vector_, panel.name, MatmulTile::depth * panel.pitch(), 4 * ir::bytes_of(type_));
+
+        main_.line("int first_k = chunk * {} * {};", source_.integer("run", &ir::Launch::run),
+                   MatmulTile::depth);
+        fetch(vector_ + ' ');
+        main_.open("for (int turn = 0; turn < run; ++turn)");
+        for_each_share(
+            [&](const Panel& panel, const std::string& name, const std::string& k, const std::string& v) {
+                main_.line("{}[{} * {} + {}] = {};", panel.name, k, panel.pitch(), v, name);
+            });
+        source_.synchronize();
+        main_.line("// The next turn's elements arrive while this one multiplies.");
+        main_.line("first_k += {};", MatmulTile::depth);
+        fetch("");
+        multiply();
+        source_.synchronize();
+        main_.close();
+
+        const std::string put = define_put();
+        for_each_sum([&](int row, int column) {
+            main_.line("{}(matrix, first_row + 4 * y + {}, first_column + 4 * x + {}, sum{}_{});", put,
+                       row / 4 * tile_.rows / kernel_.blocks + row % 4,
+                       column * tile_.columns / kernel_.blocks, row, column);
+        });
     }
-    main.close();
-}
+
+private:
+    void locate_tile() {
+        main_.line("int across = ({} + {}) / {};", source_.extent(batch_rank_ + 1), tile_.columns - 1,
+                   tile_.columns);
+        main_.line("int down = ({} + {}) / {};", source_.extent(batch_rank_), tile_.rows - 1, tile_.rows);
+        main_.line("int first_column = group % across * {};", tile_.columns);
+        main_.line("int first_row = group / across % down * {};", tile_.rows);
+        main_.line("int matrix = group / across / down;");
+        main_.line("int chunk = matrix / {};", source_.count("batch_count", 0, batch_rank_));
+        declare_coordinates(source_, "int", "matrix % batch_count", 0, batch_rank_);
+        main_.line("int y = local / {0}, x = local % {0};", MatmulTile::invocations_across);
+    }
+
+    /// An invocation has a vector of sums for each of its rows and each of its blocks of columns.
+    void for_each_sum(const std::function<void(int row, int column)>& visit) const {
+        for (int row = 0; row < 4 * kernel_.blocks; ++row) {
+            for (int column = 0; column < kernel_.blocks; ++column) visit(row, column);
+        }
+    }
+
+    /// Visits the vectors of the panels that an invocation brings from memory: their variable, step and
+    /// number.
+    void for_each_share(const std::function<void(const Panel&, const std::string&, const std::string&,
+                                                 const std::string&)>& visit) const {
+        for (const Panel& panel : panels_) {
+            // Neighbouring invocations read along the axis that is contiguous in memory.
+            const bool along_inner = kernel_.accesses[panel.access].walk == ir::Walk::row;
+            const int fast = along_inner ? MatmulTile::depth : panel.vectors;
+            for (int share = 0; share < panel.vectors * MatmulTile::depth / group_size_; ++share) {
+                const std::string near = fmt::format("(local % {})", fast);
+                const std::string far = fmt::format("(local / {} + {})", fast, share * group_size_ / fast);
+                visit(panel, fmt::format("next_{}{}", panel.name, share), along_inner ? near : far,
+                      along_inner ? far : near);
+            }
+        }
+    }
+
+    /// Past the last row or column any value will do, but past the inner axis it must be zero.
+    std::string define_fetch(const Panel& panel) {
+        const int axis = batch_rank_ + panel.access;
+        Names at = coordinate_names(kernel_.rank);
+        at[batch_rank_] = at[batch_rank_ + 1] = "0";
+        at.back() = fmt::format("min(k, {} - 1)", source_.extent(kernel_.rank - 1));
+        return source_.function("fetch_" + panel.name, [&](Code& code) {
+            Names parameters = coordinate_names(batch_rank_);
+            parameters.insert(parameters.end(), {"first", "k"});
+            code.open("{} fetch_{}(int {})", vector_, panel.name, fmt::join(parameters, ", int "));
+            code.line("{} values;", vector_);
+            for (int lane = 0; lane < 4; ++lane) {
+                at[axis] = fmt::format("min(first + {}, {} - 1)", lane, source_.extent(axis));
+                code.line("values[{}] = {};", lane,
+                          value_at(source_, panel.access, type_, {.coordinates = at}));
+            }
+            code.line("return mix({}(0.0), values, bvec4(k < {}));", vector_,
+                      source_.extent(kernel_.rank - 1));
+            code.close();
+        });
+    }
+
+    void fetch(const std::string& declaration) {
+        for_each_share([&](const Panel& panel, const std::string& name, const std::string& k,
+                           const std::string& v) {
+            Names arguments = coordinate_names(batch_rank_);
+            arguments.insert(arguments.end(), {fmt::format("{} + 4 * {}", panel.first, v), "first_k + " + k});
+            main_.line("{}{} = {}({});", declaration, name, define_fetch(panel), list(arguments));
+        });
+    }
+
+    void multiply() {
+        main_.open("for (int k = 0; k < {}; ++k)", MatmulTile::depth);
+        for (int block = 0; block < kernel_.blocks; ++block) {
+            for (const Panel& panel : panels_) {
+                main_.line("{0} {1}{2} = {1}[k * {3} + {4} + {5}];", vector_, panel.name, block,
+                           panel.pitch(), panel.access == 0 ? 'y' : 'x',
+                           block * panel.vectors / kernel_.blocks);
+            }
+        }
+        for_each_sum([&](int row, int column) {
+            main_.line("sum{0}_{1} += left{2}[{3}] * right{1};", row, column, row / 4, row % 4);
+        });
+        main_.close();
+    }
+
+    std::string define_put() {
+        const std::string rows = source_.extent(batch_rank_);
+        const std::string columns = source_.extent(batch_rank_ + 1);
+        return source_.function("put", [&](Code& code) {
+            code.open("void put(int matrix, int row, int column, {} sums)", vector_);
+            code.line("if (row >= {}) return;", rows);
+            code.line("int at = (matrix * {} + row) * {} + column;", rows, columns);
+            for (int lane = 0; lane < 4; ++lane) {
+                code.line("if (column + {} < {}) {}", lane, columns,
+                          store(source_, kernel_.input_count, fmt::format("at + {}", lane),
+                                fmt::format("sums[{}]", lane)));
+            }
+            code.close();
+        });
+    }
+
+    Source& source_;
+    Code& main_;
+    const ir::Kernel& kernel_;
+    DType type_;
+    std::string vector_;
+    int group_size_;
+    MatmulTile tile_;
+    int batch_rank_;
+    std::array<Panel, 2> panels_;
+};
 
 }  // namespace
 
-void print_matmul(Source& source) {
-    const ir::Kernel& kernel = source.kernel;
-    const DType type = kernel.buffers.back();
-    const std::string vector = vector_name(type);
-    const int group_size = ir::group_size(source.target.limits);
-    const MatmulTile tile(source.target.limits);
-    const int batch_rank = kernel.rank - 3;
-    const std::string rows = source.extent(batch_rank);
-    const std::string columns = source.extent(batch_rank + 1);
-    const Panel left{0, "left", "first_row", tile.rows / MatmulTile::block};
-    const Panel right{1, "right", "first_column", MatmulTile::columns / MatmulTile::block};
-
-    Code& main = source.main;
-    main.line("int across = ({} + {}) / {};", columns, MatmulTile::columns - 1, MatmulTile::columns);
-    main.line("int down = ({} + {}) / {};", rows, tile.rows - 1, tile.rows);
-    main.line("int first_column = group % across * {};", MatmulTile::columns);
-    main.line("int first_row = group / across % down * {};", tile.rows);
-    main.line("int matrix = group / across / down;");
-    main.line("int chunk = matrix / {};", source.count("batch_count", 0, batch_rank));
-    declare_coordinates(source, "int", "matrix % batch_count", 0, batch_rank);
-    main.line("int y = local / {0}, x = local % {0};", right.vectors);
-    for (int row = 0; row < MatmulTile::block; ++row) main.line("{0} sum{1} = {0}(0.0);", vector, row);
-
-    main.open("for (int turn = 0; turn < {}; ++turn)", source.integer("run", &ir::Launch::run));
-    main.line("int first_k = (chunk * run + turn) * {};", MatmulTile::depth);
-    for (const Panel& panel : {left, right}) {
-        source.shared(vector, panel.name, MatmulTile::depth * panel.pitch(),
-                      MatmulTile::block * ir::bytes_of(type));
-        fill(source, panel, group_size);
-    }
-    source.synchronize();
-    main.open("for (int k = 0; k < {}; ++k)", MatmulTile::depth);
-    main.line("{} p = left[k * {} + y], q = right[k * {} + x];", vector, left.pitch(), right.pitch());
-    for (int row = 0; row < MatmulTile::block; ++row) main.line("sum{0} += p[{0}] * q;", row);
-    main.close();
-    source.synchronize();
-    main.close();
-
-    const int buffer = kernel.input_count;
-    source.function("put", [&](Code& code) {
-        code.open("void put(int matrix, int row, int column, {} sums)", vector);
-        code.line("if (row >= {}) return;", rows);
-        code.line("int at = (matrix * {} + row) * {} + column;", rows, columns);
-        for (int lane = 0; lane < MatmulTile::block; ++lane) {
-            code.line("if (column + {} < {}) {}", lane, columns,
-                      store(source, buffer, fmt::format("at + {}", lane), fmt::format("sums[{}]", lane)));
-        }
-        code.close();
-    });
-    for (int row = 0; row < MatmulTile::block; ++row)
-        main.line("put(matrix, first_row + 4 * y + {0}, first_column + 4 * x, sum{0});", row);
-}
+void print_matmul(Source& source) { MatmulPrinter(source).print(); }
 
 }  // namespace vgpu::codegen::glsl

@@ -35,14 +35,10 @@ struct Word {
 
 std::vector<Word> words_of_step(const ir::Kernel& kernel) {
     std::map<int, ir::Statement> series;
-    const auto search = [&](const ir::Kernel& body) {
-        for (const ir::Statement& statement : body.body) {
+    for (const ir::Kernel* part : ir::bodies_of(kernel)) {
+        for (const ir::Statement& statement : part->body) {
             if (is_series(kernel, statement)) series[statement.ref] = statement;
         }
-    };
-    search(kernel);
-    if (kernel.stencil) {
-        for (const ir::Stage& stage : kernel.stencil->stages) search(stage.body);
     }
     std::vector<Word> words;
     for (const auto& [ref, scalar] : series) {

@@ -1,0 +1,115 @@
+#include "codegen/glsl/buffers.hpp"
+#include "codegen/glsl/identity.hpp"
+#include "codegen/glsl/kinds.hpp"
+#include "codegen/glsl/lanes.hpp"
+#include "ir/geometry.hpp"
+
+namespace vgpu::codegen::glsl {
+namespace {
+
+class ScanPrinter {
+public:
+    explicit ScanPrinter(Source& source)
+        : source_(source),
+          main_(source.main),
+          kernel_(source.kernel),
+          target_(kernel_.stores.front()),
+          type_(kernel_.buffers[target_.buffer]),
+          last_(kernel_.rank - 1),
+          group_size_(ir::group_size(source.target.limits)),
+          lanes_(source),
+          combine_(define_combiner(source, target_.combine, type_)) {}
+
+    /// Neighbouring invocations take neighbouring columns.
+    void print_serial() {
+        main_.line("int row = group * {} + local;", group_size_);
+        main_.line("if (row >= {}) return;", source_.count("outer_count", 0, last_));
+        declare_coordinates(source_, "int", "row", 0, last_);
+        lanes_.declare(type_, "value", identity());
+        main_.open("for (int i{0} = 0; i{0} < {1}; ++i{0})", last_, source_.extent(last_));
+        main_.line("{} before = value;", type_name(type_));
+        compute();
+        store_after("before");
+        main_.close();
+    }
+
+    /// A team takes a row piece by piece, and scans its members' totals by doubling.
+    void print_in_teams() {
+        const std::string type = type_name(type_);
+        source_.shared(type, "partial", group_size_, std::max(4, ir::bytes_of(type_)));
+        main_.line("int member = local % {};", source_.integer("team", &ir::Launch::team));
+        main_.line("int row = (group * {} + local) / team;", group_size_);
+        declare_coordinates(source_, "int", "row", 0, last_);
+        main_.line("{} carry = {};", type, identity());
+        main_.open("for (int turn = 0; turn < {}; ++turn)", source_.integer("run", &ir::Launch::run));
+        main_.line("int i{} = (turn * team + member) * {};", last_, kernel_.lanes);
+        main_.line("bool has_work = row < {} && i{} < {};", source_.count("outer_count", 0, last_), last_,
+                   source_.extent(last_));
+        lanes_.declare(type_, "value", identity());
+        main_.open("if (has_work)");
+        compute();
+        for (int lane = 1; lane < kernel_.lanes; ++lane)
+            main_.line("value[{0}] = {1}(value[{2}], value[{0}]);", lane, combine_, lane - 1);
+        main_.close();
+
+        main_.line("{} total = {};", type, lanes_.lane_of("value", kernel_.lanes - 1));
+        main_.open("for (int gap = 1; gap <= team; gap *= 2)");
+        source_.synchronize();
+        main_.line("partial[local] = total;");
+        source_.synchronize();
+        main_.line("if (member >= gap) total = {}(partial[local - gap], total);", combine_);
+        main_.close();
+
+        main_.open("if (has_work)");
+        main_.line("{} before = member == 0 ? carry : {}(carry, partial[max(local - 1, 0)]);", type,
+                   combine_);
+        declare_position();
+        store_after("before");
+        main_.close();
+        main_.line("carry = {}(carry, partial[local - member + team - 1]);", combine_);
+        main_.close();
+    }
+
+private:
+    /// A sum starts from -0, the one value that leaves both zeros as they are.
+    std::string identity() const {
+        const bool is_float_sum = ir::is_float(type_) && target_.combine == ir::Op::add;
+        return literal(type_, is_float_sum ? ir::Bits{1} << (8 * ir::bytes_of(type_) - 1)
+                                           : identity_of(target_.combine, type_));
+    }
+
+    void declare_position() {
+        if (lanes_.needs_position()) main_.line("int i = row * {} + i{};", source_.extent(last_), last_);
+    }
+
+    void compute() {
+        declare_position();
+        lanes_.load_leaves();
+        lanes_.compute({"value"});
+    }
+
+    void store_after(const std::string& before) {
+        for (int lane = 0; lane < kernel_.lanes; ++lane)
+            main_.line("{0} = {1}({2}, {0});", lanes_.lane_of("value", lane), combine_, before);
+        lanes_.store(target_, "value");
+    }
+
+    Source& source_;
+    Code& main_;
+    const ir::Kernel& kernel_;
+    const ir::Store& target_;
+    DType type_;
+    int last_;
+    int group_size_;
+    Lanes lanes_;
+    std::string combine_;
+};
+
+}  // namespace
+
+void print_scan(Source& source) {
+    ScanPrinter printer(source);
+    source.kernel.across ? printer.print_serial() : printer.print_in_teams();
+}
+
+}  // namespace vgpu::codegen::glsl

@@ -1,0 +1,53 @@
+#include <new>
+
+#include "ir/node.hpp"
+
+namespace vgpu::ir {
+namespace {
+
+struct Spare {
+    Spare* next;
+};
+
+/// It has no destructor, so global arrays may still free their nodes after the thread's other objects are
+/// gone.
+struct Spares {
+    Spare* first = nullptr;
+    int room = 0;
+    bool opened = false;
+};
+thread_local constinit Spares spares;
+
+/// Lets a thread keep spare nodes for as long as this lives.
+struct SpareKeeper {
+#ifndef __SANITIZE_ADDRESS__  // Reuse would hide a stale reference from the sanitiser.
+    SpareKeeper() { spares.room = 16384; }
+#endif
+    ~SpareKeeper() {
+        spares.room = 0;
+        while (spares.first != nullptr) ::operator delete(std::exchange(spares.first, spares.first->next));
+    }
+};
+
+}  // namespace
+
+void* Node::operator new(std::size_t bytes) {
+    if (spares.first != nullptr) {
+        ++spares.room;
+        Spare* const spare = std::exchange(spares.first, spares.first->next);
+        __builtin_prefetch(spares.first, 1);
+        return spare;
+    }
+    if (!std::exchange(spares.opened, true)) {
+        thread_local const SpareKeeper keeper;
+    }
+    return ::operator new(bytes);
+}
+
+void Node::operator delete(void* memory) noexcept {
+    if (spares.room == 0) return ::operator delete(memory);
+    --spares.room;
+    spares.first = new (memory) Spare{spares.first};
+}
+
+}  // namespace vgpu::ir
