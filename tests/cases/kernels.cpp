@@ -1,0 +1,109 @@
+// The kernels that only large or oddly shaped arrays get.
+
+#include <algorithm>
+#include <numeric>
+
+#include "support.hpp"
+
+namespace {
+
+/// Small whole numbers, whose sums and products are exact in any order.
+Values small_numbers(std::int64_t count) {
+    Values values(count);
+    for (std::int64_t k = 0; k < count; ++k) values[k] = static_cast<double>(k * k % 1009 % 7) - 3;
+    return values;
+}
+
+Array stored_as(const Values& values, const vg::Shape& shape, vg::DType type = vg::float32) { return evaluated(vg::reshape(stored(values, type), shape)); }
+
+}  // namespace
+
+TEST_SUITE_BEGIN("kernels");
+
+TEST_CASE("a softmax of rows is one kernel on a GPU") {
+    constexpr int rows = 37;
+    for (const int columns : {10, 1024, 1501}) {
+        const Values x = small_numbers(std::int64_t{rows} * columns);
+        Values expected(x.size());
+        std::ranges::transform(x, expected.begin(), [](double value) { return std::exp(value); });
+        for (auto row = expected.begin(); row != expected.end(); row += columns) {
+            const double total = std::accumulate(row, row + columns, 0.0);
+            std::for_each(row, row + columns, [&](double& value) { value /= total; });
+        }
+        const Array a = stored_as(x, {rows, columns});
+        const Meter meter;
+        CHECK(difference(vg::softmax(a, -1), expected, {1e-5}) == "");
+        if (on_gl()) CHECK(meter.dispatches() <= 2);  // One more converts to double.
+    }
+}
+
+TEST_CASE("a row's results do not reach other rows") {
+    constexpr int n = 24;
+    const Values x = small_numbers(std::int64_t{n} * n);
+    const Array a = stored_as(x, {n, n});
+    Values expected(x.size());
+    for (int k = 0; k < n * n; ++k) {
+        const auto other_row = x.begin() + std::ptrdiff_t{k % n} * n;
+        expected[k] = x[k] - std::accumulate(other_row, other_row + n, 0.0);
+    }
+    CHECK(difference(a - vg::sum(a, 1), expected) == "");
+}
+
+TEST_CASE("a transpose goes through tiles") {
+    for (const auto type : {vg::float32, vg::int8}) {
+        for (const int depth : {72, 67}) {
+            constexpr int middle = 3;
+            constexpr int width = 131;
+            const Values x = small_numbers(std::int64_t{depth} * middle * width);
+            Values expected(x.size());
+            for (int k = 0; k < std::ssize(x); ++k) expected[(k % width * middle + k / width % middle) * depth + k / width / middle] = x[k];
+            CHECK(difference(evaluated(vg::transpose(stored_as(x, {depth, middle, width}, type))), expected) == "");
+        }
+    }
+}
+
+TEST_CASE("a large product has large tiles, whichever factor is transposed") {
+    constexpr int rows = 1030;
+    constexpr int inner = 19;
+    constexpr int columns = 1027;
+    const Values a = small_numbers(std::int64_t{rows} * inner);
+    const Values b = small_numbers(std::int64_t{inner} * columns);
+    Values expected(std::size_t{rows} * columns);
+    for (int k = 0; k < rows * columns; ++k) {
+        for (int j = 0; j < inner; ++j) expected[k] += a[k / columns * inner + j] * b[j * columns + k % columns];
+    }
+    const Array left = stored_as(a, {rows, inner});
+    const Array right = stored_as(b, {inner, columns});
+    const auto by_columns = [](const Array& matrix) { return vg::transpose(evaluated(vg::transpose(matrix))); };
+    CHECK(difference(vg::matmul(left, right), expected) == "");
+    CHECK(difference(vg::matmul(by_columns(left), by_columns(right)), expected) == "");
+}
+
+TEST_CASE("a long scan carries its totals from block to block") {
+    for (const vg::Shape& shape : {vg::Shape{1, 4'300'001}, vg::Shape{300, 4096}, vg::Shape{3, 2049}}) {
+        const Values x = small_numbers(shape[0] * shape[1]);
+        Values expected(x.size());
+        for (std::int64_t first = 0; first < std::ssize(x); first += shape[1]) {
+            std::partial_sum(x.begin() + first, x.begin() + first + shape[1], expected.begin() + first);
+        }
+        const Array a = stored_as(x, shape);
+        CHECK(difference(vg::cumsum(a, 1), expected) == "");
+        CHECK(difference(vg::transpose(vg::cumsum(vg::transpose(a), 0)), expected) == "");
+    }
+}
+
+TEST_CASE("tuning changes no result" * doctest::skip(!on_gl())) {
+    if (!in_child()) {
+        const EmptyCache cache;
+        rerun_in_child({"VGPU_TUNE=on", cache.setting()});
+        return;
+    }
+    constexpr int size = (1 << 22) + 5;
+    constexpr int steps = 60;  // More than it takes to get hot and try every length of run.
+    const Array ramp = evaluated(vg::arange(size));
+    Array total = evaluated(vg::zeros({size}, vg::int32));
+    const Meter meter;
+    for (int step = 0; step < steps; ++step) total = evaluated(total + ramp);
+    CHECK(meter.new_kernels() == 1);
+    CHECK(vg::all(total == steps * ramp).item<bool>());
+}
