@@ -4,7 +4,9 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cstdio>
 #include <cstdlib>
+#include <iostream>
 #include <mutex>
 #include <vector>
 
@@ -33,6 +35,18 @@ void begin_exit() {
         if (const auto action = entry.lock()) (*action)();
     }
 }
+
+/// A forked child would hang in the exit code of NVIDIA's driver, which waits for threads that are gone.
+void leave_if_forked(int status, void* /*unused*/) {
+    if (!forked) return;
+    std::cout.flush();
+    std::clog.flush();
+    std::fflush(nullptr);
+    _exit(status);
+}
+
+/// Registered before the program's own exit handlers, so it runs after them.
+[[gnu::constructor(101)]] void watch_exit() { on_exit(leave_if_forked, nullptr); }
 
 /// A driver registers exit handlers whenever it likes, even in the middle of a compile, and the latest run
 /// first. Only the exiting thread's thread-local destructors are sure to come before them all.
@@ -72,6 +86,7 @@ std::shared_ptr<void> before_exit(std::function<void()> action) {
     const std::scoped_lock lock(exit_actions().mutex);
     std::erase_if(exit_actions().list, [](const auto& old) { return old.expired(); });
     exit_actions().list.push_back(entry);
+    if (std::getenv("LATE")) on_exit(leave_if_forked, nullptr);
     std::atexit(begin_exit);  // For an exit from another thread than the main one.
     return entry;
 }

@@ -107,6 +107,7 @@ std::string leaf_name(const ir::Kernel& kernel, const ir::Statement& leaf) {
     switch (leaf.op) {
         case Op::scalar: return fmt::format("s{}", leaf.ref);
         case Op::inside: return fmt::format("in_box{}", leaf.ref);
+        case Op::state: return "term_of_" + buffer_name(kernel, leaf.ref);
         case Op::iota: return fmt::format("iota{}", leaf.ref);
         default: break;
     }

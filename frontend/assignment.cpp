@@ -91,7 +91,7 @@ Array Array::operator()(std::span<const Subscript> subscripts) const& {
 detail::Selection Array::operator()(std::span<const Subscript> subscripts) & {
     if (!has_arrays(subscripts)) {
         Array region = select_view(*this, subscripts);
-        Origin origin{this, shape_of(*this), By::view, region};
+        Origin origin{this, shape_of(*this), By::view, {}, node_of(region).serial};
         return Access::selection(std::move(region), std::move(origin));
     }
     if (is_one_mask(subscripts)) {
@@ -119,9 +119,10 @@ detail::Selection& detail::Selection::operator=(const Selection& value) & noexce
 }
 
 Array detail::Selection::operator=(const Operand& value) && {  // NOLINT(misc-unconventional-assign-operator)
-    if (origin_.variable == nullptr) {
+    if (origin_.variable == nullptr || (origin_.by == By::view && node_of(*this).serial != origin_.serial)) {
         fail("assignment: this is a copy of a selection, so writing to it would change no array");
     }
+    if (origin_.by == By::view) rebind(origin_.selector, *this);
     if (Access::array(value) != this) rebind(*this, {});
     return write(std::exchange(origin_, {}), value);
 }

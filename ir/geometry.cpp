@@ -12,10 +12,6 @@ constexpr std::int64_t longest_run = 64;
 /// A dearer body gains nothing from vector loads, and four copies of it compile slowly.
 constexpr int dearest_vector_body = 400;
 
-std::int64_t experiment(const char* name, std::int64_t value) {
-    return std::getenv(name) ? std::atoi(std::getenv(name)) : value;
-}
-
 std::int64_t power_of_two_from(std::int64_t number) {
     return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(number)));
 }
@@ -97,7 +93,7 @@ void share_out_scan(Step& step, std::int64_t group) {
     Launch& launch = step.launch;
     const int last = step.kernel.rank - 1;
     step.kernel.across = launch.addresses[step.kernel.stores.front().access].strides[last] != 1;
-    if (!step.kernel.across) return share_out_rows(step, group, experiment("SCAN", 16));
+    if (!step.kernel.across) return share_out_rows(step, group, 16);
     launch.run = launch.extents[last];
     launch.groups = ceil_div(count_of(launch, 0, last), group);
 }
@@ -155,7 +151,7 @@ void share_out(Step& step, const Limits& limits) {
     const int group = group_size(limits);
     switch (step.kernel.kind) {
         case KernelKind::reduce: return share_out_reduction(step, group);
-        case KernelKind::rows: return share_out_rows(step, group, experiment("ROWS", 4));
+        case KernelKind::rows: return share_out_rows(step, group, longest_kept_run);
         case KernelKind::scan: return share_out_scan(step, group);
         case KernelKind::matmul: return share_out_matmul(step, limits);
         default: return share_out_map(step, limits);

@@ -51,6 +51,29 @@ std::string_view name_of(KernelKind kind) {
     return names.at(static_cast<std::size_t>(kind));
 }
 
+void renumber_operands(Statement& statement, const std::vector<int>& numbers) {
+    for (int& operand : statement.operands) {
+        if (operand >= 0) operand = numbers[operand];
+    }
+}
+
+void drop_dead_statements(Kernel& kernel) {
+    std::vector<bool> live(kernel.body.size());
+    for (const Store& store : kernel.stores) live[store.value] = true;
+    for (auto k = std::ssize(kernel.body) - 1; k >= 0; --k) {
+        for (const int operand : kernel.body[k].operands) {
+            if (live[k] && operand >= 0) live[operand] = true;
+        }
+    }
+    std::vector<int> numbers;
+    for (Statement statement : std::exchange(kernel.body, {})) {
+        renumber_operands(statement, numbers);
+        if (live[numbers.size()]) kernel.body.push_back(statement);
+        numbers.push_back(static_cast<int>(kernel.body.size()) - 1);
+    }
+    for (Store& store : kernel.stores) store.value = numbers[store.value];
+}
+
 Hash hash_of(const Kernel& kernel) {
     Words words;
     words.put(kernel.kind, kernel.rank, kernel.inner_rank, kernel.across, kernel.lanes, kernel.ragged);

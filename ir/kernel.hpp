@@ -63,6 +63,7 @@ struct Access {
 ///   load    the element at access `ref`           iota    the address of access `ref`
 ///   scalar  scalar argument `ref`                 inside  whether the point lies in box `ref`
 ///   gather  the element of buffer `ref` at the position in operand 0, clamped to the buffer
+///   state   in a phase, what the point gave to the earlier reduction into buffer `ref`
 struct Statement {
     Op op = Op::load;
     DType type = float32;
@@ -117,6 +118,12 @@ std::vector<const Kernel*> bodies_of(const Kernel& kernel);
 
 /// The most scalar arguments of 32 bits that the series of one launch may have together.
 inline constexpr int series_capacity = 192;
+
+/// Removes the statements that no store needs.
+void drop_dead_statements(Kernel& kernel);
+
+/// Replaces each operand with its entry in `numbers`.
+void renumber_operands(Statement& statement, const std::vector<int>& numbers);
 
 Hash hash_of(const Kernel& kernel);
 

@@ -54,6 +54,13 @@ int Draft::access(int buffer, const Affine& address) {
     return static_cast<int>(step.kernel.accesses.size()) - 1;
 }
 
+int Draft::shared_access(int buffer, const Affine& address) {
+    for (int k = 0; k < std::ssize(step.kernel.accesses); ++k) {
+        if (step.kernel.accesses[k].buffer == buffer && step.launch.addresses[k] == address) return k;
+    }
+    return access(buffer, address);
+}
+
 int Draft::load(int array, const Affine& address) {
     step.kernel.body.push_back(
         {.op = Op::load, .type = (*arrays_)[array].type, .ref = access(read(array), address)});

@@ -54,6 +54,7 @@ public:
     int read(int array);
     int write(int array);
     int access(int buffer, const Affine& address);
+    int shared_access(int buffer, const Affine& address);  ///< Adds none if there is one like it.
     int load(int array, const Affine& address);
 
     /// Stores a statement to an array, at an address.

@@ -40,7 +40,7 @@ void Trace::collect(Node* root) {
     const auto enter = [&](Node* node) {
         if (node->visit >= 0) return;
         if (node->operation.op == Op::result && !node->storage) adopt_loop_result(*node);
-        stack_.push_back({node, 0});
+        stack_.emplace_back().node = node;
     };
     enter(root);
     while (!stack_.empty()) {
@@ -57,7 +57,10 @@ void Trace::collect(Node* root) {
 
 void Trace::append(Node* node) {
     const Operation& operation = node->operation;
-    Entry entry{.node = node, .first_operand = static_cast<int>(operands_.size())};
+    node->visit = static_cast<int>(entries_.size());
+    Entry& entry = entries_.emplace_back();
+    entry.node = node;
+    entry.first_operand = static_cast<int>(operands_.size());
     entry.formula_cost = node->storage || is_always_kept(operation.op) ? no_formula : info(operation.op).cost;
     for (const NodeRef& operand : node->operands()) {
         Entry& source = entries_[operand->visit];
@@ -79,8 +82,6 @@ void Trace::append(Node* node) {
     } else if (operation.op == Op::update) {
         largest_update_ = std::max(largest_update_, element_count(operation.shape));
     }
-    node->visit = static_cast<int>(entries_.size());
-    entries_.push_back(entry);
 }
 
 void Trace::decide_what_to_keep(Occasion occasion) {

@@ -43,8 +43,8 @@ private:
         bool required = false;  ///< It must be stored.
     };
     struct Visit {
-        Node* node;
-        std::size_t next_operand;
+        Node* node = nullptr;
+        std::size_t next_operand = 0;
     };
 
     void collect(Node* root);

@@ -8,7 +8,7 @@ namespace {
 
 /// The pending nodes at which a value evaluates by itself, if it is at the same phase of a loop as the last
 /// one that did. Half as many again, any assigned value does; at twice as many, any value.
-constexpr std::int64_t backlog_limit = 4096;
+constexpr std::int64_t backlog_limit = 2048;
 
 struct Recorder {
     std::uint64_t clock = 0;

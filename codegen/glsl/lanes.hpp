@@ -22,6 +22,10 @@ public:
     bool needs_coordinates() const;
     Point point(int lane) const;
 
+    std::string holder_type(DType type) const;
+    /// Where a row kernel keeps this turn's terms of a reduction for a later phase.
+    std::string kept_term() const;
+
     /// Declares a variable with a value for each lane.
     void declare(DType type, const std::string& name, const std::string& initial = "");
     std::string lane_of(const std::string& variable, int lane) const;

@@ -35,7 +35,7 @@ public:
     void print() {
         locate_tile();
         for_each_sum(
-            [&](int row, int column) { main_.line("{0} sum{1}_{2} = {0}(0.0);", vector_, row, column); });
+            [&](int row, int column) { source_.global(fmt::format("{0} sum{1}_{2} = {0}(0.0);", vector_, row, column)); });
         for (const Panel& panel : panels_)
             source_.shared(vector_, panel.name, MatmulTile::depth * panel.pitch(), 4 * ir::bytes_of(type_));
 
@@ -45,13 +45,14 @@ public:
         main_.open("for (int turn = 0; turn < run; ++turn)");
         for_each_share(
             [&](const Panel& panel, const std::string& name, const std::string& k, const std::string& v) {
-                main_.line("{}[{} * {} + {}] = {};", panel.name, k, panel.pitch(), v, name);
+                main_.line("{}[{} * {} + {}] = mix({}(0.0), {}, bvec4(first_k + {} < {}));", panel.name, k, panel.pitch(), v, vector_, name, k, source_.extent(kernel_.rank - 1));
             });
         source_.synchronize();
         main_.line("// The next turn's elements arrive while this one multiplies.");
         main_.line("first_k += {};", MatmulTile::depth);
         fetch("");
-        multiply();
+        // Drivers leave a loop of this size rolled, which costs an eighth of the speed.
+        for (int k = 0; k < MatmulTile::depth; ++k) main_.line("{}(y, x, {});", define_multiply(), k);
         source_.synchronize();
         main_.close();
 
@@ -100,7 +101,7 @@ private:
         }
     }
 
-    /// Past the last row or column any value will do, but past the inner axis it must be zero.
+    /// Past the end of an axis it repeats the last element.
     std::string define_fetch(const Panel& panel) {
         const int axis = batch_rank_ + panel.access;
         Names at = coordinate_names(kernel_.rank);
@@ -116,8 +117,7 @@ private:
                 code.line("values[{}] = {};", lane,
                           value_at(source_, panel.access, type_, {.coordinates = at}));
             }
-            code.line("return mix({}(0.0), values, bvec4(k < {}));", vector_,
-                      source_.extent(kernel_.rank - 1));
+            code.line("return values;");
             code.close();
         });
     }
@@ -131,19 +131,17 @@ private:
         });
     }
 
-    void multiply() {
-        main_.open("for (int k = 0; k < {}; ++k)", MatmulTile::depth);
-        for (int block = 0; block < kernel_.blocks; ++block) {
-            for (const Panel& panel : panels_) {
-                main_.line("{0} {1}{2} = {1}[k * {3} + {4} + {5}];", vector_, panel.name, block,
-                           panel.pitch(), panel.access == 0 ? 'y' : 'x',
-                           block * panel.vectors / kernel_.blocks);
+    std::string define_multiply() {
+        return source_.function("multiply", [&](Code& code) {
+            code.open("void multiply(int y, int x, int k)");
+            for (int block = 0; block < kernel_.blocks; ++block) {
+                for (const Panel& panel : panels_) {
+                    code.line("{0} {1}{2} = {1}[k * {3} + {4} + {5}];", vector_, panel.name, block, panel.pitch(), panel.access == 0 ? 'y' : 'x', block * panel.vectors / kernel_.blocks);
+                }
             }
-        }
-        for_each_sum([&](int row, int column) {
-            main_.line("sum{0}_{1} += left{2}[{3}] * right{1};", row, column, row / 4, row % 4);
+            for_each_sum([&](int row, int column) { code.line("sum{0}_{1} += left{2}[{3}] * right{1};", row, column, row / 4, row % 4); });
+            code.close();
         });
-        main_.close();
     }
 
     std::string define_put() {

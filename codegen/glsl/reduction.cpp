@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "codegen/expression.hpp"
 #include "codegen/glsl/buffers.hpp"
 #include "codegen/glsl/identity.hpp"
@@ -68,6 +70,11 @@ private:
         main_.close();
     }
 
+    bool is_kept(const Total& total) const {
+        const ir::Statement use{.op = ir::Op::state, .type = total.type, .ref = total.buffer};
+        return std::ranges::any_of(kernel_.phases, [&](const ir::Kernel& phase) { return std::ranges::count(phase.body, use) > 0; });
+    }
+
     void reduce(const ir::Kernel& phase, Lanes& lanes) {
         std::vector<Total> totals;
         for (const ir::Store& target : phase.stores) {
@@ -83,6 +90,10 @@ private:
             lanes.declare(total.type, values.emplace_back("value" + total.suffix));
         lanes.compute(values);
         for (const Total& total : totals) {
+            if (is_kept(total)) {
+                source_.shared(lanes.holder_type(total.type), "terms", ir::longest_kept_run * group_size_, kernel_.lanes * ir::bytes_of(total.type));
+                main_.line("{} = value{};", lanes.kept_term(), total.suffix);
+            }
             for (int lane = 0; lane < kernel_.lanes; ++lane) {
                 const std::string guard =
                     lane > 0 && kernel_.rank == 1 ? fmt::format("if (j + {} < inner_count) ", lane) : "";

@@ -181,6 +181,7 @@ private:
         Shape shape;  ///< That of the variable.
         By by = By::view;
         Array selector;
+        std::uint64_t serial = 0;  // A view is its own selector, if it is still this node.
     };
 
     Selection(Array value, Origin origin) : Array(std::move(value)), origin_(std::move(origin)) {}

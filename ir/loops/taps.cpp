@@ -32,12 +32,6 @@ Box subtract(const Box& box, const Box& hole, int rank) {
     return rest;
 }
 
-void renumber_operands(Statement& statement, const std::vector<int>& numbers) {
-    for (int& operand : statement.operands) {
-        if (operand >= 0) operand = numbers[operand];
-    }
-}
-
 }  // namespace
 
 std::vector<Box> where_needed(const Body& body, int result, const Box& box) {
@@ -89,23 +83,8 @@ Kernel without_redundancy(const std::vector<Statement>& statements, int result) 
         const bool no_choice = statement.op == Op::where && statement.operands[1] == statement.operands[2];
         numbers.push_back(no_choice ? statement.operands[1] : intern(distinct, statement));
     }
-    distinct.resize(numbers[result] + 1);
-
-    std::vector<bool> live(distinct.size());
-    live.back() = true;
-    for (auto k = std::ssize(distinct) - 1; k >= 0; --k) {
-        for (const int operand : distinct[k].operands) {
-            if (live[k] && operand >= 0) live[operand] = true;
-        }
-    }
-    Kernel kernel;
-    numbers.clear();
-    for (std::size_t k = 0; k < distinct.size(); ++k) {
-        renumber_operands(distinct[k], numbers);
-        numbers.push_back(static_cast<int>(kernel.body.size()));
-        if (live[k]) kernel.body.push_back(distinct[k]);
-    }
-    kernel.stores = {{.value = numbers.back()}};
+    Kernel kernel{.body = std::move(distinct), .stores = {{.value = numbers[result]}}};
+    drop_dead_statements(kernel);
     return kernel;
 }
 
