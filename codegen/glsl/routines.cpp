@@ -1,5 +1,7 @@
 #include "codegen/glsl/routines.hpp"
 
+#include <map>
+
 #include "codegen/glsl/buffers.hpp"
 #include "codegen/glsl/library.hpp"
 #include "codegen/glsl/scalars.hpp"
@@ -35,39 +37,97 @@ std::string_view symbol_of(Prim prim, DType type) {
     }
 }
 
-/// Prints a routine's instructions, one to a line.
+/// Whether the result must reach a `precise` variable within its own statement.
+bool needs_precise(const Instruction& instruction) {
+    const Prim prim = instruction.prim;
+    return ir::is_float(instruction.type) && prim != Prim::abs && prim != Prim::negate &&
+           prim != Prim::bitcast;
+}
+
+/// Brackets an expression that has an operator outside its own brackets.
+std::string bracketed(const std::string& text) {
+    int depth = 0;
+    for (const char c : text) {
+        depth += (c == '(' ? 1 : 0) - (c == ')' ? 1 : 0);
+        if (c == ' ' && depth == 0) return '(' + text + ')';
+    }
+    return text;
+}
+
+/// Prints a routine's instructions. A short value with no name and one reader is written where it is read.
 class RoutinePrinter {
 public:
     RoutinePrinter(Source& source, const Module& module, const Routine& routine, Names parameters)
-        : source_(source), module_(module), routine_(routine), values_(std::move(parameters)) {}
+        : source_(source),
+          module_(module),
+          routine_(routine),
+          values_(std::move(parameters)),
+          readers_(routine.code.size()) {
+        for (const std::string& parameter : values_) ++times_named_[parameter];
+        for (const Instruction& instruction : routine.code) {
+            for (const int operand : instruction.operands) readers_[operand].push_back(&instruction);
+        }
+        for (const int result : routine.results) readers_[result].push_back(nullptr);
+    }
 
     /// Returns the expression of each result.
     Names print(Code& code) {
         for (const Instruction& instruction : std::span(routine_.code).subspan(routine_.parameter_count))
-            values_.push_back(print(code, instruction));
+            values_.push_back(print(code, instruction, readers_[values_.size()]));
         Names results;
         for (const int result : routine_.results) results.push_back(values_[result]);
         return results;
     }
 
 private:
-    std::string print(Code& code, const Instruction& instruction) {
-        if (instruction.prim == Prim::constant) return literal(instruction.type, instruction.immediate);
+    using Readers = std::vector<const Instruction*>;  ///< Null stands for the routine's caller.
+
+    static constexpr std::size_t longest_folded = 48;
+
+    std::string print(Code& code, const Instruction& instruction, const Readers& readers) {
+        const Prim prim = instruction.prim;
+        if (prim == Prim::constant) return literal(instruction.type, instruction.immediate);
+        const bool has_operator = !symbol_of(prim, instruction.type).empty() || prim == Prim::select ||
+                                  prim == Prim::negate || prim == Prim::bit_not;
         Names operands;
-        for (const int operand : instruction.operands) operands.push_back(values_[operand]);
-        const bool is_named = !instruction.name.empty() && instruction.prim != Prim::builtin;
-        std::string name = fmt::format("{}{}", is_named ? instruction.name + '_' : "v", ++count_);
+        for (const int operand : instruction.operands)
+            operands.push_back(has_operator ? bracketed(values_[operand]) : values_[operand]);
+        std::string value = prim == Prim::call_if ? operands[1] : expression(instruction, operands);
+        if (value.size() <= longest_folded && can_fold(instruction, readers)) return value;
+
+        std::string name = name_for(instruction);
         const std::string_view qualifier =
             ir::is_float(instruction.type) && !source_.target.es ? "precise " : "";
-        const bool is_branch = instruction.prim == Prim::call_if;
-        code.line("{}{} {} = {};", qualifier, type_name(instruction.type), name,
-                  is_branch ? operands[1] : expression(instruction, operands));
-        if (is_branch) {
+        code.line("{}{} {} = {};", qualifier, type_name(instruction.type), name, value);
+        if (prim == Prim::call_if) {
             const std::string helper = define_helper(source_, module_, instruction.immediate);
             code.line("if ({}) {} = {};", operands[0], name,
                       call_text(helper, {operands.begin() + 2, operands.end()}));
         }
         return name;
+    }
+
+    static bool has_name(const Instruction& instruction) {
+        return !instruction.name.empty() && instruction.prim != Prim::builtin;
+    }
+
+    bool can_fold(const Instruction& instruction, const Readers& readers) const {
+        // Dear values keep their own line, since ?: and && would put them behind a branch.
+        const Prim prim = instruction.prim;
+        if (prim == Prim::call || prim == Prim::call_if || prim == Prim::lookup || prim == Prim::builtin)
+            return false;
+        if (has_name(instruction) || readers.size() != 1 || is_pair(instruction.type)) return false;
+        if (source_.target.es || !needs_precise(instruction)) return true;
+        return readers[0] != nullptr && needs_precise(*readers[0]) && readers[0]->prim != Prim::call &&
+               readers[0]->prim != Prim::call_if && readers[0]->prim != Prim::select;
+    }
+
+    /// In a body, a bare name could hide one of the kernel's own.
+    std::string name_for(const Instruction& instruction) {
+        const std::string stem = has_name(instruction) ? instruction.name : "v";
+        const int number = ++times_named_[stem];
+        if (!has_name(instruction)) return stem + std::to_string(number);
+        return number == 1 && &routine_ != &module_.main ? stem : fmt::format("{}_{}", stem, number);
     }
 
     std::string from_library(const std::string& name, const Names& arguments) {
@@ -84,8 +144,9 @@ private:
             return fmt::format("{} {} {}", x[0], symbol, x[1]);
         switch (instruction.prim) {
             case Prim::multiply_add:
-                return source_.target.es ? fmt::format("{} * {} + {}", x[0], x[1], x[2])
-                                         : call_text("fma", x);
+                return source_.target.es
+                           ? fmt::format("{} * {} + {}", bracketed(x[0]), bracketed(x[1]), bracketed(x[2]))
+                           : call_text("fma", x);
             case Prim::multiply_high: return from_library("upper_product", x);
             case Prim::negate: return x[0].front() == '-' ? x[0].substr(1) : '-' + x[0];
             case Prim::bit_not: return (type == bool_ ? '!' : '~') + x[0];
@@ -158,7 +219,8 @@ private:
     const Module& module_;
     const Routine& routine_;
     Names values_;
-    int count_ = 0;
+    std::vector<Readers> readers_;
+    std::map<std::string, int> times_named_;
 };
 
 /// `parameters` names every parameter of the routine, and `declared` lists those that the function has.
