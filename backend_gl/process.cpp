@@ -45,9 +45,6 @@ void leave_if_forked(int status, void* /*unused*/) {
     _exit(status);
 }
 
-/// Registered before the program's own exit handlers, so it runs after them.
-[[gnu::constructor(101)]] void watch_exit() { on_exit(leave_if_forked, nullptr); }
-
 /// A driver registers exit handlers whenever it likes, even in the middle of a compile, and the latest run
 /// first. Only the exiting thread's thread-local destructors are sure to come before them all.
 struct MainThreadWatch {
@@ -86,8 +83,8 @@ std::shared_ptr<void> before_exit(std::function<void()> action) {
     const std::scoped_lock lock(exit_actions().mutex);
     std::erase_if(exit_actions().list, [](const auto& old) { return old.expired(); });
     exit_actions().list.push_back(entry);
-    if (std::getenv("LATE")) on_exit(leave_if_forked, nullptr);
-    std::atexit(begin_exit);  // For an exit from another thread than the main one.
+    on_exit(leave_if_forked, nullptr);  // After the driver's own handlers, so it runs before them.
+    std::atexit(begin_exit);            // For an exit from another thread than the main one.
     return entry;
 }
 

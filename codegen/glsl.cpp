@@ -23,8 +23,8 @@ std::int64_t work_of_invocation(const ir::Kernel& kernel, const ir::Launch& laun
     const std::int64_t matmul_turn = std::int64_t{24} * ir::MatmulTile::depth * kernel.blocks * kernel.blocks;
     if (kernel.kind == KernelKind::merge) return binary_search;
     if (kernel.kind == KernelKind::matmul) return launch.run * matmul_turn;
-    return launch.run * launch.steps * (kernel.stencil ? ir::product(kernel.stencil->cells) : kernel.lanes) *
-           ir::cost_of(kernel);
+    return launch.run * launch.shifts * launch.steps *
+           (kernel.stencil ? ir::product(kernel.stencil->cells) : kernel.lanes) * ir::cost_of(kernel);
 }
 
 }  // namespace

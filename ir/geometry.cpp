@@ -151,7 +151,13 @@ void share_out(Step& step, const Limits& limits) {
     const int group = group_size(limits);
     switch (step.kernel.kind) {
         case KernelKind::reduce: return share_out_reduction(step, group);
-        case KernelKind::rows: return share_out_rows(step, group, longest_kept_run);
+        case KernelKind::rows:
+            share_out_rows(step, group, longest_kept_run);
+            step.launch.shifts = std::clamp<std::int64_t>(step.launch.groups / plenty_of_groups, 1,
+                                                          longest_run / step.launch.run);
+            if (std::getenv("SHIFTS")) step.launch.shifts = std::atoi(std::getenv("SHIFTS"));
+            step.launch.groups = ceil_div(step.launch.groups, step.launch.shifts);
+            return;
         case KernelKind::scan: return share_out_scan(step, group);
         case KernelKind::matmul: return share_out_matmul(step, limits);
         default: return share_out_map(step, limits);

@@ -37,7 +37,7 @@ struct MapTile {
 /// The longest scan that one kernel does, along contiguous elements or else across them.
 constexpr std::int64_t longest_scan(bool across) { return across ? 64 : 2048; }
 
-/// The most turns for which a row kernel can keep a value from one phase to another, in shared memory.
+/// The most turns for which a row kernel can keep a value from one phase to another, in registers.
 inline constexpr int longest_kept_run = 4;
 
 std::int64_t longest_map_run(const Kernel& kernel);

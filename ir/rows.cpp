@@ -56,7 +56,10 @@ bool can_follow(Tasks earlier, const Step& step) {
 /// Adds a step's body and stores to a draft, in the draft's numbering.
 void add_phase(Draft& draft, const Step& step) {
     const auto buffer_of = [&](int buffer) { return buffer < 0 ? -1 : draft.read(step.buffers[buffer]); };
-    const auto access_of = [&](int access) { return draft.shared_access(buffer_of(step.kernel.accesses[access].buffer), step.launch.addresses[access]); };
+    const auto access_of = [&](int access) {
+        return draft.shared_access(buffer_of(step.kernel.accesses[access].buffer),
+                                   step.launch.addresses[access]);
+    };
     Kernel phase{.kind = step.kernel.kind, .body = step.kernel.body, .stores = step.kernel.stores};
     for (Statement& statement : phase.body) {
         if (statement.op == Op::load || statement.op == Op::iota) statement.ref = access_of(statement.ref);
@@ -100,11 +103,14 @@ void keep_reduced_value(Kernel& kernel) {
         for (Statement& statement : phase.body) {
             Statement common = statement;
             renumber_operands(common, numbers);
-            if (numbers.emplace_back(intern(distinct, common)) == kept) statement = {.op = Op::state, .type = statement.type, .ref = buffer};
+            if (numbers.emplace_back(intern(distinct, common)) == kept)
+                statement = {.op = Op::state, .type = statement.type, .ref = buffer};
         }
         for (const Store& store : phase.stores) {
             const Statement& value = phase.body[store.value];
-            if (kept >= 0 || phase.kind != KernelKind::reduce || value.type != float32 || info(value.op).cost < info(Op::exp).cost) continue;
+            if (kept >= 0 || phase.kind != KernelKind::reduce || value.type != float32 ||
+                info(value.op).cost < info(Op::exp).cost)
+                continue;
             kept = numbers[store.value];
             buffer = store.buffer;
         }
@@ -147,7 +153,7 @@ Schedule fuse_rows(Schedule schedule, const Limits& limits) {
         } else {
             Step step = join(rest.first(count), schedule);
             share_out(step, limits);
-            if (step.launch.run <= longest_kept_run && limits.shared_bytes >= 32 << 10) keep_reduced_value(step.kernel);
+            if (step.launch.run <= longest_kept_run) keep_reduced_value(step.kernel);
             classify_accesses(step);
             schedule.tasks.push_back({std::move(step)});
         }

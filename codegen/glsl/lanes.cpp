@@ -4,7 +4,6 @@
 
 #include "codegen/expression.hpp"
 #include "codegen/glsl/buffers.hpp"
-#include "ir/geometry.hpp"
 
 namespace vgpu::codegen::glsl {
 
@@ -35,9 +34,9 @@ Point Lanes::point(int lane) const {
     return point;
 }
 
-std::string Lanes::holder_type(DType type) const { return kernel_.lanes == 1 ? type_name(type) : vector_name(type); }
-
-std::string Lanes::kept_term() const { return fmt::format("terms[turn * {} + local]", ir::group_size(source_.target.limits)); }
+std::string Lanes::holder_type(DType type) const {
+    return kernel_.lanes == 1 ? type_name(type) : vector_name(type);
+}
 
 void Lanes::declare(DType type, const std::string& name, const std::string& initial) {
     const std::string holder = holder_type(type);
@@ -53,7 +52,8 @@ std::string Lanes::lane_of(const std::string& variable, int lane) const {
 }
 
 bool Lanes::is_same_in_all_lanes(const ir::Statement& leaf) const {
-    if (kernel_.lanes == 1 || leaf.op == ir::Op::inside || leaf.op == ir::Op::state) return kernel_.lanes == 1;
+    if (kernel_.lanes == 1 || leaf.op == ir::Op::inside || leaf.op == ir::Op::state)
+        return kernel_.lanes == 1;
     const ir::Walk walk = kernel_.accesses[leaf.ref].walk;
     return walk == ir::Walk::fixed || walk == ir::Walk::repeated;
 }
@@ -69,7 +69,7 @@ void Lanes::load_leaves() {
         const std::string name = leaf_name(kernel_, leaf);
         const std::string vector = vector_name(leaf.type);
         if (leaf.op == ir::Op::state) {
-            source_.main.line("{} {} = {};", holder_type(leaf.type), name, kept_term());
+            source_.main.line("{} {} = terms[turn];", holder_type(leaf.type), name);
         } else if (is_same_in_all_lanes(leaf)) {
             source_.main.line("{} {} = {};", type_name(leaf.type), name, leaf_value(leaf, 0));
         } else if (leaf.op == ir::Op::load && is_vector_access(kernel_, kernel_.accesses[leaf.ref])) {

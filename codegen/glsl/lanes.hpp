@@ -23,8 +23,6 @@ public:
     Point point(int lane) const;
 
     std::string holder_type(DType type) const;
-    /// Where a row kernel keeps this turn's terms of a reduction for a later phase.
-    std::string kept_term() const;
 
     /// Declares a variable with a value for each lane.
     void declare(DType type, const std::string& name, const std::string& initial = "");

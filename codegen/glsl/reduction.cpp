@@ -31,7 +31,12 @@ public:
     void print() {
         main_.line("int teams = {} / {};", group_size_, source_.integer("team", &ir::Launch::team));
         main_.line("int member = {};", kernel_.across ? "local / teams" : "local % team");
-        main_.line("int item = group * teams + {};", kernel_.across ? "local % teams" : "local / team");
+        const bool has_shifts = kernel_.kind == ir::KernelKind::rows;
+        if (has_shifts)
+            main_.open("for (int shift = 0; shift < {}; ++shift)",
+                       source_.integer("shifts", &ir::Launch::shifts));
+        main_.line("int item = {} * teams + {};", has_shifts ? "(group * shifts + shift)" : "group",
+                   kernel_.across ? "local % teams" : "local / team");
         main_.line("int chunk = item / {};", source_.count("outer_count", 0, outer_rank_));
         main_.line("int row = item - chunk * outer_count;");
         main_.line("bool has_work = chunk < {};", source_.integer("chunks", &ir::Launch::chunks));
@@ -43,17 +48,22 @@ public:
             main_.line("");
             phases[k]->kind == ir::KernelKind::map ? map(*phases[k], lanes) : reduce(*phases[k], lanes);
         }
+        if (!has_shifts) return;
+        source_.synchronize();
+        main_.close();
     }
 
 private:
     /// Opens the loop over an invocation's share of the row, and loads the leaves.
     void open_row(Lanes& lanes) {
         const std::string length = source_.count("inner_count", outer_rank_, kernel_.rank);
-        main_.open("for (int turn = 0; turn < {} && has_work; ++turn)",
-                   source_.integer("run", &ir::Launch::run));
+        const std::string run = source_.integer("run", &ir::Launch::run);
+        // With a constant bound the loop is unrolled, and the kept terms are registers.
+        main_.open("for (int turn = 0; turn < {}; ++turn)",
+                   keeps_terms() ? std::to_string(ir::longest_kept_run) : run);
         main_.line("int j = ((chunk * run + turn) * team + member){};",
                    kernel_.lanes == 1 ? "" : fmt::format(" * {}", kernel_.lanes));
-        main_.line("if (j >= {}) break;", length);
+        main_.line("if (j >= {} || !has_work) break;", length);
         if (lanes.needs_position()) main_.line("int i = row * {} + j;", length);
         if (lanes.needs_coordinates()) declare_coordinates(source_, "int", "j", outer_rank_, kernel_.rank);
         lanes.load_leaves();
@@ -70,9 +80,16 @@ private:
         main_.close();
     }
 
+    bool keeps_terms() const {
+        return std::ranges::any_of(kernel_.phases, [](const ir::Kernel& phase) {
+            return std::ranges::count(phase.body, ir::Op::state, &ir::Statement::op) > 0;
+        });
+    }
+
     bool is_kept(const Total& total) const {
         const ir::Statement use{.op = ir::Op::state, .type = total.type, .ref = total.buffer};
-        return std::ranges::any_of(kernel_.phases, [&](const ir::Kernel& phase) { return std::ranges::count(phase.body, use) > 0; });
+        return std::ranges::any_of(
+            kernel_.phases, [&](const ir::Kernel& phase) { return std::ranges::count(phase.body, use) > 0; });
     }
 
     void reduce(const ir::Kernel& phase, Lanes& lanes) {
@@ -82,6 +99,8 @@ private:
             const std::string suffix =
                 buffer_name(kernel_, target.buffer).substr(std::string_view("result").size());
             totals.push_back({target.buffer, type, define_combiner(source_, target.combine, type), suffix});
+            if (is_kept(totals.back()))
+                main_.line("{} terms[{}];", lanes.holder_type(type), ir::longest_kept_run);
             lanes.declare(type, "total" + suffix, literal(type, identity_of(target.combine, type)));
         }
         open_row(lanes);
@@ -90,10 +109,7 @@ private:
             lanes.declare(total.type, values.emplace_back("value" + total.suffix));
         lanes.compute(values);
         for (const Total& total : totals) {
-            if (is_kept(total)) {
-                source_.shared(lanes.holder_type(total.type), "terms", ir::longest_kept_run * group_size_, kernel_.lanes * ir::bytes_of(total.type));
-                main_.line("{} = value{};", lanes.kept_term(), total.suffix);
-            }
+            if (is_kept(total)) main_.line("terms[turn] = value{};", total.suffix);
             for (int lane = 0; lane < kernel_.lanes; ++lane) {
                 const std::string guard =
                     lane > 0 && kernel_.rank == 1 ? fmt::format("if (j + {} < inner_count) ", lane) : "";

@@ -1,5 +1,8 @@
 #include "codegen/glsl/routines.hpp"
 
+#include <bit>
+#include <charconv>
+#include <cmath>
 #include <map>
 
 #include "codegen/glsl/buffers.hpp"
@@ -15,6 +18,13 @@ std::string define_helper(Source& source, const Module& module, std::uint64_t nu
 
 std::string call_text(const std::string& function, const Names& arguments) {
     return fmt::format("{}({})", function, list(arguments));
+}
+
+bool survives_in_15_digits(double value) {
+    const std::string digits = fmt::format("{:.15g}", value);
+    double read = 0;
+    std::from_chars(digits.data(), digits.data() + digits.size(), read);
+    return read == value;
 }
 
 std::string_view symbol_of(Prim prim, DType type) {
@@ -86,7 +96,7 @@ private:
 
     std::string print(Code& code, const Instruction& instruction, const Readers& readers) {
         const Prim prim = instruction.prim;
-        if (prim == Prim::constant) return literal(instruction.type, instruction.immediate);
+        if (prim == Prim::constant) return constant(instruction.type, instruction.immediate);
         const bool has_operator = !symbol_of(prim, instruction.type).empty() || prim == Prim::select ||
                                   prim == Prim::negate || prim == Prim::bit_not;
         Names operands;
@@ -207,12 +217,28 @@ private:
         return conversion(from, to, x);
     }
 
+    std::string hidden_zero() {
+        return source_.uniform("hidden_zero", "uint", UniformType::uint1,
+                               [](const Arguments& /*arguments*/) { return 0; });
+    }
+
     /// Desktop GLSL has `precise` for this.
     std::string hidden(const std::string& x) {
-        if (!source_.target.es) return x;
-        const std::string zero = source_.uniform("hidden_zero", "uint", UniformType::uint1,
-                                                 [](const Arguments& /*arguments*/) { return 0; });
-        return fmt::format("uintBitsToFloat(floatBitsToUint({}) ^ {})", x, zero);
+        return source_.target.es ? fmt::format("uintBitsToFloat(floatBitsToUint({}) ^ {})", x, hidden_zero())
+                                 : x;
+    }
+
+    /// NVIDIA's compiler passes a constant on as text of 16 digits, one too few for some doubles.
+    std::string constant(DType type, ir::Bits bits) {
+        const auto value = std::bit_cast<double>(bits);
+        if (type != float64 || !std::isfinite(value) || survives_in_15_digits(value))
+            return literal(type, bits);
+        const std::string exact = source_.function("exact", [&](Code& code) {
+            code.open("double exact(uvec2 bits)");
+            code.line("return packDouble2x32(bits ^ {});", hidden_zero());
+            code.close();
+        });
+        return fmt::format("{}({} /* {} */)", exact, literal(uint64, bits), value);
     }
 
     Source& source_;

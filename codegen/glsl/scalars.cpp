@@ -48,24 +48,19 @@ std::vector<Word> words_of_step(const ir::Kernel& kernel) {
     return words;
 }
 
-void define_series_word(Source& source, const std::vector<Word>& words) {
+/// Each step takes a whole number of pairs of words.
+void declare_series(Source& source, const std::vector<Word>& words) {
     const auto word = [words, stride = source.kernel.series](const Arguments& arguments,
                                                              int number) -> ir::Bits {
-        const auto step = number / std::ssize(words);
-        if (step >= arguments.launch.steps) return 0;
-        const auto& [scalar, high] = words[number % words.size()];
+        const std::int64_t words_per_step = ir::round_up(std::ssize(words), 2);
+        const std::int64_t step = number / words_per_step;
+        if (step >= arguments.launch.steps || number % words_per_step >= std::ssize(words)) return 0;
+        const auto& [scalar, high] = words[number % words_per_step];
         return static_cast<std::uint32_t>(
             extended(arguments.scalars[scalar.ref + step * stride], scalar.type) >> (high ? 32 : 0));
     };
     source.uniform_array("series", ir::series_capacity / 2, [word](const Arguments& arguments, int k) {
         return word(arguments, 2 * k) | word(arguments, 2 * k + 1) << 32;
-    });
-    source.function("series_word", [&](Code& code) {
-        code.open("uint series_word(int step, int word)");
-        code.line("int at = step * {} + word;", words.size());
-        code.line("uvec2 pair = series[at >> 1];");
-        code.line("return (at & 1) == 0 ? pair.x : pair.y;");
-        code.close();
     });
 }
 
@@ -83,13 +78,16 @@ std::string scalar_argument(Source& source, const ir::Statement& scalar) {
 void open_step_loop(Source& source) {
     source.main.open("for (int step = 0; step < {}; ++step)", source.integer("steps", &ir::Launch::steps));
     const std::vector<Word> words = words_of_step(source.kernel);
-    if (!words.empty()) define_series_word(source, words);
+    if (!words.empty()) declare_series(source, words);
+    const auto word = [&](std::size_t k) {
+        return fmt::format("series[step * {} + {}].{}", ir::ceil_div(std::ssize(words), 2), k / 2,
+                           "xy"[k % 2]);
+    };
     for (std::size_t k = 0; k < words.size(); ++k) {
         const auto& [scalar, high] = words[k];
         if (high) continue;
-        std::string value = fmt::format("series_word(step, {})", k);
-        if (ir::bytes_of(scalar.type) == 8)
-            value = fmt::format("uvec2({}, series_word(step, {}))", value, k + 1);
+        std::string value = word(k);
+        if (ir::bytes_of(scalar.type) == 8) value = fmt::format("uvec2({}, {})", value, word(k + 1));
         std::string convert = scalar.type == float32 ? "uintBitsToFloat" : type_name(scalar.type);
         if (scalar.type == float64) convert = "packDouble2x32";
         source.global(fmt::format("{} {};", type_name(scalar.type), leaf_name(source.kernel, scalar)));

@@ -77,7 +77,12 @@ Value first_quadrant(Value slope, Value is_steep) {
 
 }  // namespace
 
-Value sin(Value x) { return circular(x, "sin", sine_of, half_pi_parts); }
+Value sin(Value x) {
+    const Value sine = circular(x, "sin", sine_of, half_pi_parts);
+    // Rearranged, the series loses the sign of a zero.
+    return x.target().keeps_order ? sine : select(abs(x) < 1e-20, x, sine);
+}
+
 Value cos(Value x) { return circular(x, "cos", cosine_of, half_pi_parts); }
 // Near a pole, all of the result's digits come from those that cancel in the reduction.
 Value tan(Value x) { return circular(x, "tan", tangent_of, half_pi_fine_parts); }

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+
 
 #include <algorithm>
 
@@ -73,8 +73,7 @@ Fusion fuse_pointwise(const LoopRequest& request) {
     }
     if (steps < 2) return {.remark = "one step takes as much work or as many scalars as a launch may"};
     step.launch.steps = steps;
-    return {std::move(step),
-            fmt::format("pointwise, with the state in registers for {} steps per launch", steps)};
+    return {std::move(step), "pointwise, with the state in registers"};
 }
 
 }  // namespace vgpu::ir

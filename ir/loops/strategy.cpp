@@ -91,7 +91,10 @@ Step plan_loop(const LoopBody& body, std::int64_t steps, const Limits& limits) {
     const LoopRequest request{simplified, body.series, steps, limits, loop.body};
     Fusion fusion = fuse_steps(request);
     if (fusion.step) {
-        loop.steps_per_pass = fusion.step->launch.steps;
+        // Passes of one length, since a short last one would wait for memory.
+        loop.steps_per_pass = fusion.step->launch.steps =
+            ceil_div(steps, ceil_div(steps, fusion.step->launch.steps));
+        fusion.remark += fmt::format(" for {} steps per launch", loop.steps_per_pass);
         fusion.step->reason = "it is the loop's state";
         loop.body = plan_of_kernel(std::move(*fusion.step), request);
     } else {
@@ -119,7 +122,7 @@ std::int64_t separate_series(Step& step, const std::vector<Kernel*>& kernels,
             if (statement.op == Op::scalar) statement.ref = intern(step.scalars, before[statement.ref]);
         }
     }
-    return words == 0 ? std::numeric_limits<std::int64_t>::max() : series_capacity / words;
+    return words == 0 ? std::numeric_limits<std::int64_t>::max() : series_capacity / round_up(words, 2);
 }
 
 }  // namespace vgpu::ir

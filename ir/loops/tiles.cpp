@@ -230,12 +230,9 @@ Fusion fuse_stencil(const LoopRequest& request) {
     apply(*tiling, std::move(stencil), step, limits);
     const std::string tile =
         fmt::format("{}", fmt::join(tiling->tile.begin(), tiling->tile.begin() + step.kernel.rank, " x "));
-    fusion.remark =
-        tiling->tiles == 1
-            ? fmt::format("a resident stencil, in one tile of {} cells for {} steps per launch", tile,
-                          tiling->depth)
-            : fmt::format("a stencil tiled in time, in {} tiles of {} cells for {} steps per launch",
-                          tiling->tiles, tile, tiling->depth);
+    fusion.remark = tiling->tiles == 1 ? fmt::format("a resident stencil, in one tile of {} cells", tile)
+                                       : fmt::format("a stencil tiled in time, in {} tiles of {} cells",
+                                                     tiling->tiles, tile);
     return fusion;
 }
 
