@@ -107,7 +107,9 @@ std::string leaf_name(const ir::Kernel& kernel, const ir::Statement& leaf) {
     switch (leaf.op) {
         case Op::scalar: return fmt::format("s{}", leaf.ref);
         case Op::inside: return fmt::format("in_box{}", leaf.ref);
-        case Op::state: return "term_of_" + buffer_name(kernel, leaf.ref);
+        case Op::state:
+            return kernel.kind == ir::KernelKind::matmul ? "product"
+                                                         : "term_of_" + buffer_name(kernel, leaf.ref);
         case Op::iota: return fmt::format("iota{}", leaf.ref);
         default: break;
     }
@@ -133,10 +135,11 @@ std::vector<std::string> expressions_of(const ir::Kernel& kernel) {
     using enum ir::KernelKind;
     if (kernel.kind == stencil) return stencil_lines(kernel);
     if (kernel.kind == sort || kernel.kind == merge) return {"result = argsort(a)"};
-    if (kernel.kind == matmul)
-        return {fmt::format("result = a @ {}", buffer_name(kernel, kernel.accesses[1].buffer))};
 
     std::vector<std::string> lines;
+    if (kernel.kind == matmul)
+        lines.push_back(fmt::format("{} = a @ {}", kernel.phases.empty() ? "result" : "product",
+                                    buffer_name(kernel, kernel.accesses[1].buffer)));
     for (const ir::Kernel* part : ir::bodies_of(kernel)) add_store_lines(kernel, *part, lines);
     return lines;
 }

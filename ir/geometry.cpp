@@ -54,11 +54,11 @@ void share_out_map(Step& step, const Limits& limits) {
     Kernel& kernel = step.kernel;
     Launch& launch = step.launch;
     kernel.tiled_axis = transposed_axis(step);
-    const bool ragged = kernel.rank > 1 && launch.extents.back() % 4 != 0;
+
     if (kernel.kind != KernelKind::scatter && cost_of(kernel) <= dearest_vector_body &&
-        writes_whole_buffers(step) && !(ragged && kernel.tiled_axis >= 0)) {
+        writes_whole_buffers(step)) {
         kernel.lanes = 4;
-        kernel.ragged = ragged;
+        kernel.ragged = kernel.rank > 1 && launch.extents.back() % kernel.lanes != 0;
     }
     const std::int64_t points = count_of(launch, 0, kernel.rank);
     if (kernel.tiled_axis >= 0) {
@@ -66,7 +66,7 @@ void share_out_map(Step& step, const Limits& limits) {
         const std::int64_t columns = launch.extents.back();
         launch.run = MapTile::run;
         launch.groups = points / (rows * columns) * ceil_div(rows, MapTile(kernel, limits).rows) *
-                        ceil_div(columns, MapTile::columns);
+                        ceil_div(columns + (kernel.ragged ? kernel.lanes - 1 : 0), MapTile::columns);
         return;
     }
     const std::int64_t turns = ceil_div(points, std::int64_t{group_size(limits)} * kernel.lanes);
@@ -154,7 +154,7 @@ void share_out(Step& step, const Limits& limits) {
         case KernelKind::rows:
             share_out_rows(step, group, longest_kept_run);
             step.launch.shifts = std::clamp<std::int64_t>(step.launch.groups / plenty_of_groups, 1,
-                                                          longest_run / step.launch.run);
+                                                          ceil_div(longest_run, step.launch.run));
             if (std::getenv("SHIFTS")) step.launch.shifts = std::atoi(std::getenv("SHIFTS"));
             step.launch.groups = ceil_div(step.launch.groups, step.launch.shifts);
             return;

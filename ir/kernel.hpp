@@ -63,7 +63,7 @@ struct Access {
 ///   load    the element at access `ref`           iota    the address of access `ref`
 ///   scalar  scalar argument `ref`                 inside  whether the point lies in box `ref`
 ///   gather  the element of buffer `ref` at the position in operand 0, clamped to the buffer
-///   state   in a phase, what the point gave to the earlier reduction into buffer `ref`
+///   state   in a phase, what the point gave to the earlier reduction into buffer `ref`; or the product
 struct Statement {
     Op op = Op::load;
     DType type = float32;
@@ -110,6 +110,7 @@ struct Kernel {
     /// For rows: maps and reductions that have only a body and stores, and share all else with this kernel.
     /// A phase may load its own row's result from an earlier reduction, or its own element from an earlier
     /// map.
+    /// For matmul: none, or one map that each element of the product goes through.
     std::vector<Kernel> phases;
 };
 

@@ -6,7 +6,7 @@
 #include "ir/fuse.hpp"
 #include "ir/loops/nest.hpp"
 #include "ir/loops/roll.hpp"
-#include "ir/rows.hpp"
+#include "ir/phases.hpp"
 #include "ir/simplify.hpp"
 
 namespace vgpu::ir {
@@ -19,7 +19,10 @@ Plan make_plan(Graph graph, const Limits& limits) {
     Cuts cuts = choose_cuts(graph);
     cut_to_fit(graph, limits, cuts);
     if (cut_hazards(graph, cuts)) cut_to_fit(graph, limits, cuts);
-    return assign_buffers(fuse_rows(fuse(graph, cuts, limits), limits), graph.donated, limits);
+    Schedule schedule = fuse(graph, cuts, limits);
+    schedule = fuse_rows(std::move(schedule), limits);
+    schedule = fuse_tails(std::move(schedule), limits);
+    return assign_buffers(std::move(schedule), graph.donated, limits);
 }
 
 }  // namespace vgpu::ir

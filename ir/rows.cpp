@@ -1,10 +1,9 @@
-#include "ir/rows.hpp"
-
 #include <algorithm>
 #include <span>
 
 #include "ir/geometry.hpp"
 #include "ir/layout.hpp"
+#include "ir/phases.hpp"
 
 namespace vgpu::ir {
 namespace {
@@ -53,29 +52,6 @@ bool can_follow(Tasks earlier, const Step& step) {
     return depends;
 }
 
-/// Adds a step's body and stores to a draft, in the draft's numbering.
-void add_phase(Draft& draft, const Step& step) {
-    const auto buffer_of = [&](int buffer) { return buffer < 0 ? -1 : draft.read(step.buffers[buffer]); };
-    const auto access_of = [&](int access) {
-        return draft.shared_access(buffer_of(step.kernel.accesses[access].buffer),
-                                   step.launch.addresses[access]);
-    };
-    Kernel phase{.kind = step.kernel.kind, .body = step.kernel.body, .stores = step.kernel.stores};
-    for (Statement& statement : phase.body) {
-        if (statement.op == Op::load || statement.op == Op::iota) statement.ref = access_of(statement.ref);
-        if (statement.op == Op::gather) statement.ref = buffer_of(statement.ref);
-        if (statement.op == Op::scalar)
-            statement.ref = intern(draft.step.scalars, step.scalars[statement.ref]);
-        if (statement.op == Op::inside)
-            statement.ref = intern(draft.step.launch.boxes, step.launch.boxes[statement.ref]);
-    }
-    for (Store& store : phase.stores) {
-        store.buffer = buffer_of(store.buffer);
-        if (store.access >= 0) store.access = access_of(store.access);
-    }
-    draft.step.kernel.phases.push_back(std::move(phase));
-}
-
 Step join(Tasks tasks, const Schedule& schedule) {
     Draft draft(KernelKind::rows, Shape(tasks.front().step.launch.extents), schedule.arrays);
     for (const Task& task : tasks) {
@@ -86,7 +62,7 @@ Step join(Tasks tasks, const Schedule& schedule) {
     for (const Task& task : tasks) {
         for (const Store& store : task.step.kernel.stores) draft.write(task.step.buffers[store.buffer]);
     }
-    for (const Task& task : tasks) add_phase(draft, task.step);
+    for (const Task& task : tasks) draft.add_phase(task.step);
     draft.step.kernel.rank = 2;
     draft.step.kernel.inner_rank = 1;
     draft.step.reason = tasks.back().step.reason;

@@ -72,4 +72,24 @@ void Draft::store(int value, int array, const Affine& address) {
     step.kernel.stores.push_back({.value = value, .buffer = buffer, .access = access(buffer, address)});
 }
 
+void Draft::add_phase(const Step& part) {
+    const auto buffer_of = [&](int buffer) { return buffer < 0 ? -1 : read(part.buffers[buffer]); };
+    const auto access_of = [&](int access) {
+        return shared_access(buffer_of(part.kernel.accesses[access].buffer), part.launch.addresses[access]);
+    };
+    Kernel phase{.kind = part.kernel.kind, .body = part.kernel.body, .stores = part.kernel.stores};
+    for (Statement& statement : phase.body) {
+        if (statement.op == Op::load || statement.op == Op::iota) statement.ref = access_of(statement.ref);
+        if (statement.op == Op::gather) statement.ref = buffer_of(statement.ref);
+        if (statement.op == Op::scalar) statement.ref = intern(step.scalars, part.scalars[statement.ref]);
+        if (statement.op == Op::inside)
+            statement.ref = intern(step.launch.boxes, part.launch.boxes[statement.ref]);
+    }
+    for (Store& store : phase.stores) {
+        store.buffer = buffer_of(store.buffer);
+        if (store.access >= 0) store.access = access_of(store.access);
+    }
+    step.kernel.phases.push_back(std::move(phase));
+}
+
 }  // namespace vgpu::ir

@@ -60,6 +60,9 @@ public:
     /// Stores a statement to an array, at an address.
     void store(int value, int array, const Affine& address);
 
+    /// Adds another step's body and stores as a phase. Its arrays must be the draft's already.
+    void add_phase(const Step& part);
+
     Step step;
 
 private:

@@ -63,17 +63,24 @@ void open_tile(Source& source) {
     const std::string columns = source.extent(kernel.rank - 1);
     const std::string between = source.count("between", kernel.tiled_axis + 1, kernel.rank - 1);
     Code& main = source.main;
-    main.line("int across = ({} + {}) / {};", columns, MapTile::columns - 1, MapTile::columns);
+    main.line("int across = ({} + {}) / {};", columns,
+              MapTile::columns - 1 + (kernel.ragged ? kernel.lanes - 1 : 0), MapTile::columns);
     main.line("int down = ({} + {}) / {};", rows, tile.rows - 1, tile.rows);
     main.line("int row = group / across % down * {} + local / {};", tile.rows, tile.invocations_across);
     main.line("int matrix = group / across / down;");
     main.line("int row_start = ((matrix / {0} * {1} + row) * {0} + matrix % {0}) * {2};", between, rows,
               columns);
+    main.line("int row_end = row_start + {};", columns);
+    if (kernel.ragged) {
+        main.line("// A vector belongs to the row in which it ends.");
+        main.line("row_start &= ~3;");
+        main.line("if (row_end < {}) row_end &= ~3;", source.count("count", 0, kernel.rank));
+    }
     main.open("for (int turn = 0; turn < {}; ++turn)", MapTile::run);
     main.line("int column = group % across * {} + turn * {} + local % {} * {};", MapTile::columns,
               MapTile::columns / MapTile::run, tile.invocations_across, kernel.lanes);
-    main.line("if (row >= {} || column >= {}) break;", rows, columns);
     main.line("int i = row_start + column;");
+    main.line("if (row >= {} || i >= row_end) break;", rows);
 }
 
 }  // namespace

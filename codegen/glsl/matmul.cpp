@@ -1,6 +1,8 @@
+#include "codegen/expression.hpp"
 #include "codegen/glsl/accesses.hpp"
 #include "codegen/glsl/buffers.hpp"
 #include "codegen/glsl/kinds.hpp"
+#include "codegen/glsl/routines.hpp"
 #include "ir/geometry.hpp"
 
 namespace vgpu::codegen::glsl {
@@ -24,7 +26,7 @@ public:
         : source_(source),
           main_(source.main),
           kernel_(source.kernel),
-          type_(kernel_.buffers.back()),
+          type_(kernel_.buffers.front()),
           vector_(vector_name(type_)),
           group_size_(ir::group_size(source.target.limits)),
           tile_(kernel_, source.target.limits),
@@ -34,8 +36,9 @@ public:
 
     void print() {
         locate_tile();
-        for_each_sum(
-            [&](int row, int column) { source_.global(fmt::format("{0} sum{1}_{2} = {0}(0.0);", vector_, row, column)); });
+        for_each_sum([&](int row, int column) {
+            source_.global(fmt::format("{0} sum{1}_{2} = {0}(0.0);", vector_, row, column));
+        });
         for (const Panel& panel : panels_)
             source_.shared(vector_, panel.name, MatmulTile::depth * panel.pitch(), 4 * ir::bytes_of(type_));
 
@@ -45,7 +48,8 @@ public:
         main_.open("for (int turn = 0; turn < run; ++turn)");
         for_each_share(
             [&](const Panel& panel, const std::string& name, const std::string& k, const std::string& v) {
-                main_.line("{}[{} * {} + {}] = mix({}(0.0), {}, bvec4(first_k + {} < {}));", panel.name, k, panel.pitch(), v, vector_, name, k, source_.extent(kernel_.rank - 1));
+                main_.line("{}[{} * {} + {}] = mix({}(0.0), {}, bvec4(first_k + {} < {}));", panel.name, k,
+                           panel.pitch(), v, vector_, name, k, source_.extent(kernel_.rank - 1));
             });
         source_.synchronize();
         main_.line("// The next turn's elements arrive while this one multiplies.");
@@ -57,9 +61,11 @@ public:
         main_.close();
 
         const std::string put = define_put();
+        Names matrix = coordinate_names(batch_rank_);
+        matrix.emplace_back("matrix");
         for_each_sum([&](int row, int column) {
-            main_.line("{}(matrix, first_row + 4 * y + {}, first_column + 4 * x + {}, sum{}_{});", put,
-                       row / 4 * tile_.rows / kernel_.blocks + row % 4,
+            main_.line("{}({}, first_row + 4 * y + {}, first_column + 4 * x + {}, sum{}_{});", put,
+                       list(matrix), row / 4 * tile_.rows / kernel_.blocks + row % 4,
                        column * tile_.columns / kernel_.blocks, row, column);
         });
     }
@@ -136,25 +142,46 @@ private:
             code.open("void multiply(int y, int x, int k)");
             for (int block = 0; block < kernel_.blocks; ++block) {
                 for (const Panel& panel : panels_) {
-                    code.line("{0} {1}{2} = {1}[k * {3} + {4} + {5}];", vector_, panel.name, block, panel.pitch(), panel.access == 0 ? 'y' : 'x', block * panel.vectors / kernel_.blocks);
+                    code.line("{0} {1}{2} = {1}[k * {3} + {4} + {5}];", vector_, panel.name, block,
+                              panel.pitch(), panel.access == 0 ? 'y' : 'x',
+                              block * panel.vectors / kernel_.blocks);
                 }
             }
-            for_each_sum([&](int row, int column) { code.line("sum{0}_{1} += left{2}[{3}] * right{1};", row, column, row / 4, row % 4); });
+            for_each_sum([&](int row, int column) {
+                code.line("sum{0}_{1} += left{2}[{3}] * right{1};", row, column, row / 4, row % 4);
+            });
             code.close();
         });
+    }
+
+    /// What to store for an element of the product, in the function `put`.
+    std::string finished(int lane) {
+        std::string product = fmt::format("sums[{}]", lane);
+        if (kernel_.phases.empty()) return product;
+        const BodyFunction tail =
+            define_body(source_, kernel_.phases.front(), "tail",
+                        [&](const ir::Statement& leaf) { return leaf_name(kernel_, leaf); });
+        Point point{.coordinates = coordinate_names(batch_rank_)};
+        point.coordinates.insert(point.coordinates.end(), {"row", fmt::format("column + {}", lane), "0"});
+        Names arguments;
+        for (const ir::Statement& leaf : tail.leaves)
+            arguments.push_back(leaf.op == ir::Op::state ? product
+                                                         : value_at(source_, leaf.ref, leaf.type, point));
+        return fmt::format("{}({})", tail.name, list(arguments));
     }
 
     std::string define_put() {
         const std::string rows = source_.extent(batch_rank_);
         const std::string columns = source_.extent(batch_rank_ + 1);
         return source_.function("put", [&](Code& code) {
-            code.open("void put(int matrix, int row, int column, {} sums)", vector_);
+            Names parameters = coordinate_names(batch_rank_);
+            parameters.insert(parameters.end(), {"matrix", "row", "column"});
+            code.open("void put(int {}, {} sums)", fmt::join(parameters, ", int "), vector_);
             code.line("if (row >= {}) return;", rows);
             code.line("int at = (matrix * {} + row) * {} + column;", rows, columns);
             for (int lane = 0; lane < 4; ++lane) {
                 code.line("if (column + {} < {}) {}", lane, columns,
-                          store(source_, kernel_.input_count, fmt::format("at + {}", lane),
-                                fmt::format("sums[{}]", lane)));
+                          store(source_, kernel_.input_count, fmt::format("at + {}", lane), finished(lane)));
             }
             code.close();
         });

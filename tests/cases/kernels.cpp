@@ -14,7 +14,9 @@ Values small_numbers(std::int64_t count) {
     return values;
 }
 
-Array stored_as(const Values& values, const vg::Shape& shape, vg::DType type = vg::float32) { return evaluated(vg::reshape(stored(values, type), shape)); }
+Array stored_as(const Values& values, const vg::Shape& shape, vg::DType type = vg::float32) {
+    return evaluated(vg::reshape(stored(values, type), shape));
+}
 
 }  // namespace
 
@@ -56,8 +58,10 @@ TEST_CASE("a transpose goes through tiles") {
             constexpr int width = 131;
             const Values x = small_numbers(std::int64_t{depth} * middle * width);
             Values expected(x.size());
-            for (int k = 0; k < std::ssize(x); ++k) expected[(k % width * middle + k / width % middle) * depth + k / width / middle] = x[k];
-            CHECK(difference(evaluated(vg::transpose(stored_as(x, {depth, middle, width}, type))), expected) == "");
+            for (int k = 0; k < std::ssize(x); ++k)
+                expected[(k % width * middle + k / width % middle) * depth + k / width / middle] = x[k];
+            CHECK(difference(evaluated(vg::transpose(stored_as(x, {depth, middle, width}, type))),
+                             expected) == "");
         }
     }
 }
@@ -70,13 +74,42 @@ TEST_CASE("a large product has large tiles, whichever factor is transposed") {
     const Values b = small_numbers(std::int64_t{inner} * columns);
     Values expected(std::size_t{rows} * columns);
     for (int k = 0; k < rows * columns; ++k) {
-        for (int j = 0; j < inner; ++j) expected[k] += a[k / columns * inner + j] * b[j * columns + k % columns];
+        for (int j = 0; j < inner; ++j)
+            expected[k] += a[k / columns * inner + j] * b[j * columns + k % columns];
     }
     const Array left = stored_as(a, {rows, inner});
     const Array right = stored_as(b, {inner, columns});
-    const auto by_columns = [](const Array& matrix) { return vg::transpose(evaluated(vg::transpose(matrix))); };
+    const auto by_columns = [](const Array& matrix) {
+        return vg::transpose(evaluated(vg::transpose(matrix)));
+    };
     CHECK(difference(vg::matmul(left, right), expected) == "");
     CHECK(difference(vg::matmul(by_columns(left), by_columns(right)), expected) == "");
+}
+
+TEST_CASE("a product applies its tail in the same kernel on a GPU") {
+    constexpr int batch = 3;
+    constexpr int rows = 70;
+    constexpr int inner = 5;
+    constexpr int columns = 9;
+    const Values a = small_numbers(std::int64_t{batch} * rows * inner);
+    const Values b = small_numbers(std::int64_t{batch} * inner * columns);
+    const Values bias = counting(std::int64_t{batch} * columns, -9);
+    Values expected(std::size_t{batch} * rows * columns);
+    for (int k = 0; k < std::ssize(expected); ++k) {
+        const int matrix = k / columns / rows;
+        double sum = bias[matrix * columns + k % columns];
+        for (int j = 0; j < inner; ++j)
+            sum += a[k / columns * inner + j] * b[(matrix * inner + j) * columns + k % columns];
+        expected[k] = std::max(sum, 0.0);
+    }
+    const Array left = stored_as(a, {batch, rows, inner});
+    const Array right = stored_as(b, {batch, inner, columns});
+    const Array offsets = stored_as(bias, {batch, 1, columns});
+    const Array layer = vg::relu(vg::matmul(left, right) + offsets);
+    const Meter meter;
+    vg::eval(layer);
+    if (on_gl()) CHECK(meter.dispatches() == 1);
+    CHECK(difference(layer, expected) == "");
 }
 
 TEST_CASE("a long scan carries its totals from block to block") {
