@@ -38,7 +38,7 @@ void run(const Job& job, Threads& threads) {
         case ir::KernelKind::scatter: return run_scatter(job, threads);
         case ir::KernelKind::matmul: return run_matmul(job, threads);
         case ir::KernelKind::sort: return run_sort(job, threads);
-        case ir::KernelKind::rows:
+        case ir::KernelKind::rows: return run_rows(job, threads);
         case ir::KernelKind::merge: internal_error("a kernel for a GPU was planned for the CPU");
     }
 }

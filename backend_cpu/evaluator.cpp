@@ -79,9 +79,13 @@ void Evaluator::run_early_steps(const Block& block) {
 void Evaluator::find_inputs(const Block& block) {
     for (std::size_t k = 0; k < inputs_.size(); ++k) {
         const ir::Statement& statement = job_.kernel.body[streams_.inputs[k]];
-        inputs_[k] = statement.op == ir::Op::inside
-                         ? inside(block, job_.launch.boxes[statement.ref], stages_[k])
-                         : addressed(block, statement, stages_[k]);
+        switch (statement.op) {
+            case ir::Op::inside:
+                inputs_[k] = inside(block, job_.launch.boxes[statement.ref], stages_[k]);
+                break;
+            case ir::Op::state: inputs_[k] = terms_[statement.ref]; break;
+            default: inputs_[k] = addressed(block, statement, stages_[k]);
+        }
     }
 }
 

@@ -26,6 +26,9 @@ public:
     /// With `past_cache`, which `finish_stores` must follow, they may go straight to memory.
     void store(const Block& block, bool past_cache);
 
+    /// For a phase: the stream behind each `state`, by its buffer.
+    void use_terms(std::span<const std::byte* const> terms) { terms_ = terms; }
+
 private:
     /// A stream in scratch memory. It remembers what it holds, since a broadcast or a box often repeats.
     struct Stage {
@@ -48,6 +51,7 @@ private:
     const codegen::Streams& streams_;
     StepScalars scalars_;
     BlockCaller call_;
+    std::span<const std::byte* const> terms_;
     std::span<Stage> stages_;
     std::span<const std::byte*> inputs_;
     std::span<std::byte*> staged_outputs_;

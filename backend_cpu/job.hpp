@@ -23,6 +23,7 @@ struct Job {
 void run_map(const Job& job, Threads& threads);  ///< For repeat too.
 void run_stencil(const Job& job, Threads& threads);
 void run_reduce(const Job& job, Threads& threads);
+void run_rows(const Job& job, Threads& threads);
 void run_scan(const Job& job, Threads& threads);
 void run_scatter(const Job& job, Threads& threads);
 void run_matmul(const Job& job, Threads& threads);

@@ -155,7 +155,6 @@ void share_out(Step& step, const Limits& limits) {
             share_out_rows(step, group, longest_kept_run);
             step.launch.shifts = std::clamp<std::int64_t>(step.launch.groups / plenty_of_groups, 1,
                                                           ceil_div(longest_run, step.launch.run));
-            if (std::getenv("SHIFTS")) step.launch.shifts = std::atoi(std::getenv("SHIFTS"));
             step.launch.groups = ceil_div(step.launch.groups, step.launch.shifts);
             return;
         case KernelKind::scan: return share_out_scan(step, group);

@@ -107,7 +107,7 @@ struct Kernel {
     int first_series = 0;
     int series = 0;
     std::shared_ptr<const Stencil> stencil;
-    /// For rows: maps and reductions that have only a body and stores, and share all else with this kernel.
+    /// For rows: maps and reductions with the buffers, accesses and launch of this kernel.
     /// A phase may load its own row's result from an earlier reduction, or its own element from an earlier
     /// map.
     /// For matmul: none, or one map that each element of the product goes through.

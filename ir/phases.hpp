@@ -6,6 +6,9 @@
 
 namespace vgpu::ir {
 
+/// The longest row that the CPU takes through several phases.
+inline constexpr std::int64_t longest_cpu_row = 4096;
+
 /// Joins a reduction along rows with the kernels after it that need only each row's own results, as in a
 /// softmax. A row then comes from main memory once, and from the cache in the later phases.
 Schedule fuse_rows(Schedule schedule, const Limits& limits);

@@ -108,6 +108,7 @@ bool fits(const Step& step, const Limits& limits) {
 /// How many of the first tasks can be one kernel.
 std::size_t joinable(Tasks tasks, const Schedule& schedule, const Limits& limits) {
     if (!works_on_whole_rows(tasks[0]) || tasks[0].step.kernel.kind != KernelKind::reduce) return 1;
+    if (!limits.gpu && tasks[0].step.launch.extents[1] > longest_cpu_row) return 1;
     std::size_t count = 1;
     while (count < std::min(tasks.size(), most_phases) && works_on_whole_rows(tasks[count]) &&
            can_follow(tasks.first(count), tasks[count].step) &&
@@ -120,7 +121,6 @@ std::size_t joinable(Tasks tasks, const Schedule& schedule, const Limits& limits
 }  // namespace
 
 Schedule fuse_rows(Schedule schedule, const Limits& limits) {
-    if (!limits.gpu) return schedule;
     std::vector<Task> tasks = std::exchange(schedule.tasks, {});
     for (std::span<Task> rest = tasks; !rest.empty();) {
         const std::size_t count = joinable(rest, schedule, limits);
@@ -128,9 +128,13 @@ Schedule fuse_rows(Schedule schedule, const Limits& limits) {
             schedule.tasks.push_back(std::move(rest.front()));
         } else {
             Step step = join(rest.first(count), schedule);
-            share_out(step, limits);
+            if (limits.gpu) share_out(step, limits);
             if (step.launch.run <= longest_kept_run) keep_reduced_value(step.kernel);
             classify_accesses(step);
+            for (Kernel& phase : step.kernel.phases) {
+                phase.buffers = step.kernel.buffers;
+                phase.accesses = step.kernel.accesses;
+            }
             schedule.tasks.push_back({std::move(step)});
         }
         rest = rest.subspan(count);

@@ -22,7 +22,7 @@ Array stored_as(const Values& values, const vg::Shape& shape, vg::DType type = v
 
 TEST_SUITE_BEGIN("kernels");
 
-TEST_CASE("a softmax of rows is one kernel on a GPU") {
+TEST_CASE("a softmax of rows is one kernel") {
     constexpr int rows = 37;
     for (const int columns : {10, 1024, 1501}) {
         const Values x = small_numbers(std::int64_t{rows} * columns);
@@ -35,7 +35,7 @@ TEST_CASE("a softmax of rows is one kernel on a GPU") {
         const Array a = stored_as(x, {rows, columns});
         const Meter meter;
         CHECK(difference(vg::softmax(a, -1), expected, {1e-5}) == "");
-        if (on_gl()) CHECK(meter.dispatches() <= 2);  // One more converts to double.
+        CHECK(meter.dispatches() <= 2);  // One more converts to double.
     }
 }
 
