@@ -9,6 +9,7 @@ namespace {
 constexpr std::int64_t plenty_of_groups = 1024;
 /// Also the longest serial sum, which bounds the rounding error.
 constexpr std::int64_t longest_run = 64;
+constexpr std::int64_t most_shifts = 4;
 /// A dearer body gains nothing from vector loads, and four copies of it compile slowly.
 constexpr int dearest_vector_body = 400;
 
@@ -153,8 +154,8 @@ void share_out(Step& step, const Limits& limits) {
         case KernelKind::reduce: return share_out_reduction(step, group);
         case KernelKind::rows:
             share_out_rows(step, group, longest_kept_run);
-            step.launch.shifts = std::clamp<std::int64_t>(step.launch.groups / plenty_of_groups, 1,
-                                                          ceil_div(longest_run, step.launch.run));
+            step.launch.shifts =
+                std::clamp<std::int64_t>(step.launch.groups / plenty_of_groups, 1, most_shifts);
             step.launch.groups = ceil_div(step.launch.groups, step.launch.shifts);
             return;
         case KernelKind::scan: return share_out_scan(step, group);

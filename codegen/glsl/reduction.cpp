@@ -55,7 +55,8 @@ public:
 
 private:
     /// Opens the loop over an invocation's share of the row, and loads the leaves.
-    void open_row(Lanes& lanes) {
+    /// Without a branch, the turns past the end repeat the first, and the loads of all turns overlap.
+    void open_row(Lanes& lanes, bool branchless) {
         const std::string length = source_.count("inner_count", outer_rank_, kernel_.rank);
         const std::string run = source_.integer("run", &ir::Launch::run);
         // With a constant bound the loop is unrolled, and the kept terms are registers.
@@ -63,14 +64,19 @@ private:
                    keeps_terms() ? std::to_string(ir::longest_kept_run) : run);
         main_.line("int j = ((chunk * run + turn) * team + member){};",
                    kernel_.lanes == 1 ? "" : fmt::format(" * {}", kernel_.lanes));
-        main_.line("if (j >= {} || !has_work) break;", length);
+        if (branchless) {
+            main_.line("bool is_in_row = j < {};", length);
+            main_.line("j = is_in_row ? j : 0;");
+        } else {
+            main_.line("if (j >= {} || !has_work) break;", length);
+        }
         if (lanes.needs_position()) main_.line("int i = row * {} + j;", length);
         if (lanes.needs_coordinates()) declare_coordinates(source_, "int", "j", outer_rank_, kernel_.rank);
         lanes.load_leaves();
     }
 
     void map(const ir::Kernel& phase, Lanes& lanes) {
-        open_row(lanes);
+        open_row(lanes, false);
         Names values;
         for (const ir::Store& target : phase.stores)
             lanes.declare(kernel_.buffers[target.buffer],
@@ -103,7 +109,7 @@ private:
                 main_.line("{} terms[{}];", lanes.holder_type(type), ir::longest_kept_run);
             lanes.declare(type, "total" + suffix, literal(type, identity_of(target.combine, type)));
         }
-        open_row(lanes);
+        open_row(lanes, keeps_terms());
         Names values;
         for (const Total& total : totals)
             lanes.declare(total.type, values.emplace_back("value" + total.suffix));
@@ -111,8 +117,8 @@ private:
         for (const Total& total : totals) {
             if (is_kept(total)) main_.line("terms[turn] = value{};", total.suffix);
             for (int lane = 0; lane < kernel_.lanes; ++lane) {
-                const std::string guard =
-                    lane > 0 && kernel_.rank == 1 ? fmt::format("if (j + {} < inner_count) ", lane) : "";
+                std::string guard = keeps_terms() ? "if (is_in_row) " : "";
+                if (lane > 0 && kernel_.rank == 1) guard = fmt::format("if (j + {} < inner_count) ", lane);
                 main_.line("{0}{1} = {2}({1}, {3});", guard, lanes.lane_of("total" + total.suffix, lane),
                            total.combine, lanes.lane_of("value" + total.suffix, lane));
             }

@@ -159,7 +159,7 @@ private:
                            : call_text("fma", x);
             case Prim::multiply_high: return from_library("upper_product", x);
             case Prim::negate: return x[0].front() == '-' ? x[0].substr(1) : '-' + x[0];
-            case Prim::bit_not: return (type == bool_ ? '!' : '~') + x[0];
+            case Prim::bit_not: return type == bool_ ? negation(x[0]) : '~' + x[0];
             case Prim::abs: return call_text("abs", x);
             case Prim::sqrt: return call_text("sqrt", x);
             case Prim::floor: return call_text("floor", x);
@@ -228,6 +228,16 @@ private:
                                  : x;
     }
 
+    /// NVIDIA's compiler would turn !(a < b) into a >= b, which differs for NaN.
+    std::string negation(const std::string& x) {
+        const std::string name = source_.function("logical_not", [&](Code& code) {
+            code.open("bool logical_not(bool x)");
+            code.line("return uint(x) == {};", hidden_zero());
+            code.close();
+        });
+        return call_text(name, {x});
+    }
+
     /// NVIDIA's compiler passes a constant on as text of 16 digits, one too few for some doubles.
     std::string constant(DType type, ir::Bits bits) {
         const auto value = std::bit_cast<double>(bits);
@@ -258,12 +268,11 @@ void define_function(Source& source, const Module& module, const Routine& routin
         };
         const bool returns = routine.results.size() == 1;
         for (std::size_t k = 0; !returns && k < routine.results.size(); ++k)
-            declared.push_back(fmt::format("out {} result{}", result_type(k), k));
+            declared.push_back(fmt::format("out {} out{}", result_type(k), k));
         code.open("{} {}({})", returns ? result_type(0) : "void", name, list(declared));
         const Names results = RoutinePrinter(source, module, routine, parameters).print(code);
         if (returns) code.line("return {};", results[0]);
-        for (std::size_t k = 0; !returns && k < results.size(); ++k)
-            code.line("result{} = {};", k, results[k]);
+        for (std::size_t k = 0; !returns && k < results.size(); ++k) code.line("out{} = {};", k, results[k]);
         code.close();
     });
 }

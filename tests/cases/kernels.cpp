@@ -51,6 +51,19 @@ TEST_CASE("a row's results do not reach other rows") {
     CHECK(difference(a - vg::sum(a, 1), expected) == "");
 }
 
+TEST_CASE("a phase may need several totals of a row, and give several results") {
+    constexpr int rows = 5;
+    constexpr int columns = 12;
+    const Array a = stored_as(counting(std::int64_t{rows} * columns), {rows, columns});
+    const Array least = vg::min(a, 1, vg::keepdims);
+    const Array greatest = vg::max(a, 1, vg::keepdims);
+    const Array above = a - least;
+    const Array range = above + greatest - a;
+    vg::eval(above, range);
+    CHECK(difference(above, repeated(counting(columns), rows)) == "");
+    CHECK(difference(range, columns - 1) == "");
+}
+
 TEST_CASE("a transpose goes through tiles") {
     for (const auto type : {vg::float32, vg::int8}) {
         for (const int depth : {72, 67}) {
