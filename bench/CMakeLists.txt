@@ -17,4 +17,6 @@ if(Eigen3_FOUND AND xtensor_FOUND AND OpenMP_FOUND)
     target_link_libraries(bench_peers PRIVATE Eigen3::Eigen xtensor OpenMP::OpenMP_CXX)
     target_compile_options(bench_peers PRIVATE -O3 -march=native -ffast-math)
     vgpu_strict(bench_peers)
+    # GCC 12 warns of its own AVX-512 header.
+    target_compile_options(bench_peers PRIVATE -Wno-uninitialized -Wno-unknown-warning-option -Wno-maybe-uninitialized)
 endif()

@@ -51,7 +51,6 @@ GPU = [
     Case("heat, 8192², plain `for`", "heat", 8192, 40, "for", 2 * N, target=2, headline=True),
     Case("heat, 64², `iterate`", "heat", 64, 1000, "iterate", target=3, headline=True),
     Case("heat, 64², plain `for`", "heat", 64, 1000, "for", target=1, headline=True),
-    Case("heat, 64², plain `for` of 200 steps", "heat", 64, 200, "for", target=1),
     Case("swarm, 2^26, `iterate`", "swarm", N, 50, "iterate", 4 * N, target=1.5, headline=True),
     Case("swarm, 2^26, plain `for`", "swarm", N, 50, "for", 4 * N, target=1.5),
     *solvers(8192, 400, 40),

@@ -135,12 +135,16 @@ private:
         }
         const std::vector<Store> stores = step.kernel.stores;
         add(std::move(step));
-        for (std::size_t k = 0; k < stores.size(); ++k) {
+        const std::size_t per_kernel = limits_.buffers / 2;
+        for (std::size_t first = 0; first < stores.size(); first += per_kernel) {
+            const std::size_t end = std::min(stores.size(), first + per_kernel);
             Draft draft(KernelKind::reduce, {chunks, outputs}, schedule_.arrays);
-            const int value = draft.load(partial_and_whole[k].first, {0, {outputs, 1}});
-            draft.step.kernel.stores = {{.value = value,
-                                         .buffer = draft.write(partial_and_whole[k].second),
-                                         .combine = stores[k].combine}};
+            for (std::size_t k = first; k < end; ++k)
+                draft.step.kernel.stores.push_back(
+                    {.value = draft.load(partial_and_whole[k].first, {0, {outputs, 1}}),
+                     .combine = stores[k].combine});
+            for (std::size_t k = first; k < end; ++k)
+                draft.step.kernel.stores[k - first].buffer = draft.write(partial_and_whole[k].second);
             add_in_chunks(lay_out(std::move(draft.step), limits_, 1));
         }
     }

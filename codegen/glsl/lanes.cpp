@@ -64,8 +64,22 @@ std::string Lanes::leaf_value(const ir::Statement& leaf, int lane) {
     return known != known_.end() ? known->second : value_at(source_, leaf.ref, leaf.type, point(lane));
 }
 
+bool Lanes::is_fixed(const ir::Statement& leaf) const {
+    return leaf.op == ir::Op::load && kernel_.accesses[leaf.ref].walk == ir::Walk::fixed;
+}
+
+void Lanes::load_fixed_leaves() {
+    for (const ir::Statement& leaf : body_.leaves) {
+        if (is_fixed(leaf))
+            source_.main.line("{} {} = {};", type_name(leaf.type), leaf_name(kernel_, leaf),
+                              leaf_value(leaf, 0));
+    }
+    has_fixed_leaves_ = true;
+}
+
 void Lanes::load_leaves() {
     for (const ir::Statement& leaf : body_.leaves) {
+        if (has_fixed_leaves_ && is_fixed(leaf)) continue;
         const std::string name = leaf_name(kernel_, leaf);
         const std::string vector = vector_name(leaf.type);
         if (leaf.op == ir::Op::state) {

@@ -28,12 +28,15 @@ public:
     void declare(DType type, const std::string& name, const std::string& initial = "");
     std::string lane_of(const std::string& variable, int lane) const;
 
+    /// Loads ahead of a loop what is the same at every point. A driver cannot, as a store might change it.
+    void load_fixed_leaves();
     void load_leaves();
     /// Leaves the body's results in variables that `declare` made, or in those of leaves.
     void compute(const Names& results);
     void store(const ir::Store& target, const std::string& variable);
 
 private:
+    bool is_fixed(const ir::Statement& leaf) const;
     bool is_same_in_all_lanes(const ir::Statement& leaf) const;
     std::string leaf_value(const ir::Statement& leaf, int lane);
 
@@ -41,6 +44,7 @@ private:
     const ir::Kernel& kernel_;
     BodyFunction body_;
     Known known_;
+    bool has_fixed_leaves_ = false;
 };
 
 }  // namespace vgpu::codegen::glsl

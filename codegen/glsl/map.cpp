@@ -89,6 +89,7 @@ void print_map(Source& source) {
     const ir::Kernel& kernel = source.kernel;
     Code& main = source.main;
     Lanes lanes(source);
+    lanes.load_fixed_leaves();
     (kernel.tiled_axis < 0 ? open_run : open_tile)(source);
     if (lanes.needs_coordinates())
         declare_coordinates(source, kernel.ragged ? "ivec4" : "int",
