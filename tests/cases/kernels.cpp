@@ -140,8 +140,8 @@ TEST_CASE("a long scan carries its totals from block to block") {
 
 TEST_CASE("tuning changes no result" * doctest::skip(!on_gl())) {
     if (!in_child()) {
-        const EmptyCache cache;
-        rerun_in_child({"VGPU_TUNE=on", cache.setting()});
+        const vg::test::ScratchFolder cache;
+        rerun_in_child({"VGPU_TUNE=on", cache_in(cache)});
         return;
     }
     constexpr int size = (1 << 22) + 5;

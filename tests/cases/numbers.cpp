@@ -35,7 +35,7 @@ TEST_CASE("constants keep their bits") {
 
 TEST_CASE("constants keep their bits in a locale with decimal commas") {
     // Kernels must be printed afresh, so this takes a new process without a cache of them.
-    if (!in_child()) return rerun_in_child({EmptyCache().setting()});
+    if (!in_child()) return rerun_in_child({cache_in({})});
     std::locale::global(std::locale(std::locale::classic(), new DecimalComma));
     for (const int n : repeats) check_constants(n);
 }
@@ -67,6 +67,18 @@ TEST_CASE("a single NaN is found wherever it lies") {
     }
 }
 
+TEST_CASE("comparisons are not simplified as if there were no NaN or rounding") {
+    for (const int n : repeats) {
+        const Array a = stored(repeated({1, not_a_number, infinity}, n));
+        const Array b = stored(repeated({not_a_number, 2, infinity}, n));
+        CHECK(difference(vg::where(a < b, a, b), repeated({not_a_number, 2, infinity}, n)) == "");
+        CHECK(difference(~(a >= b), repeated({1, 1, 0}, n)) == "");
+        CHECK(difference((a - b).astype(vg::bool_), 1) == "");
+        const Array large = stored(Values(n, 1e10));
+        CHECK(difference(large + stored(Values(n, -1)) < large, 0) == "");
+    }
+}
+
 TEST_CASE("the branch that is not selected leaves no trace") {
     for (const int n : repeats) {
         const Array x = stored(repeated({1, 2, 3}, n));
@@ -83,6 +95,7 @@ TEST_CASE("powers of negative numbers, of zero and of integers") {
 
         const Array five = stored(Values(n, 5), vg::int32);
         CHECK(difference(vg::pow(five, 3), 125) == "");
+        CHECK(difference(vg::pow(five.astype(vg::int64), five * 3), 30'517'578'125.0) == "");
         CHECK(difference(vg::pow(five, stored(Values(n, 3), vg::int32)), 125) == "");
     }
 }

@@ -19,6 +19,17 @@ int evaluate_or_refuse(const Array& x, int n) {
     }
 }
 
+bool compiles_kernels() { return on_gl() || environment("VGPU_CPU_JIT") == "always"; }
+
+/// Runs some kernels. VGPU_TEST_CACHE says whether they must come from a "cold" or a "warm" cache, if either.
+void check_use_of_cache() {
+    const Array stress = PlaneStress(100).von_mises();
+    CHECK(vg::max(vg::exp(stress / 167.55596)).item<float>() == near(2.718282, 1e-4));
+    const std::string cache = environment("VGPU_TEST_CACHE");
+    if (!cache.empty()) CHECK((vg::stats().compiles == 0) == (cache == "warm"));
+    if (cache == "warm") CHECK(vg::stats().disk_hits > 0);
+}
+
 }  // namespace
 
 TEST_CASE("a process with global arrays ends cleanly") {
@@ -47,16 +58,23 @@ TEST_CASE("a forked child gets a result or an error, and never hangs") {
     }
 }
 
-TEST_CASE("a second process compiles nothing" *
-          doctest::skip(!on_gl() && environment("VGPU_CPU_JIT") != "always")) {
-    if (!in_child()) {
-        const EmptyCache cache;
-        rerun_in_child({cache.setting(), "VGPU_TEST_CACHE=cold"});
-        rerun_in_child({cache.setting(), "VGPU_TEST_CACHE=warm"});
-        return;
-    }
-    CHECK(vg::max(PlaneStress(100).von_mises()).item<float>() == near(167.55596, 1e-5));
-    const bool warm = environment("VGPU_TEST_CACHE") == "warm";
-    CHECK((vg::stats().compiles == 0) == warm);
-    CHECK((vg::stats().disk_hits > 0) == warm);
+TEST_CASE("a second process compiles nothing" * doctest::skip(!compiles_kernels())) {
+    if (in_child()) return check_use_of_cache();
+    const vg::test::ScratchFolder cache;
+    rerun_in_child({cache_in(cache), "VGPU_TEST_CACHE=cold"});
+    rerun_in_child({cache_in(cache), "VGPU_TEST_CACHE=warm"});
+}
+
+TEST_CASE("the same graph compiles anew when other code is generated for it" * doctest::skip(!on_gl())) {
+    if (in_child()) return check_use_of_cache();
+    const vg::test::ScratchFolder cache;
+    rerun_in_child({cache_in(cache), "VGPU_TEST_CACHE=cold"});
+    rerun_in_child({cache_in(cache), "VGPU_TEST_CACHE=cold", "VGPU_MATH=fast"});
+}
+
+TEST_CASE("eight processes fill a cold cache at once" * doctest::skip(!compiles_kernels())) {
+    if (in_child()) return check_use_of_cache();
+    const vg::test::ScratchFolder cache;
+    rerun_in_child({cache_in(cache)}, 8);
+    rerun_in_child({cache_in(cache), "VGPU_TEST_CACHE=warm"});
 }

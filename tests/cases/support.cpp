@@ -4,7 +4,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <filesystem>
 #include <numeric>
 
 namespace {
@@ -50,7 +49,7 @@ bool on_gl() { return environment("VGPU_DEVICE").starts_with("gl"); }
 
 bool in_child() { return !environment(child_variable).empty(); }
 
-void rerun_in_child(const std::vector<std::string>& settings) {
+void rerun_in_child(const std::vector<std::string>& settings, int children) {
     std::vector<std::string> words{"env", std::string(child_variable) + "=1"};
     words.insert(words.end(), settings.begin(), settings.end());
     words.insert(words.end(), {fmt::format("/proc/{}/exe", getpid()), "--minimal", current_test_filter()});
@@ -59,9 +58,10 @@ void rerun_in_child(const std::vector<std::string>& settings) {
     for (std::string& word : words) arguments.push_back(word.data());
     arguments.push_back(nullptr);
 
-    pid_t child = 0;
-    REQUIRE(posix_spawnp(&child, "env", nullptr, nullptr, arguments.data(), environ) == 0);
-    CHECK(exit_status(child) == 0);
+    std::vector<pid_t> started(children);
+    for (pid_t& child : started)
+        REQUIRE(posix_spawnp(&child, "env", nullptr, nullptr, arguments.data(), environ) == 0);
+    for (const pid_t child : started) CHECK(exit_status(child) == 0);
 }
 
 bool delegated() {
@@ -73,13 +73,4 @@ int exit_status(int child) {
     int status = 0;
     REQUIRE(waitpid(child, &status, 0) == child);
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-}
-
-EmptyCache::EmptyCache() : path_(std::filesystem::temp_directory_path() / "vgpu-cache-XXXXXX") {
-    REQUIRE(mkdtemp(path_.data()) != nullptr);
-}
-
-EmptyCache::~EmptyCache() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
 }

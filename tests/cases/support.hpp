@@ -11,6 +11,7 @@
 #include <vgpu/vgpu.hpp>
 
 #include "compare.hpp"
+#include "scratch_folder.hpp"
 
 namespace vg = vgpu;
 using vg::Array, vg::slice;
@@ -61,25 +62,15 @@ private:
 /// Whether VGPU_DEVICE names a GL device.
 bool on_gl();
 
-/// Runs the current test case again in a new process, with extra NAME=value settings, and checks that it
-/// passes.
-void rerun_in_child(const std::vector<std::string>& settings = {});
+/// Runs the current test case again in new processes, all at once, with extra NAME=value settings, and checks
+/// that it passes.
+void rerun_in_child(const std::vector<std::string>& settings = {}, int children = 1);
 bool in_child();
 /// Makes the rest of a test case run in a process of its own: `if (delegated()) return;`.
 bool delegated();
 /// Waits for a child process, and gives its exit status. That is -1 if a signal ended it.
 int exit_status(int child);
 
-/// A temporary folder for a child's kernels.
-class EmptyCache {
-public:
-    EmptyCache();
-    EmptyCache(const EmptyCache&) = delete;
-    EmptyCache& operator=(const EmptyCache&) = delete;
-    ~EmptyCache();
-
-    std::string setting() const { return "VGPU_CACHE_DIR=" + path_; }
-
-private:
-    std::string path_;
-};
+inline std::string cache_in(const vg::test::ScratchFolder& folder) {
+    return "VGPU_CACHE_DIR=" + folder.path();
+}
