@@ -1,9 +1,3 @@
-find_package(TBB REQUIRED)
-
-# Debian keeps OpenBLAS's header in a folder of its own, and links the chosen CBLAS's header to cblas.h.
-find_path(VGPU_CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas REQUIRED)
-find_library(VGPU_CBLAS_LIBRARY NAMES openblas cblas blas REQUIRED)
-
 vgpu_room(backend_cpu runtime)
 target_include_directories(vgpu_backend_cpu SYSTEM PRIVATE ${VGPU_CBLAS_INCLUDE_DIR})
 target_link_libraries(vgpu_backend_cpu PRIVATE TBB::tbb ${VGPU_CBLAS_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,4 +1,2 @@
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
-
 vgpu_room(ir)
-target_link_libraries(vgpu_ir PRIVATE PkgConfig::xxhash)
+target_link_libraries(vgpu_ir PRIVATE PkgConfig::vgpu_xxhash)

@@ -1,5 +1,5 @@
-find_package(nlohmann_json REQUIRED)
-find_package(spdlog REQUIRED)
-
 vgpu_room(runtime codegen)
-target_link_libraries(vgpu_runtime PRIVATE nlohmann_json::nlohmann_json spdlog::spdlog Threads::Threads)
+target_include_directories(vgpu_runtime SYSTEM PRIVATE ${VGPU_JSON_INCLUDE_DIR} ${VGPU_SPDLOG_INCLUDE_DIR})
+target_link_libraries(vgpu_runtime PRIVATE Threads::Threads)
+# A private copy of spdlog under another name, so that an application can link any version of its own.
+set_source_files_properties(log.cpp PROPERTIES COMPILE_DEFINITIONS "spdlog=vgpu_spdlog;SPDLOG_FMT_EXTERNAL")

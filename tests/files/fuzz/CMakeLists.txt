@@ -2,11 +2,10 @@
 # The parsers are compiled again here, with the fuzzer's instrumentation.
 set(parsers contents csv csv_cell csv_layout csv_rows disk npy npz python_literal text)
 list(TRANSFORM parsers REPLACE .+ ${PROJECT_SOURCE_DIR}/frontend/files/\\0.cpp)
-pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 
 add_executable(fuzz_files fuzz_files.cpp ${parsers})
 target_include_directories(fuzz_files PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(fuzz_files PRIVATE vgpu_ir PkgConfig::libzip)
+target_link_libraries(fuzz_files PRIVATE vgpu_ir PkgConfig::vgpu_libzip)
 target_compile_definitions(fuzz_files PRIVATE _GLIBCXX_ASSERTIONS)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_options(fuzz_files PRIVATE -O1 ${sanitizers})

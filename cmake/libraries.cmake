@@ -1,0 +1,30 @@
+# vgpu_library(<name> <target> ROOMS <room>...) gathers the rooms' objects into vgpu::<name>, a library for programs
+# to link. It is shared if BUILD_SHARED_LIBS says so.
+function(vgpu_library name target)
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" "" ROOMS)
+    list(TRANSFORM arg_ROOMS REPLACE .+ $<TARGET_OBJECTS:vgpu_\\0> OUTPUT_VARIABLE objects)
+    add_library(${target} ${objects})
+    add_library(vgpu::${name} ALIAS ${target})
+    target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+    target_compile_features(${target} INTERFACE cxx_std_20)
+
+    set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
+    target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
+    set_target_properties(${target} PROPERTIES
+        EXPORT_NAME ${name}
+        LINKER_LANGUAGE CXX
+        LINK_DEPENDS ${exports}
+        ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+        VERSION ${PROJECT_VERSION}
+        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+    set_property(GLOBAL APPEND PROPERTY vgpu_libraries ${target})
+endfunction()
+
+# Makes a room the library vgpu::<room>, which programs link beside vgpu::vgpu. They also get the given libraries.
+function(vgpu_extension room)
+    set(target vgpu_${room}_library)
+    vgpu_library(${room} ${target} ROOMS ${room})
+    target_link_libraries(${target} PUBLIC vgpu ${ARGN} PRIVATE fmt::fmt)
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME vgpu_${room} INSTALL_RPATH $ORIGIN)
+endfunction()

@@ -1,0 +1,5 @@
+#pragma once
+
+#define VGPU_VERSION_MAJOR 0
+#define VGPU_VERSION_MINOR 1
+#define VGPU_VERSION_PATCH 0
