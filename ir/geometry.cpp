@@ -9,7 +9,7 @@ namespace {
 constexpr std::int64_t plenty_of_groups = 1024;
 /// Also the longest serial sum, which bounds the rounding error.
 constexpr std::int64_t longest_run = 64;
-constexpr std::int64_t most_shifts = 4;
+constexpr std::int64_t most_shifts = 2;
 /// A dearer body gains nothing from vector loads, and four copies of it compile slowly.
 constexpr int dearest_vector_body = 400;
 
@@ -114,7 +114,7 @@ void share_out_reduction(Step& step, std::int64_t group) {
         kernel.across ? group / std::min<std::int64_t>(32, power_of_two_from(outputs)) : group;
     launch.team = std::min(largest_team, power_of_two_from(ceil_div(pieces, spare_turns > 0 ? 8 : 1)));
     const std::int64_t turns = ceil_div(pieces, launch.team);
-    launch.run = turns <= longest_run ? turns : std::clamp<std::int64_t>(spare_turns, 16, longest_run);
+    launch.run = turns <= longest_run ? turns : std::clamp<std::int64_t>(spare_turns, 8, longest_run);
     launch.chunks = ceil_div(turns, launch.run);
     launch.groups = ceil_div(outputs * launch.chunks, group / launch.team);
 }

@@ -20,7 +20,7 @@ constexpr std::int64_t fewest_points = 1 << 22;
 constexpr std::int64_t launches_until_hot = 32;
 constexpr std::int64_t rounds = 3;
 /// Another length must win by more than the noise.
-constexpr double margin = 0.98;
+constexpr double margin = 0.95;
 constexpr std::string_view cache_label = "run length";
 
 std::int64_t magnitude(std::int64_t number) { return std::bit_width(static_cast<std::uint64_t>(number)); }

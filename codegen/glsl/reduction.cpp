@@ -29,16 +29,20 @@ public:
           outer_rank_(kernel_.rank - kernel_.inner_rank) {}
 
     void print() {
-        main_.line("int teams = {} / {};", group_size_, source_.integer("team", &ir::Launch::team));
-        main_.line("int member = {};", kernel_.across ? "local / teams" : "local % team");
+        main_.line("int teams = {} >> findLSB({});", group_size_, source_.integer("team", &ir::Launch::team));
+        const std::string near = kernel_.across ? "teams" : "team";
+        const std::string low = fmt::format("(local & ({} - 1))", near);
+        const std::string high = fmt::format("(local >> findLSB({}))", near);
+        main_.line("int member = {};", kernel_.across ? high : low);
         const bool has_shifts = kernel_.kind == ir::KernelKind::rows;
         if (has_shifts)
             main_.open("for (int shift = 0; shift < {}; ++shift)",
                        source_.integer("shifts", &ir::Launch::shifts));
         main_.line("int item = {} * teams + {};", has_shifts ? "(group * shifts + shift)" : "group",
-                   kernel_.across ? "local % teams" : "local / team");
-        main_.line("int chunk = item / {};", source_.count("outer_count", 0, outer_rank_));
-        main_.line("int row = item - chunk * outer_count;");
+                   kernel_.across ? low : high);
+        const std::string rows = source_.count("outer_count", 0, outer_rank_);
+        main_.line("int chunk = {};", has_shifts ? "int(item >= " + rows + ")" : "item / " + rows);
+        main_.line("int row = {};", has_shifts ? "min(item, " + rows + " - 1)" : "item - chunk * " + rows);
         main_.line("bool has_work = chunk < {};", source_.integer("chunks", &ir::Launch::chunks));
         declare_coordinates(source_, "int", "row", 0, outer_rank_);
         const auto phases = ir::bodies_of(kernel_);
@@ -138,7 +142,7 @@ private:
                                           : fmt::format("{0}({0}({1}[0], {1}[1]), {0}({1}[2], {1}[3]))",
                                                         total.combine, own));
         }
-        main_.open("for (int gap = team / 2; gap > 0; gap /= 2)");
+        main_.open("for (int gap = team >> 1; gap > 0; gap >>= 1)");
         source_.synchronize();
         for (const Total& total : totals) {
             main_.line(
