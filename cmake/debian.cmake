@@ -1,5 +1,4 @@
 set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_NAME libvgpu-dev)
 set(CPACK_PACKAGE_CONTACT "The vgpu authors")
 set(CPACK_PACKAGE_DESCRIPTION "A C++20 array library that fuses expressions into OpenGL compute shaders,
 or into vectorised code for the CPU.")
