@@ -10,8 +10,10 @@ constexpr std::int64_t plenty_of_groups = 1024;
 /// Also the longest serial sum, which bounds the rounding error.
 constexpr std::int64_t longest_run = 64;
 constexpr std::int64_t most_shifts = 2;
-/// A dearer body gains nothing from vector loads, and four copies of it compile slowly.
-constexpr int dearest_vector_body = 400;
+
+/// A dear body gains nothing from vector loads, and four copies of it compile slowly. With many loads, as in
+/// a wide stencil, the vectors take too many registers.
+bool suits_vectors(const Kernel& kernel) { return cost_of(kernel) <= 400 && kernel.accesses.size() <= 40; }
 
 std::int64_t power_of_two_from(std::int64_t number) {
     return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(number)));
@@ -56,8 +58,7 @@ void share_out_map(Step& step, const Limits& limits) {
     Launch& launch = step.launch;
     kernel.tiled_axis = transposed_axis(step);
 
-    if (kernel.kind != KernelKind::scatter && cost_of(kernel) <= dearest_vector_body &&
-        writes_whole_buffers(step)) {
+    if (kernel.kind != KernelKind::scatter && suits_vectors(kernel) && writes_whole_buffers(step)) {
         kernel.lanes = 4;
         kernel.ragged = kernel.rank > 1 && launch.extents.back() % kernel.lanes != 0;
     }
@@ -81,7 +82,7 @@ void share_out_map(Step& step, const Limits& limits) {
 void share_out_rows(Step& step, std::int64_t group, std::int64_t turns) {
     Kernel& kernel = step.kernel;
     Launch& launch = step.launch;
-    if (launch.extents.back() % 4 == 0 && cost_of(kernel) <= dearest_vector_body) kernel.lanes = 4;
+    if (launch.extents.back() % 4 == 0 && suits_vectors(kernel)) kernel.lanes = 4;
     const std::int64_t rows = count_of(launch, 0, kernel.rank - 1);
     const std::int64_t pieces = launch.extents.back() / kernel.lanes;
     launch.team = std::min(
@@ -105,7 +106,7 @@ void share_out_reduction(Step& step, std::int64_t group) {
     const int outer_rank = kernel.rank - kernel.inner_rank;
     const std::int64_t outputs = count_of(launch, 0, outer_rank);
     const bool whole_vectors = kernel.rank == 1 || launch.extents.back() % 4 == 0;
-    if (!kernel.across && whole_vectors && cost_of(kernel) <= dearest_vector_body) kernel.lanes = 4;
+    if (whole_vectors && suits_vectors(kernel)) kernel.lanes = 4;
 
     const std::int64_t pieces = ceil_div(count_of(launch, outer_rank, kernel.rank), kernel.lanes);
     const std::int64_t spare_turns = outputs * pieces / (group * plenty_of_groups);
