@@ -65,6 +65,12 @@ ir::Limits read_limits(const GladGLContext& gl, const DriverInfo& info) {
     };
 }
 
+bool has_timestamps(const GladGLContext& gl) {
+    GLint bits = 0;
+    if (gl.QueryCounter != nullptr) gl.GetQueryiv(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &bits);
+    return bits > 0;
+}
+
 DriverInfo read_info(const GladGLContext& gl, const Route& route, Api api) {
     const std::string renderer = text(gl, GL_RENDERER);
     const std::string version = text(gl, GL_VERSION);  // In ES, it starts with the API's name.
@@ -76,6 +82,7 @@ DriverInfo read_info(const GladGLContext& gl, const Route& route, Api api) {
         .software = route.software || is_software(renderer),
         .buffer_storage = gl.BufferStorage != nullptr,
         .program_binaries = integer(gl, GL_NUM_PROGRAM_BINARY_FORMATS) > 0,
+        .timer_queries = has_timestamps(gl),
     };
     info.limits = read_limits(gl, info);
     return info;
@@ -100,6 +107,8 @@ void Driver::load_functions(Api api) {
     if (api == Api::es) {
         gl.BufferStorage = gl.BufferStorageEXT;
         gl.GetGraphicsResetStatus = gl.GetGraphicsResetStatusKHR;
+        gl.QueryCounter = gl.QueryCounterEXT;
+        gl.GetQueryObjectui64v = gl.GetQueryObjectui64vEXT;
     }
 }
 

@@ -20,6 +20,7 @@ struct DriverInfo {
     bool software = false;
     bool buffer_storage = false;  ///< Buffers can stay mapped while the GPU uses them.
     bool program_binaries = false;
+    bool timer_queries = false;
     ir::Limits limits;
 };
 

@@ -6,6 +6,7 @@
 
 #include "backend_gl/process.hpp"
 #include "backend_gl/selection.hpp"
+#include "backend_gl/timer.hpp"
 #include "backend_gl/worker.hpp"
 #include "codegen/glsl.hpp"
 #include "ir/errors.hpp"
@@ -166,6 +167,10 @@ public:
 
     void synchronize() override {
         worker_->call([](Engine& engine) { engine.finish(); });
+    }
+
+    std::unique_ptr<runtime::Timer> make_timer() override {
+        return worker_->info().timer_queries ? make_query_timer(worker_) : nullptr;
     }
 
 private:

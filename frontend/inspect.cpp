@@ -2,6 +2,7 @@
 
 #include "frontend/checks.hpp"
 #include "frontend/device_list.hpp"
+#include "frontend/profile.hpp"
 #include "runtime/counters.hpp"
 
 namespace vgpu {
@@ -16,6 +17,12 @@ ir::NodeRef closed_node(Name name, const Array& a) {
 }
 
 }  // namespace
+
+Array named(const Array& a, std::string_view name) {
+    // All default-constructed arrays share one node.
+    if (a.size() > 0) device_of(a).set_name(share(a), name);
+    return a;
+}
 
 std::string glsl(const Array& a) { return device_of(a).glsl(closed_node("glsl", a)); }
 std::string c_source(const Array& a) { return device_of(a).c_source(closed_node("c_source", a)); }
@@ -39,12 +46,13 @@ std::string report() {
     for (runtime::Device* device : opened_devices()) text += device->report();
     const Stats totals = stats();
     constexpr double mebibyte = 1 << 20;
-    return text + fmt::format(
-                      "dispatches: {}\nkernels: {} compiled, {} found in memory, {} loaded from disk\n"
-                      "memory: {:.1f} MiB in use, {:.1f} MiB at the peak\n",
-                      totals.dispatches, totals.compiles, totals.memory_hits, totals.disk_hits,
-                      static_cast<double>(totals.bytes_in_use) / mebibyte,
-                      static_cast<double>(totals.peak_bytes) / mebibyte);
+    text += fmt::format(
+        "dispatches: {}\nkernels: {} compiled, {} found in memory, {} loaded from disk\n"
+        "memory: {:.1f} MiB in use, {:.1f} MiB at the peak\n",
+        totals.dispatches, totals.compiles, totals.memory_hits, totals.disk_hits,
+        static_cast<double>(totals.bytes_in_use) / mebibyte,
+        static_cast<double>(totals.peak_bytes) / mebibyte);
+    return text + profile_tables();
 }
 
 }  // namespace vgpu

@@ -24,6 +24,7 @@ int BodyBuilder::use(int id, const Index& index) {
 int BodyBuilder::compute(int id, const Index& index) {
     const int statement = expand(id, index);
     known_[id].emplace_back(index, statement);
+    if (body_.statements[statement].name.empty()) body_.statements[statement].name = (*graph_)[id].name;
     return statement;
 }
 
@@ -31,12 +32,12 @@ int BodyBuilder::expand(int id, const Index& index) {
     const Value& value = (*graph_)[id];
     switch (value.op) {
         case Op::scalar:
-            return emit({.op = Op::scalar, .type = value.type, .ref = intern(body_.scalars, {value.slot, value.bits, value.type})});
+            return emit({.op = Op::scalar,
+                         .type = value.type,
+                         .ref = intern(body_.scalars, {value.slot, value.bits, value.type})});
         case Op::iota: return read(Op::iota, id, index);
         case Op::view:
-        case Op::restride:
-            body_.bulk = body_.bulk + Bulk::of(value.op, 0);
-            return operand(value, 0, index);
+        case Op::restride: body_.bulk = body_.bulk + Bulk::of(value.op, 0); return operand(value, 0, index);
         case Op::update:
         case Op::overlay: return expand_update(value, index);
         case Op::gather:
@@ -45,7 +46,8 @@ int BodyBuilder::expand(int id, const Index& index) {
         default: break;
     }
     Statement statement{.op = value.op, .type = value.type};
-    for (int k = 0; k < static_cast<int>(value.operands.size()); ++k) statement.operands[k] = operand(value, k, index);
+    for (int k = 0; k < static_cast<int>(value.operands.size()); ++k)
+        statement.operands[k] = operand(value, k, index);
     return emit(statement);
 }
 
@@ -78,7 +80,8 @@ int BodyBuilder::operand(const Value& value, int k, const Index& index) {
 int BodyBuilder::emit(const Statement& statement) {
     const std::size_t before = body_.statements.size();
     const int position = intern(body_.statements, statement);
-    if (body_.statements.size() > before) body_.bulk = body_.bulk + Bulk::of(statement.op, rank_of(body_.domain));
+    if (body_.statements.size() > before)
+        body_.bulk = body_.bulk + Bulk::of(statement.op, rank_of(body_.domain));
     return position;
 }
 

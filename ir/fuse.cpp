@@ -86,6 +86,7 @@ private:
             if (shares_array(graph_, cuts_, id)) {
                 schedule.array_of[id] = schedule.array_of[value.operands[0]] +
                                         static_cast<int>(value.op == Op::result ? value.count : 0);
+                if (!value.name.empty()) schedule.arrays[schedule.array_of[id]].name = value.name;
             } else if (value.op == Op::loop) {
                 schedule.array_of[id] = static_cast<int>(schedule.arrays.size());
                 for (int k = 0; k < value.body->states(); ++k) schedule.add_array(graph_[value.operands[k]]);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -15,9 +16,11 @@ struct Value : Operation {
     Value(const Operation& operation, std::vector<int> sources = {})
         : Operation(operation), operands(std::move(sources)) {}
 
-    std::vector<int> operands;  ///< Earlier values. For a loop: the initial states, then what its body captures.
-    int slot = -1;              ///< Which input or scalar argument this is. A scalar without one is its `bits`.
+    std::vector<int>
+        operands;   ///< Earlier values. For a loop: the initial states, then what its body captures.
+    int slot = -1;  ///< Which input or scalar argument this is. A scalar without one is its `bits`.
     std::shared_ptr<const LoopBody> body;
+    std::string_view name;  ///< Only in a graph that is being shown. The passes hand it on and never heed it.
 };
 
 /// A value that the caller takes away.
@@ -35,6 +38,10 @@ struct Graph {
     }
     int size() const { return static_cast<int>(values.size()); }
     const Value& operator[](int id) const { return values[id]; }
+    /// Names a value unless it has a name.
+    void offer_name(int id, std::string_view name) {
+        if (values[id].name.empty()) values[id].name = name;
+    }
 
     std::vector<Value> values;
     std::vector<Output> outputs;
@@ -44,7 +51,8 @@ struct Graph {
 /// A scalar argument that changes with each step of a loop.
 struct Series {
     int slot = 0;
-    std::vector<int> sources;  ///< The argument that holds each step's value. If empty, it is the step number.
+    std::vector<int>
+        sources;  ///< The argument that holds each step's value. If empty, it is the step number.
 };
 
 /// One step of a loop. The graph's inputs are the loop's operands, and its outputs are the next states.
@@ -55,8 +63,8 @@ struct LoopBody {
     std::vector<Series> series;
 };
 
-/// Copies a graph through `translate(copy, value)`, which gets each value with its operands already translated,
-/// and returns the value of the copy that stands for it.
+/// Copies a graph through `translate(copy, value)`, which gets each value with its operands already
+/// translated, and returns the value of the copy that stands for it.
 template <class Translate>
 Graph rewrite(const Graph& graph, Translate translate) {
     Graph copy{.outputs = graph.outputs, .donated = graph.donated};
@@ -64,7 +72,9 @@ Graph rewrite(const Graph& graph, Translate translate) {
     std::vector<int> ids;
     for (Value value : graph.values) {
         for (int& operand : value.operands) operand = ids[operand];
+        const std::string_view name = value.name;
         ids.push_back(translate(copy, std::move(value)));
+        if (ids.back() >= 0) copy.offer_name(ids.back(), name);
     }
     for (Output& output : copy.outputs) output.value = ids[output.value];
     return copy;

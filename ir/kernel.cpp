@@ -11,7 +11,7 @@ public:
 
     void put_code(const Kernel& kernel) {
         put(kernel.kind, kernel.body.size(), kernel.stores.size());
-        for (const auto& [op, type, operands, ref] : kernel.body)
+        for (const auto& [op, type, operands, ref, name] : kernel.body)
             put(op, type, operands[0], operands[1], operands[2], ref);
         for (const Store& store : kernel.stores)
             put(store.value, store.buffer, store.access, store.position, store.combine, store.feeds);

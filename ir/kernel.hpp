@@ -69,8 +69,11 @@ struct Statement {
     DType type = float32;
     std::array<int, 3> operands{-1, -1, -1};
     int ref = -1;
+    std::string_view name;  ///< As in `Value`.
 
-    friend bool operator==(const Statement&, const Statement&) = default;
+    friend bool operator==(const Statement& a, const Statement& b) {
+        return a.op == b.op && a.type == b.type && a.operands == b.operands && a.ref == b.ref;
+    }
 };
 
 struct Store {
@@ -97,7 +100,8 @@ struct Kernel {
     int blocks = 1;       ///< For matmul: an invocation computes this many blocks of 4 x 4 along both axes.
     int lanes = 1;        ///< The points along the last axis that a GPU invocation takes at once.
     bool ragged = false;  ///< Those points may run on into the next row.
-    std::vector<DType> buffers;  ///< The inputs, then the outputs.
+    std::vector<DType> buffers;           ///< The inputs, then the outputs.
+    std::vector<std::string_view> names;  ///< Of the first buffers, as in `Value`. No hash covers them.
     int input_count = 0;
     std::vector<Access> accesses;
     std::vector<Statement> body;

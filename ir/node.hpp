@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -111,7 +112,8 @@ struct Node {
     std::int32_t visit = -1;  ///< The node's position in the flattening under way.
     std::array<NodeRef, 3> few_operands;
     std::vector<NodeRef> many_operands;
-    std::shared_ptr<Storage> storage;  ///< Set by evaluation, which also drops the operands.
+    std::shared_ptr<Storage> storage;         ///< Set by evaluation, which also drops the operands.
+    std::shared_ptr<const std::string> name;  ///< The user's, if any. No plan depends on it.
 
     const Operation operation;
 };

@@ -8,12 +8,12 @@ Schedule::Schedule(const Graph& graph) : arrays(graph.donated.size()), array_of(
     for (int id = 0; id < graph.size(); ++id) {
         if (graph[id].op != Op::input) continue;
         array_of[id] = graph[id].slot;
-        arrays[graph[id].slot] = {graph[id].type, element_count(graph[id].shape)};
+        arrays[graph[id].slot] = {graph[id].type, element_count(graph[id].shape), graph[id].name};
     }
 }
 
-int Schedule::add_array(DType type, std::int64_t size) {
-    arrays.push_back({type, size});
+int Schedule::add_array(DType type, std::int64_t size, std::string_view name) {
+    arrays.push_back({type, size, name});
     return static_cast<int>(arrays.size()) - 1;
 }
 
@@ -44,6 +44,7 @@ int Draft::read(int array) {
 int Draft::write(int array) {
     step.buffers.push_back(array);
     step.kernel.buffers.push_back((*arrays_)[array].type);
+    step.kernel.names.push_back((*arrays_)[array].name);
     step.launch.buffer_sizes.push_back((*arrays_)[array].size);
     return static_cast<int>(step.buffers.size()) - 1;
 }

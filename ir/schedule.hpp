@@ -11,6 +11,7 @@ namespace vgpu::ir {
 struct Stored {
     DType type = float32;
     std::int64_t size = 0;
+    std::string_view name;
 
     std::int64_t bytes() const { return allocation_bytes(size * bytes_of(type)); }
 };
@@ -34,8 +35,8 @@ struct Schedule {
     /// Starts with the graph's inputs.
     explicit Schedule(const Graph& graph);
 
-    int add_array(DType type, std::int64_t size);
-    int add_array(const Operation& like) { return add_array(like.type, element_count(like.shape)); }
+    int add_array(DType type, std::int64_t size, std::string_view name = {});
+    int add_array(const Value& like) { return add_array(like.type, element_count(like.shape), like.name); }
 
     std::vector<Stored> arrays;
     std::vector<int> array_of;  ///< For each stored value of the graph.

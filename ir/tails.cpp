@@ -38,7 +38,7 @@ std::optional<Step> as_tail(Step map, const Step& product) {
         if (statement.op == Op::inside || statement.op == Op::gather) return std::nullopt;
         if (statement.op != Op::load || !is_product(kernel.accesses[statement.ref].buffer)) continue;
         if (map.launch.addresses[statement.ref] != map.launch.addresses.back()) return std::nullopt;
-        statement = {.op = Op::state, .type = statement.type};
+        statement = {.op = Op::state, .type = statement.type, .name = product.kernel.names.back()};
     }
     for (Affine& address : map.launch.addresses) {
         const auto finer = over_product(address, map.launch, product.launch);

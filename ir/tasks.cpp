@@ -132,6 +132,7 @@ private:
             const int partial = schedule_.add_array(step.kernel.buffers[store.buffer], chunks * outputs);
             partial_and_whole.emplace_back(partial, std::exchange(step.buffers[store.buffer], partial));
             step.launch.buffer_sizes[store.buffer] *= chunks;
+            step.kernel.names[store.buffer] = {};
         }
         const std::vector<Store> stores = step.kernel.stores;
         add(std::move(step));
@@ -209,8 +210,19 @@ private:
         }
     }
 
+    /// The loop's body, in which each state is called what the loop's result is.
+    LoopBody named_body() const {
+        LoopBody body = *value_.body;
+        for (Value& value : body.graph.values) {
+            if (value.op != Op::input || value.slot >= body.states()) continue;
+            value.name = schedule_.arrays[array(id_) + value.slot].name;
+            body.graph.offer_name(body.graph.outputs[value.slot].value, value.name);
+        }
+        return body;
+    }
+
     void add_loop() {
-        Task task{plan_loop(*value_.body, value_.count, limits_)};
+        Task task{plan_loop(named_body(), value_.count, limits_)};
         const Plan& body = task.step.loop->body;
         for (int k = 0; k < std::ssize(body.buffer_bytes); ++k) {
             if (k < value_.body->states()) {

@@ -29,6 +29,7 @@ void Trace::flatten(std::span<Node* const> roots, Occasion occasion) {
     operands_.clear();
     inputs_.clear();
     scalars_.clear();
+    named_.clear();
     largest_update_ = 0;
     for (Node* root : roots) collect(root);
     for (const Node* root : roots) entries_[root->visit].required = true;
@@ -58,6 +59,7 @@ void Trace::collect(Node* root) {
 void Trace::append(Node* node) {
     const Operation& operation = node->operation;
     node->visit = static_cast<int>(entries_.size());
+    if (node->name) named_.push_back(node->visit);
     Entry& entry = entries_.emplace_back();
     entry.node = node;
     entry.first_operand = static_cast<int>(operands_.size());
@@ -148,16 +150,19 @@ void Trace::compute_key() {
     key_ = hash_words({words_.data(), word});
 }
 
-Graph Trace::graph() const {
+std::vector<int> Trace::order() const {
     // In the order of their making, the steps of a loop follow one another, which `roll_loops` relies on.
     std::vector<int> order(entries_.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {},
                              [&](int k) { return entries_[k].operand_count > 0 ? node(k).serial + 1 : 0; });
+    return order;
+}
 
+Graph Trace::graph() const {
     Graph graph;
     std::vector<int> ids(entries_.size());
-    for (const int position : order) {
+    for (const int position : order()) {
         const Entry& entry = entries_[position];
         Value value = entry.node->storage ? input(entry.node->operation, entry.slot) : entry.node->operation;
         value.slot = entry.slot;

@@ -21,10 +21,14 @@ public:
     /// Output targets are positions in this trace, in rising order. A loop is the target of each of its
     /// states.
     Graph graph() const;
+    /// The position of each of the graph's first values.
+    std::vector<int> order() const;
 
     Node& node(int position) const { return *entries_[position].node; }
     std::span<Node* const> inputs() const { return inputs_; }
     std::span<const Bits> scalars() const { return scalars_; }
+    /// The positions of the nodes that have a name.
+    std::span<const int> named() const { return named_; }
 
     /// Notes on the nodes that stay pending that they have been computed once.
     void mark_computed() const;
@@ -59,6 +63,7 @@ private:
     std::vector<int> operands_;
     std::vector<Node*> inputs_;
     std::vector<Bits> scalars_;
+    std::vector<int> named_;
     std::vector<Visit> stack_;
     std::vector<std::int64_t> words_;
     std::int64_t largest_update_ = 0;

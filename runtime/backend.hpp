@@ -1,9 +1,11 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "ir/kernel.hpp"
 #include "ir/limits.hpp"
@@ -33,6 +35,19 @@ struct Dispatch {
     std::span<const ir::Bits> scalars;
 };
 
+/// Notes when a device passes points in its work.
+class Timer {
+public:
+    using Time = std::chrono::steady_clock::time_point;
+
+    virtual ~Timer() = default;
+
+    /// Adds a point after the work that has been submitted.
+    virtual void mark() = 0;
+    /// Waits for the points since the last call, and gives the time of each, or none if they were disturbed.
+    virtual std::vector<Time> collect() = 0;
+};
+
 /// The language of a back end's kernels.
 enum class Language : std::uint8_t { c, glsl, glsl_es };
 
@@ -60,6 +75,9 @@ public:
     virtual void dispatch(Program& program, const Dispatch& dispatch) = 0;
     /// Waits for all submitted work.
     virtual void synchronize() = 0;
+
+    /// A timer on the device's own clock, or null if it has none. Its calls count as calls of the back end.
+    virtual std::unique_ptr<Timer> make_timer() { return nullptr; }
 };
 
 }  // namespace vgpu::runtime

@@ -11,6 +11,14 @@ namespace vgpu::runtime {
 
 class Executor;
 struct Evaluation;
+struct Names;
+
+/// The work that produced an array, kept to be shown.
+struct Origin {
+    std::shared_ptr<const Evaluation> evaluation;  ///< Null for uploaded data.
+    std::shared_ptr<const Names> names;            ///< Null if no array had one.
+    int position = 0;                              ///< Of the array, in the evaluation's trace.
+};
 
 /// The least and the greatest element of an integer array.
 struct ValueRange {
@@ -48,7 +56,7 @@ struct Buffer final : ir::Storage {
 
     Executor* home;  ///< That of the array's device, or of its fallback.
     Allocation allocation;
-    std::shared_ptr<const Evaluation> origin;  ///< Null for uploaded data.
+    Origin origin;
     std::optional<ValueRange> range;
 };
 

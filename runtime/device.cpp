@@ -8,6 +8,8 @@
 #include "runtime/counters.hpp"
 #include "runtime/evaluation.hpp"
 #include "runtime/log.hpp"
+#include "runtime/names.hpp"
+#include "runtime/recompiles.hpp"
 #include "runtime/settings.hpp"
 
 namespace vgpu::runtime {
@@ -31,14 +33,16 @@ struct Device::State {
         : name(std::move(device_name)), executor(std::move(backend)), fallback(cpu) {}
 
     void evaluate(std::span<const ir::NodeRef> wanted, ir::Occasion occasion);
-    std::shared_ptr<Evaluation> plan(ir::Graph graph);
+    std::shared_ptr<Evaluation> plan();
     std::shared_ptr<const Evaluation> find_or_prepare();
-    void deliver(const std::shared_ptr<const Evaluation>& evaluation);
+    /// While kernels are timed, the plan that runs has the names to list them under.
+    const ir::Plan& plan_to_run(const Origin& origin);
+    void deliver(const Origin& origin);
     void download(const ir::Node& node, std::span<std::byte> data) const {
         buffer_of(node).home->download(buffer_of(node), data);
     }
     /// What evaluating a node would do, or did.
-    std::shared_ptr<const Evaluation> inspect(const ir::NodeRef& node);
+    Origin inspect(const ir::NodeRef& node);
 
     const std::string name;
     Executor executor;
@@ -47,6 +51,8 @@ struct Device::State {
     /// Guards all below, and the operands and storage of this device's nodes.
     std::mutex mutex;
     LruCache<std::shared_ptr<const Evaluation>> plans{plan_cache_capacity};
+    LruCache<std::pair<Origin, ir::Plan>> named_plans{plan_cache_capacity};
+    RecompileWatch recompiles;
     std::int64_t evaluations = 0;
     std::map<std::string, std::int64_t> fallbacks;  ///< Evaluations by reason.
 
@@ -66,20 +72,21 @@ void Device::State::evaluate(std::span<const ir::NodeRef> wanted, ir::Occasion o
     }
     if (roots.empty()) return;
     trace.flatten(roots, occasion);
-    const auto evaluation = find_or_prepare();
+    const Origin origin{find_or_prepare(), names_in(trace)};
+    const Evaluation* evaluation = origin.evaluation.get();
     ++(evaluation->obstacle.empty() ? evaluations : fallbacks[evaluation->obstacle]);
 
     // A frame that outlived a failure would keep its inputs from being overwritten, and their memory in use.
     const std::unique_ptr<Frame, void (*)(Frame*)> release(&frame, [](Frame* used) { used->clear(); });
     for (const ir::Node* input : trace.inputs())
         frame.push_back(std::static_pointer_cast<Buffer>(input->storage));
-    evaluation->executor->run(evaluation->plan, evaluation->programs, frame, trace.scalars());
-    deliver(evaluation);
+    evaluation->executor->run(plan_to_run(origin), evaluation->programs, frame, trace.scalars());
+    deliver(origin);
 }
 
-std::shared_ptr<Evaluation> Device::State::plan(ir::Graph graph) {
-    auto evaluation =
-        std::make_shared<Evaluation>(Evaluation{.graph = std::move(graph), .executor = &executor});
+std::shared_ptr<Evaluation> Device::State::plan() {
+    auto evaluation = std::make_shared<Evaluation>(
+        Evaluation{.graph = trace.graph(), .order = trace.order(), .executor = &executor});
     evaluation->plan = ir::make_plan(evaluation->graph, executor.backend().limits());
     if (auto obstacle = ir::find_obstacle(evaluation->plan, executor.backend().limits())) {
         evaluation->obstacle = std::move(*obstacle);
@@ -98,27 +105,38 @@ std::shared_ptr<const Evaluation> Device::State::find_or_prepare() {
         counters().memory_hits.fetch_add((*known)->kernels, std::memory_order_relaxed);
         return *known;
     }
-    const auto evaluation = plan(trace.graph());
+    const auto evaluation = plan();
     if (!evaluation->obstacle.empty() && !fallbacks.contains(evaluation->obstacle)) {
         log_info(fmt::format("work for {} moves to the CPU, since {}", name, evaluation->obstacle));
     }
-    if (logs_debug()) log_debug("a new plan. " + show_plan(evaluation.get(), name));
+    if (logs_debug()) log_debug("a new plan. " + show_plan({evaluation, names_in(trace)}, name));
     evaluation->programs = evaluation->executor->prepare(evaluation->plan, fast);
+    if (evaluation->programs.new_kernels > 0) recompiles.note(evaluation->graph, name);
     return plans.insert(key, evaluation, evaluation->graph.size() + plan_weight);
 }
 
-void Device::State::deliver(const std::shared_ptr<const Evaluation>& evaluation) {
+const ir::Plan& Device::State::plan_to_run(const Origin& origin) {
+    if (!origin.names || !profiling()) return origin.evaluation->plan;
+    const ir::Hash key = hash_of(origin);
+    if (const auto* known = named_plans.find(key)) return known->second;
+    return named_plans
+        .insert(key, {origin, named_plan(origin)}, origin.evaluation->graph.size() + plan_weight)
+        .second;
+}
+
+void Device::State::deliver(const Origin& origin) {
+    const auto& evaluation = origin.evaluation;
     trace.mark_computed();
     // Results come in the order of the trace, so a node that this frees has had its turn.
     const std::vector<ir::Result>& results = evaluation->plan.results;
     for (auto result = results.begin(); result != results.end();) {
+        const int target = result->target;
         const auto take = [&] {
             const std::shared_ptr<Buffer>& buffer = frame[result++->buffer];
             // A plan without steps only gives the data a new shape.
-            if (evaluation->kernels > 0) buffer->origin = evaluation;
+            if (evaluation->kernels > 0) buffer->origin = {evaluation, origin.names, target};
             return buffer;
         };
-        const int target = result->target;
         ir::Node& node = trace.node(target);
         if (node.operation.op != ir::Op::loop) {
             ir::set_storage(node, take());
@@ -130,12 +148,12 @@ void Device::State::deliver(const std::shared_ptr<const Evaluation>& evaluation)
     }
 }
 
-std::shared_ptr<const Evaluation> Device::State::inspect(const ir::NodeRef& node) {
+Origin Device::State::inspect(const ir::NodeRef& node) {
     if (node->open_loops != 0)
         fail("inspect: this array depends on the state of a loop that is being traced");
     const std::scoped_lock lock(mutex);
     trace.flatten(std::array{node.get()}, ir::Occasion::request);
-    return node->storage ? buffer_of(*node).origin : plan(trace.graph());
+    return node->storage ? with_name(buffer_of(*node).origin, node->name) : Origin{plan(), names_in(trace)};
 }
 
 Device::Device(std::string name, std::unique_ptr<Backend> backend, Device* fallback)
@@ -146,6 +164,7 @@ Device::~Device() = default;
 
 const std::string& Device::name() const { return state_->name; }
 std::string Device::description() const { return state_->executor.backend().description(); }
+const ir::Limits& Device::limits() const { return state_->executor.backend().limits(); }
 
 ir::NodeRef Device::upload(const Shape& shape, DType type, std::span<const std::byte> data,
                            std::optional<ValueRange> range) {
@@ -181,22 +200,28 @@ void Device::read(const ir::NodeRef& node, std::span<std::byte> data) {
 
 void Device::synchronize() { state_->executor.synchronize(); }
 
+void Device::set_name(const ir::NodeRef& node, std::string_view name) {
+    const std::scoped_lock lock(state_->mutex);
+    node->name = name.empty() ? nullptr : std::make_shared<const std::string>(name);
+}
+
 std::string Device::glsl(const ir::NodeRef& node) {
-    return show_glsl(state_->inspect(node).get(), state_->executor.backend());
+    return show_glsl(state_->inspect(node), state_->executor.backend());
 }
-std::string Device::c_source(const ir::NodeRef& node) { return show_c(state_->inspect(node).get()); }
-std::string Device::graphviz(const ir::NodeRef& node) { return show_graph(state_->inspect(node).get()); }
-std::string Device::explain(const ir::NodeRef& node) {
-    return show_plan(state_->inspect(node).get(), name());
-}
+std::string Device::c_source(const ir::NodeRef& node) { return show_c(state_->inspect(node)); }
+std::string Device::graphviz(const ir::NodeRef& node) { return show_graph(state_->inspect(node)); }
+std::string Device::explain(const ir::NodeRef& node) { return show_plan(state_->inspect(node), name()); }
 
 std::string Device::report() {
     const std::scoped_lock lock(state_->mutex);
     std::string text = fmt::format("{}: {}\n  evaluations: {}\n", name(), description(), state_->evaluations);
     for (const auto& [reason, count] : state_->fallbacks)
         text += fmt::format("  evaluations that fell back to the cpu, since {}: {}\n", reason, count);
+    for (const std::string& warning : state_->recompiles.warnings()) text += fmt::format("  {}\n", warning);
     return text;
 }
+
+Profile Device::profile() { return state_->executor.profile(); }
 
 void set_fast_math(bool enabled) { fast_math_flag() = enabled; }
 bool fast_math() { return fast_math_flag().load(std::memory_order_relaxed); }

@@ -11,6 +11,8 @@
 
 namespace vgpu::runtime {
 
+struct Profile;
+
 /// Evaluates graphs on one back end. Any thread may call it. A device must outlive its nodes.
 class Device : public ir::Place {
 public:
@@ -20,6 +22,7 @@ public:
 
     const std::string& name() const;
     std::string description() const;
+    const ir::Limits& limits() const;
 
     /// Makes an evaluated node from dense row-major data. `range` is remembered for `known_range`.
     ir::NodeRef upload(const Shape& shape, DType type, std::span<const std::byte> data,
@@ -33,6 +36,8 @@ public:
     void read(const ir::NodeRef& node, std::span<std::byte> data);
     void synchronize();
 
+    /// Gives a node the name that the calls below show for it. An empty one takes its name away.
+    void set_name(const ir::NodeRef& node, std::string_view name);
     /// The kernels that evaluating a node would run, or that produced it. These evaluate nothing.
     std::string glsl(const ir::NodeRef& node);
     std::string c_source(const ir::NodeRef& node);
@@ -40,6 +45,8 @@ public:
     std::string graphviz(const ir::NodeRef& node);
     /// What ran here, and what went to the fallback and why.
     std::string report();
+    /// Waits for the launches that were timed here, and gives their times.
+    Profile profile();
 
 private:
     struct State;

@@ -8,7 +8,8 @@ namespace vgpu::runtime {
 
 /// How one kind of graph is evaluated. The plan cache holds these, and so does each array that one produced.
 struct Evaluation {
-    ir::Graph graph;  ///< Kept to show the code for other devices.
+    ir::Graph graph;         ///< Kept to show the code for other devices.
+    std::vector<int> order;  ///< As `Trace::order` gave it.
     ir::Plan plan;
     Executor* executor = nullptr;
     std::string obstacle;  ///< Why that is the fallback's, if it is.
@@ -16,10 +17,10 @@ struct Evaluation {
     int kernels = 0;
 };
 
-// The answers to `vgpu::glsl` and its like. `evaluation` is null for uploaded data.
-std::string show_glsl(const Evaluation* evaluation, const Backend& backend);
-std::string show_c(const Evaluation* evaluation);
-std::string show_graph(const Evaluation* evaluation);
-std::string show_plan(const Evaluation* evaluation, const std::string& device);
+// The answers to `vgpu::glsl` and its like.
+std::string show_glsl(const Origin& origin, const Backend& backend);
+std::string show_c(const Origin& origin);
+std::string show_graph(const Origin& origin);
+std::string show_plan(const Origin& origin, const std::string& device);
 
 }  // namespace vgpu::runtime

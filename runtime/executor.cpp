@@ -30,6 +30,11 @@ void Executor::synchronize() {
     backend_->synchronize();
 }
 
+Profile Executor::profile() {
+    const std::scoped_lock lock(mutex_);
+    return profiler_.read();
+}
+
 void Executor::move_here(Buffer& buffer) {
     std::vector<std::byte> data(buffer.allocation.bytes());
     buffer.home->download(buffer, data);
@@ -47,12 +52,14 @@ Programs Executor::prepare_locked(const ir::Plan& plan, bool fast_math) {
     for (const ir::Step& step : plan.steps) {
         if (step.loop) {
             programs.steps.push_back(prepare_locked(step.loop->body, fast_math));
+            programs.new_kernels += programs.steps.back().new_kernels;
             continue;
         }
         ir::Hash key = ir::hash_of(step.kernel);
         key.high += fast_math ? 1 : 0;
         const auto* known = programs_.find(key);
         if (known != nullptr) ++counters().memory_hits;
+        if (known == nullptr) ++programs.new_kernels;
         programs.steps.push_back(
             {known != nullptr ? *known : programs_.insert(key, backend_->prepare(step.kernel, fast_math), 1),
              tuner_for(step)});
@@ -122,8 +129,11 @@ void Executor::run_kernel(const ir::Step& step, const Programs& programs, const 
         launch_.steps = moment.steps;
     }
     const Dispatch dispatch{cut_short ? launch_ : step.launch, memories_, arguments_};
+    const bool timed = profiling();
+    if (timed) profiler_.begin();
     programs.tuner ? programs.tuner->dispatch(*backend_, *programs.kernel, dispatch)
                    : backend_->dispatch(*programs.kernel, dispatch);
+    if (timed) profiler_.end(step.kernel, dispatch.launch);
 }
 
 void Executor::gather_scalars(const ir::Step& step, const Moment& moment) {

@@ -8,6 +8,7 @@
 #include "ir/plan.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/lru.hpp"
+#include "runtime/profiler.hpp"
 #include "runtime/tuner.hpp"
 
 namespace vgpu::runtime {
@@ -17,6 +18,7 @@ struct Programs {
     std::shared_ptr<Program> kernel;
     std::shared_ptr<Tuner> tuner;  ///< Null if there is nothing to tune.
     std::vector<Programs> steps;   ///< Of the plan, or of a loop's body.
+    int new_kernels = 0;           ///< Those of them that were not in memory.
 };
 
 /// The buffers that a plan works on.
@@ -32,6 +34,7 @@ public:
     std::shared_ptr<Buffer> upload(std::span<const std::byte> data);
     void download(const Buffer& buffer, std::span<std::byte> data);
     void synchronize();
+    Profile profile();
 
     Programs prepare(const ir::Plan& plan, bool fast_math);
     /// Takes a frame with the plan's inputs, and completes it. It finds all its memory before it changes any,
@@ -58,6 +61,7 @@ private:
     std::mutex mutex_;
     std::unique_ptr<Backend> backend_;
     Pool pool_;
+    Profiler profiler_{*backend_};
     LruCache<std::shared_ptr<Program>> programs_{1024};
     LruCache<std::shared_ptr<Tuner>> tuners_{256};
 

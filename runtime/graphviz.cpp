@@ -2,9 +2,29 @@
 
 #include "codegen/expression.hpp"
 #include "runtime/evaluation.hpp"
+#include "runtime/names.hpp"
 
 namespace vgpu::runtime {
 namespace {
+
+/// Keeps Graphviz from reading escapes and entities in a label.
+std::string escaped(std::string_view label) {
+    std::string text;
+    for (const char c : label) {
+        switch (c) {
+            case '\n': text += "\\n"; break;
+            case '"': text += "\\\""; break;
+            case '\\': text += "\\\\"; break;
+            case '&': text += "&amp;"; break;
+            default: text += c;
+        }
+    }
+    return text;
+}
+
+std::string under_name(std::string_view name, const std::string& label) {
+    return name.empty() ? label : codegen::printable(name) + '\n' + label;
+}
 
 bool writes_a_part(const ir::Step& step, int buffer) {
     if (step.kernel.kind != ir::KernelKind::map) return step.kernel.kind == ir::KernelKind::scatter;
@@ -27,16 +47,16 @@ private:
     static constexpr int none = -1;
 
     int add_node(std::string_view label, std::string_view shape) {
-        nodes_ += fmt::format("{}n{} [label=\"{}\", shape={}];\n", indent_, count_, label, shape);
+        nodes_ += fmt::format("{}n{} [label=\"{}\", shape={}];\n", indent_, count_, escaped(label), shape);
         return count_++;
     }
 
     void add_edge(int from, int to) { edges_ += fmt::format("  n{} -> n{};\n", from, to); }
 
     int add_array(const ir::Step& step, int buffer) {
-        return add_node(fmt::format("{} x {}", step.launch.buffer_sizes[buffer],
-                                    ir::info(step.kernel.buffers[buffer]).name),
-                        "box");
+        const std::string size = fmt::format("{} x {}", step.launch.buffer_sizes[buffer],
+                                             ir::info(step.kernel.buffers[buffer]).name);
+        return add_node(under_name(codegen::given_name(step.kernel, buffer), size), "box");
     }
 
     void open_cluster(std::string_view label) {
@@ -80,8 +100,7 @@ private:
             if (writes_a_part(step, buffer)) add_edge(held_in(buffer), outputs[buffer]);
             arrays[step.buffers[buffer]] = outputs[buffer];
         }
-        open_cluster(
-            fmt::format("{} over ({})", ir::name_of(kernel.kind), fmt::join(step.launch.extents, ", ")));
+        open_cluster(codegen::heading_of(kernel, step.launch));
         kernel.body.empty() || kernel.stencil ? draw_as_one(kernel, inputs, outputs)
                                               : draw_body(kernel, inputs, outputs);
         close_cluster();
@@ -89,7 +108,7 @@ private:
 
     void draw_as_one(const ir::Kernel& kernel, const Arrays& inputs, const Arrays& outputs) {
         const int node =
-            add_node(fmt::format("{}", fmt::join(codegen::expressions_of(kernel), "\\n")), "plain");
+            add_node(fmt::format("{}", fmt::join(codegen::expressions_of(kernel), "\n")), "plain");
         for (const int input : inputs) add_edge(input, node);
         for (const int output : outputs) {
             if (output != none) add_edge(node, output);
@@ -101,7 +120,9 @@ private:
         for (const ir::Statement& statement : kernel.body) {
             const bool is_leaf = statement.operands[0] < 0;
             const std::string name(ir::info(statement.op).name);
-            const int node = add_node(is_leaf ? codegen::leaf_name(kernel, statement) : name, "ellipse");
+            const int node =
+                add_node(under_name(statement.name, is_leaf ? codegen::leaf_label(kernel, statement) : name),
+                         "ellipse");
             if (statement.op == ir::Op::load) add_edge(inputs[kernel.accesses[statement.ref].buffer], node);
             if (statement.op == ir::Op::gather) add_edge(inputs[statement.ref], node);
             for (const int operand : statement.operands) {
@@ -123,9 +144,9 @@ private:
 
 }  // namespace
 
-std::string show_graph(const Evaluation* evaluation) {
+std::string show_graph(const Origin& origin) {
     return fmt::format("digraph vgpu {{\n{}}}\n",
-                       evaluation == nullptr ? "" : Drawing(evaluation->plan).text());
+                       origin.evaluation ? Drawing(named_plan(origin)).text() : "");
 }
 
 }  // namespace vgpu::runtime

@@ -59,6 +59,7 @@ Settings read_environment() {
         .threads = thread_count(),
         .tune = choice("VGPU_TUNE", true, {{"on", true}, {"off", false}}),
         .fast_math = choice("VGPU_MATH", false, {{"accurate", false}, {"fast", true}}),
+        .profile = choice("VGPU_PROFILE", false, {{"on", true}, {"off", false}}),
     };
 }
 

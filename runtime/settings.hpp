@@ -17,6 +17,7 @@ struct Settings {
     int threads = 0;  ///< 0 for all.
     bool tune = true;
     bool fast_math = false;
+    bool profile = false;
 };
 
 /// Reads the environment on the first call. Throws if a variable has a value that it cannot take.

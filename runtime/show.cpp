@@ -1,13 +1,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 
+#include "codegen/block.hpp"
 #include "codegen/c_printer.hpp"
 #include "codegen/expression.hpp"
 #include "codegen/glsl.hpp"
-#include "ir/stencil.hpp"
+#include "ir/work.hpp"
 #include "runtime/device.hpp"
 #include "runtime/evaluation.hpp"
+#include "runtime/names.hpp"
 
 namespace vgpu::runtime {
 namespace {
@@ -17,74 +20,118 @@ constexpr int portable_vector_bytes = 32;
 
 /// Joins the distinct sources that `print` gives for the kernels of a graph on a device.
 template <class Print>
-std::string join_sources(const Evaluation* evaluation, const ir::Limits& limits, const Print& print) {
+std::string join_sources(const Origin& origin, const ir::Limits& limits, const Print& print) {
     std::vector<std::string> sources;
-    const auto add = [&](std::string source) {
+    const auto add = [&](const ir::Step& step) {
+        std::string source = print(step.kernel);
         if (std::ranges::find(sources, source) == sources.end()) sources.push_back(std::move(source));
     };
-    if (evaluation != nullptr)
-        ir::for_each_kernel(ir::make_plan(evaluation->graph, limits),
-                            [&](const ir::Step& step) { print(step.kernel, add); });
+    if (origin.evaluation) ir::for_each_kernel(named_plan(origin, limits), add);
     return sources.empty() ? fmt::format("// {}", no_kernel) : fmt::format("{}", fmt::join(sources, "\n"));
 }
 
-std::int64_t bytes_moved(const ir::Step& step) {
-    const ir::Kernel& kernel = step.kernel;
-    const std::int64_t points = ir::count_of(step.launch, 0, kernel.rank);
-    std::int64_t bytes = 0;
-    for (std::size_t k = 0; k < kernel.buffers.size(); ++k)
-        bytes += std::min(points, step.launch.buffer_sizes[k]) * ir::bytes_of(kernel.buffers[k]);
-    return bytes;
+/// A kernel's C, after comments that say what it computes and what its streams are.
+std::string annotated_c(const ir::Kernel& kernel) {
+    std::string text;
+    for (const std::string& line : codegen::expressions_of(kernel)) text += fmt::format("// {}\n", line);
+    if (ir::bodies_of(kernel).empty())
+        return text + fmt::format("// A {} is built in.\n", ir::name_of(kernel.kind));
+    int stream = 0;
+    for (const int leaf : codegen::streams_of(kernel).inputs)
+        text += fmt::format("// in{} is {}\n", stream++, codegen::leaf_label(kernel, kernel.body[leaf]));
+    return text + codegen::print_c(kernel, portable_vector_bytes);
 }
 
-std::string list_steps(const ir::Plan& plan, const std::string& indent) {
-    std::string text;
-    int number = 0;
-    for (const ir::Step& step : plan.steps) {
-        text += fmt::format("{}{}. ", indent, ++number);
-        if (step.loop) {
-            text += fmt::format("a loop of {} steps: {}\n", step.loop->steps, step.reason);
-            text += list_steps(step.loop->body, indent + "   ");
-            continue;
-        }
-        text +=
-            fmt::format("{} over ({}), moving {} bytes; stored because {}\n", ir::name_of(step.kernel.kind),
-                        fmt::join(step.launch.extents, ", "), bytes_moved(step), step.reason);
-        for (const std::string& line : codegen::expressions_of(step.kernel))
-            text += fmt::format("{}   {}\n", indent, line);
+std::int64_t operations_in(const ir::Kernel& kernel) {
+    std::int64_t count = kernel.kind == ir::KernelKind::matmul || ir::bodies_of(kernel).empty() ? 1 : 0;
+    const auto combines = [](const ir::Store& store) { return store.combine != ir::Op::input; };
+    for (const ir::Kernel* part : ir::bodies_of(kernel)) {
+        count += std::ranges::count_if(part->body,
+                                       [](const ir::Statement& each) { return each.operands[0] >= 0; });
+        count += std::ranges::count_if(part->stores, combines);
     }
-    return text;
+    return count;
 }
+
+/// Lists a plan's steps. Arrays without a name get one, so that they can be followed from kernel to kernel.
+class Listing {
+public:
+    explicit Listing(const Origin& origin) : given_(origin.names.get()) {
+        const ir::Plan plan = named_plan(origin);
+        Contents contents(plan.buffer_bytes.size());
+        list_steps(plan, contents, "");
+    }
+
+    const std::string& text() const { return text_; }
+
+private:
+    /// The name of what each buffer of a plan holds now.
+    using Contents = std::vector<std::string_view>;
+
+    std::string_view invent_name() {
+        const std::string& name = invented_.emplace_back(fmt::format("t{}", invented_.size()));
+        const auto is_same = [&](const Names::Entry& entry) { return *entry.text == name; };
+        return given_ != nullptr && std::ranges::any_of(given_->entries, is_same) ? invent_name() : name;
+    }
+
+    void list_steps(const ir::Plan& plan, Contents& contents, const std::string& indent) {
+        int number = 0;
+        for (const ir::Step& step : plan.steps) {
+            text_ += fmt::format("{}{}. ", indent, ++number);
+            step.loop ? list_loop(step, contents, indent + "   ")
+                      : list_kernel(step, contents, indent + "   ");
+        }
+    }
+
+    void list_loop(const ir::Step& step, Contents& contents, const std::string& indent) {
+        const ir::Loop& loop = *step.loop;
+        text_ += fmt::format("a loop of {} steps: {}\n", loop.steps, step.reason);
+        Contents inner;
+        for (const int buffer : step.buffers) inner.push_back(contents[buffer]);
+        list_steps(loop.body, inner, indent);
+        for (std::size_t k = 0; k < inner.size(); ++k) contents[step.buffers[k]] = inner[loop.handover[k]];
+    }
+
+    void list_kernel(const ir::Step& step, Contents& contents, const std::string& indent) {
+        ir::Kernel kernel = step.kernel;
+        kernel.names.resize(kernel.buffers.size());
+        for (int buffer = 0; buffer < std::ssize(kernel.buffers); ++buffer) {
+            std::string_view& name = kernel.names[buffer];
+            std::string_view& held = contents[step.buffers[buffer]];
+            if (name.empty()) name = buffer < kernel.input_count && !held.empty() ? held : invent_name();
+            held = name;
+        }
+        const std::int64_t operations = operations_in(kernel);
+        text_ += fmt::format("{}: {} operation{}, moving {} bytes; stored because {}\n",
+                             codegen::heading_of(kernel, step.launch), operations, operations == 1 ? "" : "s",
+                             ir::work_of(kernel, step.launch).bytes, step.reason);
+        for (const std::string& line : codegen::expressions_of(kernel)) text_ += indent + line + '\n';
+    }
+
+    const Names* given_;
+    std::deque<std::string> invented_;
+    std::string text_;
+};
 
 }  // namespace
 
-std::string show_glsl(const Evaluation* evaluation, const Backend& backend) {
-    const bool runs_here = backend.limits().gpu && (evaluation == nullptr || evaluation->obstacle.empty());
+std::string show_glsl(const Origin& origin, const Backend& backend) {
+    const bool runs_here =
+        backend.limits().gpu && (!origin.evaluation || origin.evaluation->obstacle.empty());
     const codegen::GlslTarget target{.es = runs_here && backend.language() == Language::glsl_es,
                                      .fast_math = fast_math(),
                                      .limits = runs_here ? backend.limits() : ir::Limits::desktop()};
-    return join_sources(evaluation, target.limits, [&](const ir::Kernel& kernel, const auto& add) {
-        add(codegen::print_glsl(kernel, target).source);
-    });
+    return join_sources(origin, target.limits,
+                        [&](const ir::Kernel& kernel) { return codegen::print_glsl(kernel, target).source; });
 }
 
-std::string show_c(const Evaluation* evaluation) {
-    return join_sources(evaluation, ir::Limits{}, [](const ir::Kernel& kernel, const auto& add) {
-        if (kernel.stencil) {
-            for (const ir::Stage& stage : kernel.stencil->stages)
-                add(codegen::print_c(stage.body, portable_vector_bytes));
-        } else if (kernel.body.empty()) {
-            add(fmt::format("// A {} is built in.\n", ir::name_of(kernel.kind)));
-        } else {
-            add(codegen::print_c(kernel, portable_vector_bytes));
-        }
-    });
-}
+std::string show_c(const Origin& origin) { return join_sources(origin, ir::Limits{}, annotated_c); }
 
-std::string show_plan(const Evaluation* evaluation, const std::string& device) {
-    if (evaluation == nullptr || evaluation->plan.steps.empty()) return std::string(no_kernel);
-    const std::string where = evaluation->obstacle.empty() ? device : "cpu, since " + evaluation->obstacle;
-    return fmt::format("On {}:\n{}", where, list_steps(evaluation->plan, ""));
+std::string show_plan(const Origin& origin, const std::string& device) {
+    if (!origin.evaluation || origin.evaluation->plan.steps.empty()) return std::string(no_kernel);
+    const std::string& obstacle = origin.evaluation->obstacle;
+    return fmt::format("On {}:\n{}", obstacle.empty() ? device : "cpu, since " + obstacle,
+                       Listing(origin).text());
 }
 
 }  // namespace vgpu::runtime

@@ -4,10 +4,15 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "vgpu/array.hpp"
 
 namespace vgpu {
+
+/// Gives the value that `a` has now a name, which is any text, and returns `a`. The calls below show the
+/// name. It changes no result and no kernel. Copies of `a` share it, and an empty one takes it away.
+Array named(const Array& a, std::string_view name);
 
 /// The compute shaders for `a`, each complete from its `#version` line. It needs no GPU.
 std::string glsl(const Array& a);
@@ -31,6 +36,14 @@ struct Stats {
 /// The counts so far.
 Stats stats();
 /// For people to read: the devices in use, what ran on each, and what fell back to the CPU and why.
+/// If there is a profile, it adds each kernel's time and speed.
 std::string report();
+
+/// Begins a new profile, which times each kernel on every device. VGPU_PROFILE=on begins one at start-up.
+void start_profile();
+/// Times no more kernels. The profile stays until the next one begins.
+void stop_profile();
+/// The profile's launches, as JSON that Perfetto and chrome://tracing open.
+std::string profile_trace();
 
 }  // namespace vgpu

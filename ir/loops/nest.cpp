@@ -12,7 +12,9 @@ int nest(Graph& graph, const Value& loop) {
     LoopBuilder builder(graph);
     std::vector<int> inner(graph.values.size(), -1);  // For the values that depend on the state.
     for (int k = 0; k < layout.states; ++k) {
-        inner[loop.operands[layout.state(k)]] = builder.add_state(loop.operands[LoopOperands::initial(k)]);
+        const int initial = loop.operands[LoopOperands::initial(k)];
+        graph.offer_name(initial, graph[loop.operands[layout.state(k)]].name);
+        inner[loop.operands[layout.state(k)]] = builder.add_state(initial);
     }
     const int step = loop.operands[layout.step()];
     inner[step] = builder.add_series(graph[step], {graph[step].slot});
@@ -48,7 +50,9 @@ Graph nest_loops(const Graph& graph) {
 int LoopBuilder::add_input(int id, bool is_state) {
     operands_.push_back(id);
     body_.graph.donated.push_back(is_state);
-    return add(input(outer_[id], static_cast<int>(operands_.size()) - 1));
+    Value value = input(outer_[id], static_cast<int>(operands_.size()) - 1);
+    value.name = outer_[id].name;
+    return add(std::move(value));
 }
 
 int LoopBuilder::add_state(int initial) { return add_input(initial, true); }

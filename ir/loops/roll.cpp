@@ -54,6 +54,7 @@ public:
                                    .count = state++,
                                    .shape = graph_[initial].shape};
             ids_[pattern.end() + position] = copy_.add({result, {loop}});
+            copy_.offer_name(copy_.size() - 1, graph_[pattern.end() + position].name);
         }
     }
 

@@ -98,6 +98,18 @@ void evict(const Folder& folder, json& records, std::int64_t most_bytes) {
 
 bool index_is_whole(const Folder& folder) { return read_whole_index(folder).has_value(); }
 
+bool has_own_index(const Folder& folder) {
+    const std::string text = folder.read(index_name, most_index_bytes).value_or("");
+    const std::string line = first_line("");
+    return text.find('\n') == line.size() && text.starts_with(line.substr(0, line.find(' ')));
+}
+
+void remove_own_index(const Folder& folder) {
+    if (!has_own_index(folder)) return;
+    folder.remove(index_name);
+    if (folder.status(lock_name).value_or(FileStatus{}).bytes == 0) folder.remove(lock_name);
+}
+
 std::int64_t estimate_indexed_entries(const Folder& folder) {
     return folder.status(index_name).value_or(FileStatus{}).bytes / typical_record_bytes;
 }

@@ -9,6 +9,11 @@ namespace vgpu::runtime::cache {
 /// Whether index.json is as it was written. This parses nothing, so it is quick for any size.
 bool index_is_whole(const Folder& folder);
 
+/// Whether there is an index.json that starts as ours do, whole or not.
+bool has_own_index(const Folder& folder);
+/// Removes the index and its lock, unless that name holds someone else's file.
+void remove_own_index(const Folder& folder);
+
 /// About how many entries index.json lists, judged by its size.
 std::int64_t estimate_indexed_entries(const Folder& folder);
 
