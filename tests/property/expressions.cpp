@@ -173,6 +173,20 @@ Expr with_reduction(Draft& draft, const Expr& a, int /*depth*/) {
     return random_arithmetic(draft, a, cast(reshaped(result, kept), a.type()));
 }
 
+/// As in a softmax or a normalisation, each row meets its own totals, several times over.
+Expr with_row_totals(Draft& draft, const Expr& a, int /*depth*/) {
+    if (a.rank() < 2 || a.sample.size() == 0) return a;
+    Integers kept = a.shape();
+    kept.back() = 1;
+    Expr rows = draft.define(a);
+    for (int count = draft.form.between(1, 3); count > 0; --count) {
+        const Reduction op = draft.form.among({Reduction::sum, Reduction::max, Reduction::min});
+        const Expr totals = cast(reshaped(reduced(op, rows, {a.rank() - 1}), kept), a.type());
+        rows = draft.define(random_arithmetic(draft, rows, totals));
+    }
+    return rows;
+}
+
 Expr with_move_along_axis(Draft& draft, const Expr& a, int depth) {
     if (a.rank() == 0) return a;
     const int axis = draft.form.below(a.rank());
@@ -236,7 +250,8 @@ Expr with_matmul(Draft& draft, const Expr& a, int depth) {
     shape.insert(shape.end(), {a.shape().back(), draft.form.among(draft.extents)});
     if (bulk(a.shape()) * shape.back() > 4 * draft.size_limit) return a;
     const Expr b = random_like(draft, shape, a.type(), depth);
-    return call(fmt::format("matmul({}, {})", a.text, b.text), LAMBDA2(matmul(x, y)), a, b);
+    const Expr result = call(fmt::format("matmul({}, {})", a.text, b.text), LAMBDA2(matmul(x, y)), a, b);
+    return draft.form.one_in(2) ? result : with_operand(draft, result, 0);
 }
 
 /// An entry that is listed more often is chosen more often.
@@ -247,7 +262,8 @@ constexpr std::array growers{
     with_selection,      with_selection,      with_selection,       with_reshape,
     with_reshape,        with_transpose,      with_transpose,       with_padding,
     with_reduction,      with_reduction,      with_move_along_axis, with_move_along_axis,
-    with_order,          with_gather,         with_scatter,         with_matmul};
+    with_order,          with_gather,         with_scatter,         with_matmul,
+    with_matmul,         with_row_totals};
 
 }  // namespace
 

@@ -1,6 +1,7 @@
 // Random statements, and whole programs.
 
 #include <algorithm>
+#include <cmath>
 
 #include "draft.hpp"
 #include "operations.hpp"
@@ -163,6 +164,13 @@ Integers random_extents(Dice dice, std::int64_t size_limit) {
     const bool quads = dice.one_in(3);
     Integers extents(3);
     for (auto& extent : extents) extent = quads ? 4 * dice.between(1, 5) : dice.between(1, 9);
+    if (dice.one_in(4)) {
+        // Matrices that are wide enough for tiles.
+        const auto widest = static_cast<int>(std::sqrt(size_limit));
+        for (auto& extent : extents)
+            extent = dice.between(16, std::max(16, dice.one_in(2) ? widest : widest / 4)) & (quads ? ~3 : ~0);
+        return extents;
+    }
     if (dice.one_in(12)) extents.push_back(0);
     if (dice.one_in(3)) extents.push_back(quads ? dice.among({32, 64, 132, 256}) : dice.between(17, 300));
     if (dice.one_in(8)) extents.push_back(dice.between(size_limit / 200, size_limit / 8) * (quads ? 4 : 1));
