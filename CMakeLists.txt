@@ -8,6 +8,7 @@ project(vgpu VERSION ${version} DESCRIPTION "NumPy's expressions at GPU speed" L
 option(VGPU_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(VGPU_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(VGPU_BUILD_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(VGPU_BUILD_COMMAND "Build the vgpu command" ${PROJECT_IS_TOP_LEVEL})
 option(VGPU_WERROR "Treat compiler warnings as errors" OFF)
 option(VGPU_INSTALL "Make the rules that install and package vgpu" ${PROJECT_IS_TOP_LEVEL})
 
@@ -37,6 +38,9 @@ add_subdirectory(backend_cpu)
 add_subdirectory(backend_gl)
 add_subdirectory(frontend)
 
+if(VGPU_BUILD_COMMAND)
+    add_subdirectory(command)
+endif()
 if(VGPU_INSTALL)
     include(cmake/install.cmake)
 endif()

@@ -66,9 +66,9 @@ void solve(example::Program& program, const Settings& settings) {
     const bool analytic = (settings.sxx + settings.syy + settings.sxy + settings.table).empty();
     const Stress stress =
         analytic ? plate_with_hole(settings.size, settings.far_stress) : load_stress(settings);
-    vg::eval(stress.xx, stress.yy, stress.xy);
+    vg::eval(vg::named(stress.xx, "sxx"), vg::named(stress.yy, "syy"), vg::named(stress.xy, "sxy"));
 
-    const Array field = von_mises(stress);  // Nothing is computed yet.
+    const Array field = vg::named(von_mises(stress), "stress");  // Nothing is computed yet.
     program.dump_glsl(field);
 
     const auto peak = vg::nanmax(field).item<double>();

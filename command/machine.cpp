@@ -1,0 +1,211 @@
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <numbers>
+#include <vgpu/vgpu.hpp>
+
+#include "backend_cpu/c_compiler.hpp"
+#include "backend_cpu/cpu_backend.hpp"
+#include "backend_gl/gl_backend.hpp"
+#include "commands.hpp"
+#include "frontend/device_list.hpp"
+#include "frontend/profile.hpp"
+#include "ir/errors.hpp"
+
+namespace vgpu::command {
+namespace {
+
+Findings describe(const runtime::Device& device) {
+    const ir::Limits& limits = device.limits();
+    Findings fields{{"description", device.description()}, {"float64", limits.has_float64}};
+    if (limits.gpu) {
+        fields["limits"] = {{"buffers_per_kernel", limits.buffers},
+                            {"bytes_per_buffer", limits.buffer_bytes},
+                            {"groups_per_dispatch", limits.groups},
+                            {"invocations_per_group", limits.invocations},
+                            {"shared_bytes", limits.shared_bytes}};
+    }
+    return fields;
+}
+
+Findings describe(const std::string& name) {
+    try {
+        return describe(frontend::open_device("devices", name));
+    } catch (const Error& error) {
+        return {{"error", error.what()}};
+    }
+}
+
+/// What `auto` picks, and why that is no GPU.
+Findings automatic_choice() {
+    Findings choice{{"device", frontend::open_device("devices", "auto").name()}};
+    if (const std::string reason = frontend::why_no_gpu(); !reason.empty()) choice["why_no_gpu"] = reason;
+    return choice;
+}
+
+Findings passed_over(const runtime::Device& picked) {
+    Findings reasons = Findings::object();
+    bool met_pick = false;
+    int index = 0;
+    for (const gl::Adapter& adapter : gl::adapters()) {
+        const std::string name = fmt::format("gl:{}", index++);
+        if (!adapter.desktop && !adapter.es) {
+            reasons[name] = fmt::format("it offers neither OpenGL 4.3 nor ES 3.1 ({})", adapter.description);
+        } else if (adapter.software) {
+            reasons[name] = "it is a software driver, which is slower than the cpu device";
+        } else if (adapter.description != picked.description() || std::exchange(met_pick, true)) {
+            reasons[name] = picked.limits().gpu ? "an earlier GPU was picked" : frontend::why_no_gpu();
+        }
+    }
+    return reasons;
+}
+
+// Each check gives its relative error, against an answer that is known without vgpu.
+
+double error_of(const Array& a, double answer) { return std::abs(a.item<double>() / answer - 1); }
+
+/// A sine wave is an eigenvector of a heat step.
+double check_stencil() {
+    constexpr int cells = 64;
+    constexpr int steps = 30;
+    const Array wave = sin(linspace(0, std::numbers::pi, cells + 1));
+    const slice in(1, -1), lo(0, -2), hi(2, {});
+    Array u = wave(slice(), newaxis) * wave;
+    eval(u);
+    for (int step = 0; step < steps; ++step)
+        u(in, in) = 0.2 * (u(in, in) + u(in, lo) + u(in, hi) + u(lo, in) + u(hi, in));
+    return error_of(max(u), std::pow(0.2 + 0.8 * std::cos(std::numbers::pi / cells), steps));
+}
+
+double check_math() {
+    constexpr int count = 100'001;
+    double total = 0;
+    for (int k = 0; k < count; ++k) total += std::exp(std::sin(k / 64.0)) + std::log1p(std::sqrt(k / 64.0));
+    const Array x = arange(count) / 64;
+    return error_of(sum(exp(sin(x)) + log1p(sqrt(x))), total);
+}
+
+double check_product() {
+    constexpr int size = 100;
+    const Array a = reshape(arange(size * size) % 7, {size, size}).astype(float32);
+    double corner = 0;
+    for (int k = 0; k < size; ++k) corner += ((size - 1) * size + k) % 7 * ((k * size + size - 1) % 7);
+    return error_of(matmul(a, a)(-1, -1), corner);
+}
+
+/// Multiplying by 7919 permutes the remainders of a prime.
+double check_sort() {
+    constexpr int prime = 5003;
+    return error_of(sum(sort(arange(prime) * 7919 % prime) == arange(prime)), prime);
+}
+
+double check_scan() {
+    constexpr int count = 30'000;
+    const Array k = arange(count);
+    return error_of(sum(cumsum(2 * k + 1, 0) == (k + 1) * (k + 1)), count);
+}
+
+/// Runs a check, and says how it failed if it did.
+std::string verdict_of(double (*check)()) {
+    constexpr double tolerance = 1e-5;
+    try {
+        const double error = check();
+        return error <= tolerance ? "right" : fmt::format("WRONG, by {:.2g} of the answer", error);
+    } catch (const Error& error) {
+        return fmt::format("FAILED: {}", error.what());
+    }
+}
+
+Findings examine(const std::string& name) {
+    Findings findings = describe(name);
+    bool ok = !findings.contains("error");
+    if (ok) {
+        set_default_device(name);
+        for (const auto& [topic, check] : {std::pair{"stencil", &check_stencil},
+                                           {"math", &check_math},
+                                           {"matmul", &check_product},
+                                           {"sort", &check_sort},
+                                           {"scan", &check_scan}}) {
+            ok &= (findings["answers"][topic] = verdict_of(check)) == "right";
+        }
+        try {
+            const auto [bytes, flops] = frontend::roofline_of(frontend::current_device());
+            findings["speed"] = {{"GB/s", std::round(bytes / 1e7) / 100},
+                                 {"GFLOP/s", std::round(flops / 1e7) / 100}};
+        } catch (const Error& error) {
+            findings["error"] = error.what();
+            ok = false;
+        }
+    }
+    findings["ok"] = ok;
+    return findings;
+}
+
+/// A report gets pasted in public, so it leaves out where its user lives.
+std::string without_home(std::string text) {
+    const char* variable = std::getenv("HOME");
+    const std::string home = fmt::format("{}/", variable != nullptr ? variable : "");
+    if (const auto at = text.find(home); home.size() > 2 && at != std::string::npos)
+        text.replace(at, home.size(), "~/");
+    return text;
+}
+
+Findings our_variables() {
+    Findings variables = Findings::object();
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+        const std::string text = *entry;
+        const std::size_t sign = text.find('=');
+        if (text.starts_with("VGPU_")) variables[text.substr(0, sign)] = without_home(text.substr(sign + 1));
+    }
+    return variables;
+}
+
+std::string state_of_cache() {
+    try {
+        const Findings cache = verify_cache();
+        return fmt::format("{} whole and {} damaged entries", cache["whole"].get<int>(),
+                           cache["damaged"].size());
+    } catch (const Error& error) {
+        return without_home(error.what());
+    }
+}
+
+}  // namespace
+
+Findings list_devices() {
+    Findings findings{{"auto", automatic_choice()}};
+    findings["passed_over"] = passed_over(frontend::open_device("devices", "auto"));
+    for (const std::string& name : devices()) findings["devices"][name] = describe(name);
+    return findings;
+}
+
+Findings doctor(std::vector<std::string> devices) {
+    utsname system{};
+    uname(&system);
+    const bool has_compiler = cpu::CCompiler(cpu::Options{}.compiler).found();
+    Findings findings{
+        {"version", VGPU_VERSION},
+        {"system", fmt::format("{} {} {}", &system.sysname[0], &system.release[0], &system.machine[0])},
+        {"built_with", __VERSION__},
+        {"c_compiler", has_compiler ? "found" : "missing, so CPU kernels stay in the interpreter"},
+        {"environment", our_variables()},
+        {"cache", state_of_cache()},
+        {"auto", automatic_choice()}};
+    if (devices.empty()) {
+        const std::string& wanted = runtime::settings().device;
+        devices = {"cpu", wanted == "auto" ? findings["auto"]["device"].get<std::string>() : wanted};
+    }
+    Findings examined = Findings::object();
+    for (const std::string& name : devices) {
+        if (!examined.contains(name)) examined[name] = examine(name);
+    }
+    findings["devices"] = examined;
+    findings["ok"] = std::all_of(examined.begin(), examined.end(),
+                                 [](const Findings& each) { return each["ok"] == true; });
+    return findings;
+}
+
+}  // namespace vgpu::command
