@@ -42,9 +42,13 @@ void measure(const Options& options) {
     Arrays results;
     const auto call = [&] {
         results = {};
-        (options.style == "once" ? results : state) =
-            advance(workload, options, options.style == "once" ? state : std::move(state));
-        vg::eval(options.style == "once" ? results : state);
+        if (options.style == "once") {
+            results = advance(workload, options, state);
+            vg::eval(results);
+        } else {
+            state = advance(workload, options, std::move(state));
+            vg::eval(state);
+        }
     };
     const double first_call = bench::seconds_of([&] {
         call();

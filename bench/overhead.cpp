@@ -46,10 +46,12 @@ int main() try {
     const Array b = vg::array({2.F});
     const double record = bench::median_seconds([&] { ten_operations(a, b); }, [] {});
     const double evaluate = bench::median_seconds([&] { vg::eval(ten_operations(a, b)); }, [] {});
-    std::cout << R"({"device": ")" << device << R"(", "description": ")" << description << R"(", "record": )" << record / operations << R"(, "evaluate": )" << evaluate - record << R"(, "plan": {)";
+    std::cout << R"({"device": ")" << device << R"(", "description": ")" << description << R"(", "record": )"
+              << record / operations << R"(, "evaluate": )" << evaluate - record << R"(, "plan": {)";
     for (const int nodes : {1000, 10'000, 100'000}) {
         const std::vector<Array> graph = irregular_graph(nodes, a, b);
-        std::cout << (nodes == 1000 ? "\"" : ", \"") << nodes << "\": " << bench::seconds_of([&] { vg::eval(graph); });
+        std::cout << (nodes == 1000 ? "\"" : ", \"") << nodes
+                  << "\": " << bench::seconds_of([&] { vg::eval(graph); });
     }
     std::cout << "}}\n";
 } catch (const std::exception& error) {

@@ -33,7 +33,7 @@ std::string name_leaf_with(std::string (*name_of_buffer)(const ir::Kernel&, int)
         default: break;
     }
     const int buffer = kernel.accesses[leaf.ref].buffer;
-    const std::string name = name_of_buffer(kernel, buffer);
+    std::string name = name_of_buffer(kernel, buffer);
     if (std::ranges::count(kernel.accesses, buffer, &ir::Access::buffer) == 1) return name;
     return fmt::format(
         "{}_{}", name,

@@ -13,7 +13,9 @@ namespace {
 using ir::Op;
 using ir::Statement;
 
-bool is_leaf(Op op) { return op == Op::load || op == Op::iota || op == Op::scalar || op == Op::inside || op == Op::state; }
+bool is_leaf(Op op) {
+    return op == Op::load || op == Op::iota || op == Op::scalar || op == Op::inside || op == Op::state;
+}
 
 /// Whether a result can leave the range of a narrow integer type that holds the operands.
 bool can_overflow(Op op) {

@@ -17,7 +17,8 @@ public:
 
     /// An op whose result has the shape of its last operand.
     int apply(Op op, DType type, std::vector<int> operands) {
-        return graph_.add({{.op = op, .type = type, .shape = shape(operands.back())}, std::move(operands)});
+        const Shape result = shape(operands.back());
+        return graph_.add({{.op = op, .type = type, .shape = result}, std::move(operands)});
     }
     int fill(const Shape& shape, DType type, Bits bits) { return graph_.add(literal(shape, type, bits)); }
     int view(int source, const Shape& shape, const AxisMap& map) {

@@ -30,7 +30,8 @@ Index index_behind_view(const Graph& graph, const Value& view, const Index& inde
         ensure(start.has_value(), "a reshape was fused with a view that it cannot see through");
         return {.position = Affine{index.position->offset + start.value_or(0), index.position->strides}};
     }
-    if (view.op == Op::view) return {compose(view.map, rank_of(graph[view.operands[0]].shape), index.coordinates)};
+    if (view.op == Op::view)
+        return {compose(view.map, rank_of(graph[view.operands[0]].shape), index.coordinates)};
     return {.position = weigh(index.coordinates, rank_of(view.shape), view.map.step, view.map.start[0])};
 }
 
@@ -73,7 +74,8 @@ AxisMap compose(const AxisMap& inner, int rank, const AxisMap& outer) {
 }
 
 Affine address_of(const Index& index, const Shape& shape) {
-    return index.position ? *index.position : weigh(index.coordinates, rank_of(shape), dense_strides(shape), 0);
+    return index.position ? *index.position
+                          : weigh(index.coordinates, rank_of(shape), dense_strides(shape), 0);
 }
 
 Index operand_index(const Graph& graph, const Value& value, int k, const Index& index) {
@@ -106,7 +108,8 @@ Box region_of(const Graph& graph, const Value& update, const Index& index, const
 
 std::optional<std::int64_t> contiguous_start(const Graph& graph, const Value& view) {
     const Affine position = source_position(graph, view);
-    if (!same_address(position, {position.offset, dense_strides(view.shape)}, view.shape)) return std::nullopt;
+    if (!same_address(position, {position.offset, dense_strides(view.shape)}, view.shape))
+        return std::nullopt;
     return position.offset;
 }
 

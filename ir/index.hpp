@@ -5,12 +5,13 @@
 #include "ir/graph.hpp"
 #include "ir/kernel.hpp"
 
-// All that the compiler knows about views: how a kernel's coordinates turn into those of each value that it uses.
+// All that the compiler knows about views: how a kernel's coordinates turn into those of each value that it
+// uses.
 
 namespace vgpu::ir {
 
-/// Which element of a value each point of a kernel's domain needs. Behind a reshape only the row-major position
-/// is known; elsewhere each coordinate is.
+/// Which element of a value each point of a kernel's domain needs. Behind a reshape only the row-major
+/// position is known; elsewhere each coordinate is.
 struct Index {
     AxisMap coordinates;
     std::optional<Affine> position;

@@ -38,7 +38,8 @@ void* Node::operator new(std::size_t bytes) {
         // The atomic writes to the next node would otherwise wait for its memory.
         constexpr std::size_t cache_line = 64;
         if (spares.first == nullptr) return spare;
-        for (std::size_t offset = 0; offset < sizeof(Node); offset += cache_line) __builtin_prefetch(reinterpret_cast<const std::byte*>(spares.first) + offset, 1);
+        for (std::size_t offset = 0; offset < sizeof(Node); offset += cache_line)
+            __builtin_prefetch(reinterpret_cast<const std::byte*>(spares.first) + offset, 1);
         return spare;
     }
     if (!std::exchange(spares.opened, true)) {

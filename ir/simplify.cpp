@@ -49,7 +49,8 @@ std::optional<int> repeated_operand(const Graph& graph, const Value& value) {
             if (graph[first].type == value.type) return first;
             break;
         case Op::view:
-            if (graph[first].shape == value.shape && value.map == AxisMap::identity(rank_of(value.shape))) return first;
+            if (graph[first].shape == value.shape && value.map == AxisMap::identity(rank_of(value.shape)))
+                return first;
             break;
         case Op::restride:
             if (graph[first].shape == value.shape && contiguous_start(graph, value) == 0) return first;
@@ -75,8 +76,8 @@ public:
         for (const int operand : value.operands) hash = hash * 1000003 + operand;
         for (auto [entry, end] = known_.equal_range(hash); entry != end; ++entry) {
             const Value& other = graph[entry->second];
-            if (same_operation(value, other) && value.operands == other.operands && value.slot == other.slot &&
-                value.bits == other.bits) {
+            if (same_operation(value, other) && value.operands == other.operands &&
+                value.slot == other.slot && value.bits == other.bits) {
                 return entry->second;
             }
         }
@@ -106,7 +107,8 @@ Graph without_dead_values(Graph graph) {
 Graph simplify(const Graph& graph) {
     Sharing sharing;
     return without_dead_values(rewrite(graph, [&](Graph& copy, Value value) {
-        if (const auto bits = constant_of_nothing(copy, value)) value = literal(value.shape, value.type, *bits);
+        if (const auto bits = constant_of_nothing(copy, value))
+            value = literal(value.shape, value.type, *bits);
         if (is_view(value.op)) merge_views(copy, value);
         if (const auto operand = repeated_operand(copy, value)) return *operand;
         return sharing.add(copy, std::move(value));

@@ -22,7 +22,8 @@ void heat(Data& d) {
     const auto u = matrix(d.a, d.size);
     const std::int64_t n = d.size - 2;
     const auto at = [&](int y, int x) { return u.block(y, x, n, n); };
-    matrix(d.result, d.size).block(1, 1, n, n) = at(1, 1) + 0.2F * (at(1, 0) + at(1, 2) + at(0, 1) + at(2, 1) - 4 * at(1, 1));
+    matrix(d.result, d.size).block(1, 1, n, n) =
+        at(1, 1) + 0.2F * (at(1, 0) + at(1, 2) + at(0, 1) + at(2, 1) - 4 * at(1, 1));
 }
 
 void double_pendulum(Data& d) {
@@ -45,7 +46,11 @@ void softmax(Data& d) {
 
 Peer eigen_peer() {
     const auto sum = [](Data& d) { d.result[0] = vector(d.a).sum(); };
-    return {{"mises", mises}, {"sum", sum}, {"heat", heat}, {"double_pendulum", double_pendulum}, {"softmax", softmax}};
+    return {{"mises", mises},
+            {"sum", sum},
+            {"heat", heat},
+            {"double_pendulum", double_pendulum},
+            {"softmax", softmax}};
 }
 
 }  // namespace bench

@@ -12,7 +12,12 @@ bench::Data make_data(const std::string& workload, std::int64_t size) {
     std::int64_t count = workload == "heat" ? size * size : size;
     if (workload == "softmax") count *= bench::softmax_columns;
     const std::vector<float> first = bench::noise(count, 0);
-    return {size, first, bench::noise(count, 1), bench::noise(count, 2), workload == "sum" ? std::vector<float>(1) : first, first};
+    return {size,
+            first,
+            bench::noise(count, 1),
+            bench::noise(count, 2),
+            workload == "sum" ? std::vector<float>(1) : first,
+            first};
 }
 
 }  // namespace
@@ -24,7 +29,8 @@ int main(int argc, char** argv) {
     }
     const std::string workload = argv[1];
     const int steps = std::stoi(argv[3]);
-    const std::map<std::string, bench::Peer> peers{{"OpenMP", bench::openmp_peer()}, {"Eigen", bench::eigen_peer()}, {"xtensor", bench::xtensor_peer()}};
+    const std::map<std::string, bench::Peer> peers{
+        {"OpenMP", bench::openmp_peer()}, {"Eigen", bench::eigen_peer()}, {"xtensor", bench::xtensor_peer()}};
     for (const auto& [name, peer] : peers) {
         const auto kernel = peer.find(workload);
         if (kernel == peer.end()) continue;
@@ -37,6 +43,7 @@ int main(int argc, char** argv) {
         };
         call();
         const double checksum = bench::checksum(data.result.data(), std::ssize(data.result));
-        std::cout << std::setprecision(9) << R"({"peer": ")" << name << R"(", "checksum": )" << checksum << R"(, "seconds": )" << bench::median_seconds(call, [] {}) << "}\n";
+        std::cout << std::setprecision(9) << R"({"peer": ")" << name << R"(", "checksum": )" << checksum
+                  << R"(, "seconds": )" << bench::median_seconds(call, [] {}) << "}\n";
     }
 }

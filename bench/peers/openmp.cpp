@@ -11,7 +11,8 @@ constexpr std::int64_t worth_threads = 50'000;
 
 void mises(Data& d) {
 #pragma omp parallel for simd if (parallel : d.size > worth_threads)
-    for (std::int64_t i = 0; i < d.size; ++i) d.result[i] = std::sqrt(d.a[i] * d.a[i] + d.b[i] * d.b[i] - d.a[i] * d.b[i] + 3 * d.c[i] * d.c[i]);
+    for (std::int64_t i = 0; i < d.size; ++i)
+        d.result[i] = std::sqrt(d.a[i] * d.a[i] + d.b[i] * d.b[i] - d.a[i] * d.b[i] + 3 * d.c[i] * d.c[i]);
 }
 
 void sum(Data& d) {
@@ -33,7 +34,8 @@ void heat(Data& d) {
         const float* u = &d.a[y * n];
         float* next = &d.result[y * n];
 #pragma omp simd
-        for (std::int64_t x = 1; x < n - 1; ++x) next[x] = u[x] + 0.2F * (u[x - 1] + u[x + 1] + u[x - n] + u[x + n] - 4 * u[x]);
+        for (std::int64_t x = 1; x < n - 1; ++x)
+            next[x] = u[x] + 0.2F * (u[x - 1] + u[x + 1] + u[x - n] + u[x + n] - 4 * u[x]);
     }
 }
 
@@ -66,7 +68,11 @@ void softmax(Data& d) {
 }  // namespace
 
 Peer openmp_peer() {
-    return {{"mises", mises}, {"sum", sum}, {"heat", heat}, {"double_pendulum", double_pendulum}, {"softmax", softmax}};
+    return {{"mises", mises},
+            {"sum", sum},
+            {"heat", heat},
+            {"double_pendulum", double_pendulum},
+            {"softmax", softmax}};
 }
 
 }  // namespace bench

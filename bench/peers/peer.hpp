@@ -17,7 +17,8 @@ struct Data {
 
 inline constexpr std::int64_t softmax_columns = 1024;
 
-/// One library's version of each workload. A heat step goes from `a` to `result`, whose border is set already.
+/// One library's version of each workload. A heat step goes from `a` to `result`, whose border is set
+/// already.
 using Peer = std::map<std::string, std::function<void(Data&)>>;
 
 Peer openmp_peer();

@@ -40,7 +40,7 @@ std::string address_at(Source& source, int access, const Point& point) {
 
     const std::string name =
         leaf_name(source.kernel, {.op = pattern.buffer < 0 ? ir::Op::iota : ir::Op::load, .ref = access});
-    const std::string offset = source.integer(
+    std::string offset = source.integer(
         name + "_offset", [=](const ir::Launch& launch) { return launch.addresses[access].offset; });
     if (pattern.walk == ir::Walk::fixed) return offset;
     if (by_position) return fmt::format("{} + {}", point.position, offset);

@@ -41,7 +41,7 @@ std::string vector_name(DType type) {
 
 std::string literal(DType type, ir::Bits bits) {
     const auto low = static_cast<std::uint32_t>(bits);
-    const std::string pair = fmt::format("uvec2({}, {})", word(bits), word(bits >> 32));
+    std::string pair = fmt::format("uvec2({}, {})", word(bits), word(bits >> 32));
     switch (type) {
         case bool_: return bits != 0 ? "true" : "false";
         case int32:

@@ -37,7 +37,8 @@ void check_loop(const std::string& strategy, int steps, const Step& step, const 
         CAPTURE(plan);
         CHECK(plan.find("a loop of " + std::to_string(steps) + " steps: ") != std::string::npos);
         CHECK(plan.find(strategy) != std::string::npos);
-        for (std::size_t k = 0; k < start.size(); ++k) CHECK(difference(fused[k], values_of(single[k]), {1e-5, 1e-5}) == "");
+        for (std::size_t k = 0; k < start.size(); ++k)
+            CHECK(difference(fused[k], values_of(single[k]), {1e-5, 1e-5}) == "");
     }
 }
 
@@ -67,7 +68,8 @@ TEST_CASE("a large grid is tiled in time") { check_loop("tiled in time", 23, hea
 
 TEST_CASE("a wide stencil in one dimension") {
     const auto smooth = [](Arrays s) {
-        s[0](slice(3, -3)) = 0.25 * (s[0](slice(0, -6)) + s[0](slice(2, -4)) + s[0](slice(4, -2)) + s[0](slice(6, {})));
+        s[0](slice(3, -3)) =
+            0.25 * (s[0](slice(0, -6)) + s[0](slice(2, -4)) + s[0](slice(4, -2)) + s[0](slice(6, {})));
         return s;
     };
     check_loop("tiled in time", 19, smooth, noise({{700'001}}));
@@ -76,7 +78,9 @@ TEST_CASE("a wide stencil in one dimension") {
 TEST_CASE("a stencil in three dimensions") {
     const auto spread = [](Arrays s) {
         Array& u = s[0];
-        u(in, in, in) = (u(lo, in, in) + u(hi, in, in) + u(in, lo, in) + u(in, hi, in) + u(in, in, lo) + u(in, in, hi)) / 6;
+        u(in, in, in) =
+            (u(lo, in, in) + u(hi, in, in) + u(in, lo, in) + u(in, hi, in) + u(in, in, lo) + u(in, in, hi)) /
+            6;
         return s;
     };
     check_loop("stencil over", 17, spread, noise({{7, 8, 13}}));
@@ -92,10 +96,13 @@ TEST_CASE("a wave remembers the step before") {
 }
 
 TEST_CASE("coupled fields with periodic boundaries") {
-    const auto around = [](const Array& u) { return roll(u, 1, 0) + roll(u, -1, 0) + roll(u, 1, 1) + roll(u, -1, 1) - 4 * u; };
+    const auto around = [](const Array& u) {
+        return roll(u, 1, 0) + roll(u, -1, 0) + roll(u, 1, 1) + roll(u, -1, 1) - 4 * u;
+    };
     const auto gray_scott = [&](Arrays s) {
         const Array reaction = s[0] * s[1] * s[1];
-        return Arrays{s[0] + 0.16 * around(s[0]) - reaction + 0.035 * (1 - s[0]), s[1] + 0.08 * around(s[1]) + reaction - 0.1 * s[1]};
+        return Arrays{s[0] + 0.16 * around(s[0]) - reaction + 0.035 * (1 - s[0]),
+                      s[1] + 0.08 * around(s[1]) + reaction - 0.1 * s[1]};
     };
     check_loop("stencil over", 13, gray_scott, noise({{90, 131}, {90, 131}}));
 }
@@ -123,7 +130,8 @@ TEST_CASE("staggered fields of different shapes") {
         s[0](in, in) += 0.5 * (s[2](later, in) - s[2](earlier, in) - s[1](in, later) + s[1](in, earlier));
         return s;
     };
-    check_loop(has_few_buffers() ? "more buffers" : "stencil over", 15, fdtd, noise({{70, 90}, {70, 89}, {69, 90}}));
+    check_loop(has_few_buffers() ? "more buffers" : "stencil over", 15, fdtd,
+               noise({{70, 90}, {70, 89}, {69, 90}}));
 }
 
 TEST_CASE("a body with a reduction is replayed, and explain says why") {

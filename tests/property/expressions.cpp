@@ -164,7 +164,7 @@ Expr with_reduction(Draft& draft, const Expr& a, int /*depth*/) {
     Reduction op = draft.form.among({sum, sum, sum, sum, max, max, min, any, all, prod});
     const bool lacks_identity = op == max || op == min;
     if ((lacks_identity && a.sample.size() == 0) || (op == prod && eager::is_float(a.type()))) op = sum;
-    const Expr result = reduced(op, a, axes);
+    Expr result = reduced(op, a, axes);
     if (!draft.form.one_in(3)) return result;
 
     // As in a softmax, the result meets its own source again.

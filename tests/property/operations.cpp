@@ -48,7 +48,7 @@ Expr literal(const Tensor& data) {
 }
 
 Expr filled(const Integers& shape, int value, DType type) {
-    const Tensor data = broadcast_to(Tensor{.type = type, .values = {static_cast<double>(value)}}, shape);
+    Tensor data = broadcast_to(Tensor{.type = type, .values = {static_cast<double>(value)}}, shape);
     return {fmt::format("full({}, {}, {})", text_of(shape), value, to_string(type)), data,
             Formula(Overloaded{[data](Scope<Tensor>&) { return data; },
                                [=](Scope<Array>&) { return vgpu::full(shape, value, type); }})};
