@@ -114,13 +114,14 @@ void add_store_lines(const ir::Kernel& kernel, const ir::Kernel& part, std::vect
     for (const ir::Store& store : part.stores) {
         const std::string name = buffer_label(kernel, store.buffer);
         const std::string& value = texts[store.value];
+        const auto defines_it = [&](const std::string& line) { return line.starts_with(name + " = "); };
         if (part.kind == scatter) {
             lines.push_back(fmt::format("{}[{}] {} {}", name, texts[store.position],
                                         store.combine == Op::add ? "+=" : "=", value));
         } else if (part.kind == reduce || part.kind == scan) {
             lines.push_back(fmt::format("{} = {}{}({})", name, part.kind == scan ? "cum" : "",
                                         combination_name(store.combine), value));
-        } else if (part.body[store.value].name.empty() || name != value) {
+        } else if (name != value || std::ranges::none_of(lines, defines_it)) {
             lines.push_back(fmt::format("{} = {}{}", name, value,
                                         store.feeds < 0 ? "" : ", the next " + texts[store.feeds]));
         }

@@ -124,6 +124,11 @@ TEST_CASE("explain follows arrays from kernel to kernel, and counts each element
     CHECK_HAS(vg::explain(m(0, slice(1, {})) - m(0, slice(0, -1))), "moving 124 bytes");
 }
 
+TEST_CASE("a copy may have the name of its source") {
+    const Array u = vg::named(stored({8}, 1), "u");
+    CHECK_HAS(vg::explain(vg::named(u(slice(2, 5)), "u")), "\n   u = u\n");
+}
+
 TEST_CASE("any name stays text") {
     using namespace std::string_literals;
     const std::string plain_graph = skeleton(vg::graphviz(length("", "", "")));
