@@ -23,8 +23,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::chrono::seconds time_limit{30};
-
 /// The compiler may neither fuse nor reorder arithmetic, and integers wrap.
 constexpr std::array flags{"-O2",
                            "-ffp-contract=off",
@@ -113,7 +111,7 @@ void stop(pid_t process) {
 
 /// Waits for a process and says whether it succeeded. One that the application has reaped counts as a
 /// success.
-bool succeeds(pid_t process, const std::atomic<bool>& cancelled) {
+bool succeeds(pid_t process, std::chrono::milliseconds time_limit, const std::atomic<bool>& cancelled) {
     const auto deadline = std::chrono::steady_clock::now() + time_limit;
     int status = 0;
     while (waitpid(process, &status, WNOHANG) == 0) {
@@ -128,7 +126,8 @@ bool succeeds(pid_t process, const std::atomic<bool>& cancelled) {
 
 }  // namespace
 
-CCompiler::CCompiler(const std::string& program) {
+CCompiler::CCompiler(const std::string& program, std::chrono::milliseconds time_limit)
+    : time_limit_(time_limit) {
     const fs::path path = find_program(program);
     std::error_code error;
     const fs::path file = fs::canonical(path, error);
@@ -151,7 +150,8 @@ std::vector<std::byte> CCompiler::build(std::string_view source, const std::atom
     if (!(std::ofstream(input) << source << std::flush)) fail("cannot write {}", input);
     std::vector<std::string> command = command_;
     command.insert(command.end(), {input, "-o", output});
-    if (!succeeds(spawn(command, log), cancelled)) fail("{} failed: {:.1000}", command[0], contents(log));
+    if (!succeeds(spawn(command, log), time_limit_, cancelled))
+        fail("{} failed: {:.1000}", command[0], contents(log));
     const std::string library = contents(output);
     const auto bytes = std::as_bytes(std::span(library));
     return {bytes.begin(), bytes.end()};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -12,7 +13,7 @@ namespace vgpu::cpu {
 class CCompiler {
 public:
     /// `program` is a path, or a name to look for in PATH.
-    explicit CCompiler(const std::string& program);
+    CCompiler(const std::string& program, std::chrono::milliseconds time_limit);
 
     bool found() const { return !identity_.empty(); }
 
@@ -24,6 +25,7 @@ public:
     std::vector<std::byte> build(std::string_view source, const std::atomic<bool>& cancelled) const;
 
 private:
+    std::chrono::milliseconds time_limit_;
     std::vector<std::string> command_;
     std::string identity_;
 };

@@ -47,7 +47,7 @@ void run(const Job& job, Threads& threads) {
 class CpuBackend final : public runtime::Backend {
 public:
     explicit CpuBackend(const Options& options)
-        : mode_(options.jit), threads_(options.threads), jit_(options.compiler) {}
+        : mode_(options.jit), threads_(options.threads), jit_(options.compiler, options.compile_time_limit) {}
 
     std::string description() const override {
         const int count = threads_.count();

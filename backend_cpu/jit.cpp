@@ -32,7 +32,8 @@ void install(std::span<const std::byte> image, BlockFunction& function) {
 
 class Jit::Toolchain {
 public:
-    explicit Toolchain(const std::string& name) : name_(name), compiler_(name) {}
+    Toolchain(const std::string& name, std::chrono::milliseconds time_limit)
+        : name_(name), compiler_(name, time_limit) {}
 
     bool load(const ir::Kernel& kernel, BlockFunction& function) const {
         if (!compiler_.found()) return false;
@@ -78,7 +79,8 @@ void dump_c_source(const ir::Kernel& kernel) {
         runtime::dump_source(ir::hash_of(kernel), "c", source_of(kernel));
 }
 
-Jit::Jit(const std::string& compiler) : toolchain_(std::make_shared<Toolchain>(compiler)) {}
+Jit::Jit(const std::string& compiler, std::chrono::milliseconds time_limit)
+    : toolchain_(std::make_shared<Toolchain>(compiler, time_limit)) {}
 
 bool Jit::load(const ir::Kernel& kernel, BlockFunction& function) const {
     return toolchain_->load(kernel, function);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <string>
 
@@ -13,7 +14,7 @@ void dump_c_source(const ir::Kernel& kernel);
 /// Gives block functions their machine code. A fault leaves them to the interpreter, with one warning in all.
 class Jit {
 public:
-    explicit Jit(const std::string& compiler);
+    Jit(const std::string& compiler, std::chrono::milliseconds time_limit);
 
     /// Takes the code from the disk cache, and says whether it was there.
     bool load(const ir::Kernel& kernel, BlockFunction& function) const;

@@ -5,6 +5,9 @@ function(vgpu_strict target)
         -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wold-style-cast
         -Wnon-virtual-dtor -Woverloaded-virtual -Wimplicit-fallthrough -Wno-missing-field-initializers
         $<$<BOOL:${VGPU_WERROR}>:-Werror>)
+    if(VGPU_PRECOMPILE)
+        target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.hpp)
+    endif()
 endfunction()
 
 # Makes the current folder the library vgpu_<room>, which may include the rooms listed after its name.

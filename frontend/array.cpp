@@ -1,10 +1,9 @@
 #include "vgpu/array.hpp"
 
-#include <mutex>
-
 #include "frontend/access.hpp"
 #include "frontend/device_list.hpp"
 #include "frontend/primitives.hpp"
+#include "runtime/mutex.hpp"
 
 namespace vgpu {
 
@@ -14,7 +13,7 @@ namespace {
 
 /// The storage of a node without a place, which stands for an array that has not been built yet.
 struct Deferred : ir::Storage {
-    std::mutex mutex;
+    runtime::Mutex mutex;
     std::function<Array()> make;
     Array value;
 };

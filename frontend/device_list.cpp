@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <atomic>
 #include <charconv>
-#include <mutex>
 
 #include "backend_cpu/cpu_backend.hpp"
 #include "backend_gl/gl_backend.hpp"
 #include "ir/errors.hpp"
 #include "runtime/log.hpp"
+#include "runtime/mutex.hpp"
 #include "runtime/settings.hpp"
 #include "vgpu/devices.hpp"
 
@@ -23,7 +23,7 @@ struct OpenDevice : runtime::Device {
 };
 
 struct DeviceList {
-    std::recursive_mutex mutex;
+    runtime::Mutex mutex;
     std::vector<runtime::Device*> opened;
     std::atomic<runtime::Device*> current = nullptr;
     runtime::Device* best = nullptr;

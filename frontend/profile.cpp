@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <limits>
 #include <map>
-#include <mutex>
 #include <optional>
 
 #include "codegen/expression.hpp"
 #include "frontend/device_list.hpp"
 #include "frontend/primitives.hpp"
 #include "runtime/chrome_trace.hpp"
+#include "runtime/mutex.hpp"
 #include "vgpu/algebra.hpp"
 #include "vgpu/devices.hpp"
 #include "vgpu/inspect.hpp"
@@ -142,7 +142,7 @@ std::string table_of(Profile profile, runtime::Device& device) {
 }  // namespace
 
 Roofline roofline_of(runtime::Device& device) {
-    static std::mutex mutex;
+    static runtime::Mutex mutex;
     static auto* const known =
         new std::map<const runtime::Device*, Roofline>;  // Never destroyed, like the devices.
     const std::scoped_lock lock(mutex);

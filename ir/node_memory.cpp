@@ -2,6 +2,10 @@
 
 #include "ir/node.hpp"
 
+#ifndef __has_feature
+#define __has_feature(feature) 0  // NOLINT(bugprone-reserved-identifier): only Clang has it.
+#endif
+
 namespace vgpu::ir {
 namespace {
 
@@ -20,7 +24,8 @@ thread_local constinit Spares spares;
 
 /// Lets a thread keep spare nodes for as long as this lives.
 struct SpareKeeper {
-#ifndef __SANITIZE_ADDRESS__  // Reuse would hide a stale reference from the sanitiser.
+#if !defined(__SANITIZE_ADDRESS__) && \
+    !__has_feature(address_sanitizer)  // Reuse would hide a stale reference.
     SpareKeeper() { spares.room = 16384; }
 #endif
     ~SpareKeeper() {

@@ -31,7 +31,14 @@ void Trace::flatten(std::span<Node* const> roots, Occasion occasion) {
     scalars_.clear();
     named_.clear();
     largest_update_ = 0;
-    for (Node* root : roots) collect(root);
+    try {
+        for (Node* root : roots) collect(root);
+    } catch (...) {
+        // A mark that outlived a lack of memory would miswire the next trace.
+        for (const Entry& entry : entries_) entry.node->visit = -1;
+        stack_.clear();
+        throw;
+    }
     for (const Node* root : roots) entries_[root->visit].required = true;
     decide_what_to_keep(occasion);
     compute_key();
@@ -58,10 +65,10 @@ void Trace::collect(Node* root) {
 
 void Trace::append(Node* node) {
     const Operation& operation = node->operation;
-    node->visit = static_cast<int>(entries_.size());
-    if (node->name) named_.push_back(node->visit);
     Entry& entry = entries_.emplace_back();
+    node->visit = static_cast<int>(entries_.size()) - 1;
     entry.node = node;
+    if (node->name) named_.push_back(node->visit);
     entry.first_operand = static_cast<int>(operands_.size());
     entry.formula_cost = node->storage || is_always_kept(operation.op) ? no_formula : info(operation.op).cost;
     for (const NodeRef& operand : node->operands()) {

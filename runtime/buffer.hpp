@@ -58,6 +58,7 @@ struct Buffer final : ir::Storage {
     Allocation allocation;
     Origin origin;
     std::optional<ValueRange> range;
+    bool spoiled = false;  ///< An evaluation that was free to overwrite it failed half way.
 };
 
 }  // namespace vgpu::runtime

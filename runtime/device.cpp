@@ -8,6 +8,7 @@
 #include "runtime/counters.hpp"
 #include "runtime/evaluation.hpp"
 #include "runtime/log.hpp"
+#include "runtime/mutex.hpp"
 #include "runtime/names.hpp"
 #include "runtime/recompiles.hpp"
 #include "runtime/settings.hpp"
@@ -37,6 +38,7 @@ struct Device::State {
     std::shared_ptr<const Evaluation> find_or_prepare();
     /// While kernels are timed, the plan that runs has the names to list them under.
     const ir::Plan& plan_to_run(const Origin& origin);
+    void run(const Origin& origin);
     void deliver(const Origin& origin);
     void download(const ir::Node& node, std::span<std::byte> data) const {
         buffer_of(node).home->download(buffer_of(node), data);
@@ -49,7 +51,7 @@ struct Device::State {
     Executor* const fallback;
 
     /// Guards all below, and the operands and storage of this device's nodes.
-    std::mutex mutex;
+    Mutex mutex;
     LruCache<std::shared_ptr<const Evaluation>> plans{plan_cache_capacity};
     LruCache<std::pair<Origin, ir::Plan>> named_plans{plan_cache_capacity};
     RecompileWatch recompiles;
@@ -80,8 +82,26 @@ void Device::State::evaluate(std::span<const ir::NodeRef> wanted, ir::Occasion o
     const std::unique_ptr<Frame, void (*)(Frame*)> release(&frame, [](Frame* used) { used->clear(); });
     for (const ir::Node* input : trace.inputs())
         frame.push_back(std::static_pointer_cast<Buffer>(input->storage));
-    evaluation->executor->run(plan_to_run(origin), evaluation->programs, frame, trace.scalars());
+    run(origin);
     deliver(origin);
+}
+
+void Device::State::run(const Origin& origin) {
+    if (std::ranges::any_of(frame, &Buffer::spoiled))
+        fail("this array was lost when an earlier evaluation of it failed half way: compute it again");
+    const Evaluation& evaluation = *origin.evaluation;
+    const ir::Plan& steps = plan_to_run(origin);
+    try {
+        evaluation.executor->run(steps, evaluation.programs, frame, trace.scalars());
+    } catch (...) {
+        // Kernels run only on a complete frame. To run them again on what they overwrote would be wrong.
+        if (frame.size() == steps.buffer_bytes.size()) {
+            for (std::size_t k = 0; k < trace.inputs().size(); ++k) {
+                if (evaluation.graph.donated[k]) buffer_of(*trace.inputs()[k]).spoiled = true;
+            }
+        }
+        throw;
+    }
 }
 
 std::shared_ptr<Evaluation> Device::State::plan() {

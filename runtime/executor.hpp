@@ -1,13 +1,13 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <span>
 #include <vector>
 
 #include "ir/plan.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/lru.hpp"
+#include "runtime/mutex.hpp"
 #include "runtime/profiler.hpp"
 #include "runtime/tuner.hpp"
 
@@ -58,7 +58,7 @@ private:
     void run_kernel(const ir::Step& step, const Programs& programs, const Frame& frame, const Moment& moment);
     void gather_scalars(const ir::Step& step, const Moment& moment);
 
-    std::mutex mutex_;
+    Mutex mutex_;
     std::unique_ptr<Backend> backend_;
     Pool pool_;
     Profiler profiler_{*backend_};

@@ -8,37 +8,45 @@
 namespace vgpu::runtime {
 namespace {
 
-spdlog::logger* make_logger() {
-    // Outside spdlog's registry, so that the application's own logging stays as it is.
-    auto* logger = new spdlog::logger("vgpu", std::make_shared<spdlog::sinks::stderr_sink_mt>());
-    logger->set_pattern("[vgpu %l] %v");
-    logger->set_level(spdlog::level::warn);
+using Level = spdlog::level::level_enum;
+
+/// Messages are rare, so each has a logger of its own. That needs no lock, which a forked child could inherit
+/// locked, and it stays outside spdlog's registry, so that the application's own logging stays as it is.
+void print(Level level, std::string_view message) {
+    spdlog::logger logger("vgpu", std::make_shared<spdlog::sinks::stderr_sink_st>());
+    logger.set_pattern("[vgpu %l] %v");
+    logger.set_level(level);
+    logger.log(level, spdlog::string_view_t(message.data(), message.size()));
+}
+
+Level read_threshold() {
     const char* variable = std::getenv("VGPU_LOG");
     const std::string name = variable != nullptr ? variable : "";
-    const auto level = spdlog::level::from_str(name);
-    if (level != spdlog::level::off || name == "off") {
-        logger->set_level(level);
-    } else if (!name.empty()) {
-        logger->warn("VGPU_LOG is '{}', but it takes trace, debug, info, warn, error, critical or off", name);
+    const Level level = spdlog::level::from_str(name);
+    if (level != Level::off || name == "off") return level;
+    if (!name.empty()) {
+        print(Level::warn,
+              fmt::format("VGPU_LOG is '{}', but it takes trace, debug, info, warn, error, critical or off",
+                          name));
     }
-    return logger;
+    return Level::warn;
 }
 
-spdlog::logger& logger() {
-    static spdlog::logger* const made = make_logger();  // Never destroyed: global arrays log during exit.
-    return *made;
+bool logs(Level level) {
+    static const Level threshold = read_threshold();
+    return level >= threshold;
 }
 
-void write(spdlog::level::level_enum level, std::string_view message) {
-    logger().log(level, spdlog::string_view_t(message.data(), message.size()));
+void write(Level level, std::string_view message) {
+    if (logs(level)) print(level, message);
 }
 
 }  // namespace
 
-void log_debug(std::string_view message) { write(spdlog::level::debug, message); }
-void log_info(std::string_view message) { write(spdlog::level::info, message); }
-void log_warning(std::string_view message) { write(spdlog::level::warn, message); }
+void log_debug(std::string_view message) { write(Level::debug, message); }
+void log_info(std::string_view message) { write(Level::info, message); }
+void log_warning(std::string_view message) { write(Level::warn, message); }
 
-bool logs_debug() { return logger().should_log(spdlog::level::debug); }
+bool logs_debug() { return logs(Level::debug); }
 
 }  // namespace vgpu::runtime

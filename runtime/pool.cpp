@@ -50,6 +50,7 @@ std::unique_ptr<Memory> Pool::allocate(std::int64_t bytes) {
 }
 
 void Pool::give_back(std::unique_ptr<Memory> memory, std::int64_t bytes) noexcept {
+    if (mutex_.abandoned()) return;
     const std::scoped_lock lock(mutex_);
     if (spares_.size() == most_spares) trim_to(spare_bytes_ - 1);
     spares_.push_back({std::move(memory), bytes});

@@ -2,10 +2,10 @@
 
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "runtime/backend.hpp"
+#include "runtime/mutex.hpp"
 
 namespace vgpu::runtime {
 
@@ -30,7 +30,7 @@ private:
     void trim_to(std::int64_t bytes);
 
     Backend& backend_;
-    std::mutex mutex_;
+    Mutex mutex_;
     std::vector<Spare> spares_;  ///< The oldest first.
     std::int64_t spare_bytes_ = 0;
     std::int64_t used_bytes_ = 0;

@@ -156,6 +156,52 @@ TEST_CASE_FIXTURE(Fixture, "what a killed writer left is cleared, but not what a
     CHECK(fs::exists(folder / "new.vgpu-partial"));
 }
 
+TEST_CASE_FIXTURE(Fixture, "a writer that is killed in the middle of an entry harms no other") {
+    store(cache, 1);
+    const ChildProcess writer([&] {
+        // Passing the limit on a file's size is fatal.
+        const rlimit no_core{0, 0};
+        const rlimit limit{500, 500};
+        if (setrlimit(RLIMIT_CORE, &no_core) == 0 && setrlimit(RLIMIT_FSIZE, &limit) == 0) store(cache, 2);
+        return true;
+    });
+    REQUIRE_FALSE(writer.succeeded());
+    CHECK((holds(cache, 1) && !holds(cache, 2)));
+    store(cache, 2);
+    CHECK(holds(cache, 2));
+    CHECK(index()["entries"].size() == 2);
+}
+
+TEST_CASE_FIXTURE(Fixture, "a read-only folder costs one warning, and its entries still load") {
+    const auto use = [&] {
+        constexpr uid_t nobody = 65534;  // Root may write anywhere.
+        if (geteuid() == 0 && (chown(folder.path().c_str(), nobody, nobody) != 0 || seteuid(nobody) != 0))
+            return false;
+        store(cache, 1);
+        fs::permissions(folder.path(), fs::perms::owner_write, fs::perm_options::remove);
+        store(cache, 2);
+        store(cache, 3);
+        return holds(cache, 1) && !holds(cache, 2);
+    };
+    CHECK(warnings_from(use) == 1);
+    fs::permissions(folder.path(), fs::perms::owner_all);
+}
+
+TEST_CASE_FIXTURE(Fixture,
+                  "among 10,000 entries, a new process writes no index to load one or to store one") {
+    constexpr int entries = 10'000;
+    const auto files = runtime::cache::Folder::create(folder.path());
+    for (int k = 1; k < entries; ++k) runtime::cache::write_entry(files, key(k), payload(k % 100));
+    store(cache, 0);
+    REQUIRE(index()["entries"].size() == entries);
+    make_older(folder / "index.json", 1h);
+    const auto written = fs::last_write_time(folder / "index.json");
+    DiskCache later(folder.path());
+    CHECK(holds(later, 1));
+    store(later, entries);
+    CHECK(fs::last_write_time(folder / "index.json") == written);
+}
+
 TEST_CASE_FIXTURE(Fixture, "a new folder of any name is made private") {
     const std::string path = folder / "it's a \"deep\"/$folder";
     DiskCache deep(path);

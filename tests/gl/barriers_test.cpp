@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include <random>
+#include <set>
 #include <utility>
 
 #include "rig.hpp"
@@ -61,6 +63,44 @@ TEST_CASE_FIXTURE(Recorder, "a copy waits for dispatches, and its barrier does n
     pass(b, c);
     worker->call([&](Engine& engine) { engine.upload(b, std::vector<std::byte>(4)); });
     CHECK(recorded() == "d/cc|d/c");
+}
+
+TEST_CASE_FIXTURE(Recorder, "a long random stream has no hazard") {
+    std::vector<GLuint> buffers(200);
+    for (GLuint& buffer : buffers) buffer = buffer_of({0});
+    recorded();
+    std::minstd_rand random(
+        1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the stream must be the same each time.
+    // Since the last barrier of each kind.
+    std::set<GLuint> inputs;
+    std::set<GLuint> outputs;
+    std::set<GLuint> unready_to_copy;
+    int hazards = 0;
+    int barriers = 0;
+    constexpr int commands = 2000;
+    for (int k = 0; k < commands; ++k) {
+        const GLuint from = buffers[random() % buffers.size()];
+        const GLuint to = buffers[random() % buffers.size()];
+        random() % 16 == 0 ? static_cast<void>(read(from, 1)) : pass(from, to);
+        for (const char call : recorded()) {
+            if (call == '|') {
+                inputs.clear();
+                outputs.clear();
+                ++barriers;
+            } else if (call == '/') {
+                unready_to_copy.clear();
+            } else if (call == 'c') {
+                hazards += int{unready_to_copy.contains(from)};
+            } else {
+                hazards += int{outputs.contains(from) || outputs.contains(to) || inputs.contains(to)};
+                inputs.insert(from);
+                outputs.insert(to);
+                unready_to_copy.insert(to);
+            }
+        }
+    }
+    CHECK(hazards == 0);
+    CHECK((barriers > 0 && barriers < commands / 4));
 }
 
 }  // namespace
