@@ -1,6 +1,7 @@
 #include "backend_cpu/cpu_backend.hpp"
 
 #include <algorithm>
+#include <list>
 
 #include "backend_cpu/isa.hpp"
 #include "backend_cpu/jit.hpp"
@@ -39,6 +40,7 @@ void run(const Job& job, Threads& threads) {
         case ir::KernelKind::matmul: return run_matmul(job, threads);
         case ir::KernelKind::sort: return run_sort(job, threads);
         case ir::KernelKind::rows: return run_rows(job, threads);
+        case ir::KernelKind::custom: return run_custom(job);
         case ir::KernelKind::merge: internal_error("a kernel for a GPU was planned for the CPU");
     }
 }
@@ -86,15 +88,35 @@ public:
         auto& program = static_cast<CpuProgram&>(any_program);
         if (program.awaits_compile) compile_if_hot(program, dispatch.launch);
         buffers_.clear();
+        std::list<HostMemory> padded;
+        bool has_slack = true;
         for (std::size_t k = 0; k < dispatch.buffers.size(); ++k) {
-            buffers_.push_back({data_of(*dispatch.buffers[k]), dispatch.launch.buffer_sizes[k]});
+            auto& memory = static_cast<HostMemory&>(*dispatch.buffers[k]);
+            buffers_.push_back({memory.data(), dispatch.launch.buffer_sizes[k]});
+            if (!memory.is_borrowed()) continue;
+            has_slack = false;
+            // A kernel that copies a buffer reads it to the end of a whole allocation.
+            const std::size_t needed = buffers_.back().size * ir::bytes_of(program.kernel.buffers[k]);
+            if (needed <= memory.bytes()) continue;
+            copy(memory, padded.emplace_back(needed), memory.bytes());
+            buffers_.back().data = padded.back().data();
         }
         ++runtime::counters().dispatches;
-        run({program.kernel, program.bodies, program.point_cost, dispatch.launch, buffers_, dispatch.scalars},
+        run({program.kernel, program.bodies, program.point_cost, dispatch.launch, buffers_, dispatch.scalars,
+             has_slack},
             threads_);
     }
 
     void synchronize() override {}
+
+    std::unique_ptr<runtime::Memory> borrow(runtime::Foreign memory, std::size_t bytes) override {
+        return std::make_unique<HostMemory>(
+            std::span(static_cast<const std::byte*>(std::get<const void*>(memory)), bytes));
+    }
+    void copy(runtime::Memory& from, runtime::Memory& to, std::size_t bytes) override {
+        copy(data_of(from), bytes, data_of(to));
+    }
+    std::byte* map(runtime::Memory& memory) override { return data_of(memory); }
 
 private:
     void copy(const std::byte* from, std::size_t bytes, std::byte* to) {

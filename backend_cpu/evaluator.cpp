@@ -42,7 +42,7 @@ std::span<const std::byte* const> Evaluator::values(const Block& block) {
 }
 
 void Evaluator::store(const Block& block, bool past_cache) {
-    const auto& [kernel, bodies, cost, launch, buffers, scalars] = job_;
+    const auto& [kernel, bodies, cost, launch, buffers, scalars, has_slack] = job_;
     find_inputs(block);
     if (kernel.kind == ir::KernelKind::repeat) run_early_steps(block);
     for (std::size_t k = 0; k < outputs_.size(); ++k) {
@@ -95,7 +95,9 @@ const std::byte* Evaluator::addressed(const Block& block, const ir::Statement& s
     const int bytes = ir::bytes_of(statement.type);
     const codegen::Buffer* buffer =
         statement.op == ir::Op::load ? &job_.buffers[job_.kernel.accesses[statement.ref].buffer] : nullptr;
-    if (buffer != nullptr && footprint.contiguous && footprint.within(*buffer)) {
+    const std::int64_t margin = job_.has_slack ? 0 : std::int64_t{codegen::stream_slack} / bytes;
+    if (buffer != nullptr && footprint.contiguous &&
+        footprint.within({buffer->data, buffer->size - margin})) {
         return buffer->data + footprint.first * bytes;
     }
     if (reuse(stage, block) && stage.first_address == footprint.first) return stage.data;

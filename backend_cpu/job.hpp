@@ -14,9 +14,9 @@ struct Job {
     std::span<const std::shared_ptr<BlockFunction>> bodies;  ///< As in `ir::bodies_of`.
     std::int64_t point_cost;                                 ///< `ir::cost_of(kernel)`.
     const ir::Launch& launch;
-    std::span<const codegen::Buffer>
-        buffers;  ///< Each is followed by `codegen::stream_slack` readable bytes.
+    std::span<const codegen::Buffer> buffers;
     std::span<const ir::Bits> scalars;
+    bool has_slack = true;  ///< Each buffer is followed by `codegen::stream_slack` readable bytes.
 };
 
 // One function per kind of kernel. No result depends on the number of threads.
@@ -28,5 +28,6 @@ void run_scan(const Job& job, Threads& threads);
 void run_scatter(const Job& job, Threads& threads);
 void run_matmul(const Job& job, Threads& threads);
 void run_sort(const Job& job, Threads& threads);
+void run_custom(const Job& job);
 
 }  // namespace vgpu::cpu

@@ -25,8 +25,10 @@ std::byte* allocate(std::size_t bytes) {
 
 }  // namespace
 
-HostMemory::HostMemory(std::size_t bytes) : data_(allocate(bytes)) {}
+HostMemory::HostMemory(std::size_t bytes) : data_(allocate(bytes)), bytes_(bytes) {}
 
-HostMemory::~HostMemory() { std::free(data_); }
+HostMemory::~HostMemory() {
+    if (!borrowed_) std::free(data_);
+}
 
 }  // namespace vgpu::cpu

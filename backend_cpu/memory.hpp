@@ -11,18 +11,25 @@ namespace vgpu::cpu {
 
 inline constexpr std::size_t cache_line = 64;
 
-/// Bytes that start on a cache line, followed by the slack that a block function may read.
+/// Bytes that start on a cache line, followed by the slack that a block function may read, or else
+/// the application's bytes, which have neither.
 class HostMemory final : public runtime::Memory {
 public:
     explicit HostMemory(std::size_t bytes);
+    explicit HostMemory(std::span<const std::byte> borrowed)
+        : data_(const_cast<std::byte*>(borrowed.data())), bytes_(borrowed.size()), borrowed_(true) {}
     HostMemory(const HostMemory&) = delete;
     HostMemory& operator=(const HostMemory&) = delete;
     ~HostMemory() override;
 
     std::byte* data() const { return data_; }
+    std::size_t bytes() const { return bytes_; }
+    bool is_borrowed() const { return borrowed_; }
 
 private:
     std::byte* data_;
+    std::size_t bytes_;
+    bool borrowed_ = false;
 };
 
 /// Short-lived memory, cut from an area that its thread keeps, and from the heap if that runs out.

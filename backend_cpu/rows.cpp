@@ -22,7 +22,8 @@ public:
                whole.point_cost,
                whole.launch,
                whole.buffers,
-               whole.scalars},
+               whole.scalars,
+               whole.has_slack},
           evaluator_(job_, scratch) {}
 
     /// `terms` has, for each buffer that an earlier phase reduced into, what it combined.

@@ -33,6 +33,12 @@ bool is_software(std::string_view renderer) {
     return std::ranges::any_of(names, [&](const char* name) { return renderer.find(name) != renderer.npos; });
 }
 
+/// GL has no query for this. A GPU that is not known here is treated as one with memory of its own.
+bool is_integrated(std::string_view renderer) {
+    const auto has = [&](std::string_view name) { return renderer.find(name) != renderer.npos; };
+    return is_software(renderer) || has("V3D") || (has("Intel") && !has("Arc") && !has("DG") && !has("BMG"));
+}
+
 /// Watchdogs allow about half a second, and GPUs that have only ES are the slowest.
 std::int64_t dispatch_work(const DriverInfo& info, std::string_view vendor) {
     if (info.software || vendor.starts_with("NVIDIA")) return std::int64_t{1} << 38;
@@ -81,6 +87,7 @@ DriverInfo read_info(const GladGLContext& gl, const Route& route, Api api) {
             fmt::format("{}; {}; {}; {}", version_of(api).name, text(gl, GL_VENDOR), renderer, version),
         .software = route.software || is_software(renderer),
         .buffer_storage = gl.BufferStorage != nullptr,
+        .shares_memory = gl.BufferStorage != nullptr && is_integrated(renderer),
         .program_binaries = integer(gl, GL_NUM_PROGRAM_BINARY_FORMATS) > 0,
         .timer_queries = has_timestamps(gl),
     };
@@ -97,11 +104,11 @@ Driver::Driver(const Route& route, Api api) : context_(route.open(api)) {
 }
 
 void Driver::load_functions(Api api) {
-    const auto find = [](void* context, const char* name) {
-        return static_cast<const Context*>(context)->find_function(name);
+    const auto find = [](void* driver, const char* name) {
+        return static_cast<const Driver*>(driver)->find_function(name);
     };
     const auto load = api == Api::es ? gladLoadGLES2ContextUserPtr : gladLoadGLContextUserPtr;
-    if (load(&gl, find, context_.get()) < GLAD_MAKE_VERSION(version_of(api).major, version_of(api).minor)) {
+    if (load(&gl, find, this) < GLAD_MAKE_VERSION(version_of(api).major, version_of(api).minor)) {
         fail("the driver is too old");
     }
     if (api == Api::es) {

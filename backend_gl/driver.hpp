@@ -19,6 +19,7 @@ struct DriverInfo {
     std::string toolchain;  ///< All that a program binary depends on, besides its source.
     bool software = false;
     bool buffer_storage = false;  ///< Buffers can stay mapped while the GPU uses them.
+    bool shares_memory = false;   ///< The GPU has no memory of its own, so mapping a buffer is free.
     bool program_binaries = false;
     bool timer_queries = false;
     ir::Limits limits;
@@ -33,6 +34,7 @@ public:
     GladGLContext gl{};
 
     const DriverInfo& info() const { return info_; }
+    Context::Function find_function(const char* name) const { return context_->find_function(name); }
 
     /// Throws if anything has gone wrong so far. No result can be trusted after that, so it throws for good.
     void check();
@@ -40,6 +42,8 @@ public:
     void mark_failed(std::string_view cause);
     /// Marks the driver as failed, and throws as `check` does.
     [[noreturn]] void give_up(std::string_view cause);
+    /// Marks the driver as failed, unless `error` is GL_NO_ERROR.
+    void note_error(GLenum error);
     bool failed() const { return !failure_.empty(); }
 
     /// Makes a buffer that is bound to GL_COPY_WRITE_BUFFER, or throws `runtime::OutOfMemory`.
@@ -48,7 +52,6 @@ public:
 
 private:
     void load_functions(Api api);
-    void note_error(GLenum error);
 
     std::unique_ptr<Context> context_;
     DriverInfo info_;

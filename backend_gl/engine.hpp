@@ -32,8 +32,14 @@ public:
 
     GLuint create_buffer(std::size_t bytes);
     void delete_buffer(GLuint buffer);
+    void delete_all_buffers();
     void upload(GLuint buffer, std::span<const std::byte> data);
     void download(GLuint buffer, std::span<std::byte> data);
+    void copy(GLuint from, GLuint to, std::size_t bytes);
+    /// Maps a buffer until it is deleted. The driver must share memory.
+    std::byte* map(GLuint buffer);
+    /// The size of one of the application's buffers. Throws if it cannot be read.
+    std::size_t foreign_bytes(GLuint buffer);
 
     GLuint add_program(std::unique_ptr<LinkedProgram> program);
     void delete_program(GLuint program);
@@ -41,6 +47,8 @@ public:
     void dispatch(const DispatchCommand& command);
     /// Waits for the GPU.
     void finish();
+    /// Stops relying on what it has bound, since the application may have changed that.
+    void forget_bindings();
 
 private:
     void bind(GLuint binding, GLuint buffer);

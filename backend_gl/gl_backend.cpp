@@ -10,6 +10,7 @@
 #include "backend_gl/worker.hpp"
 #include "codegen/glsl.hpp"
 #include "ir/errors.hpp"
+#include "ir/plan.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/disk_cache.hpp"
 #include "runtime/dump.hpp"
@@ -22,15 +23,19 @@ namespace {
 constexpr std::size_t queued_upload_bytes = 16 << 10;
 
 /// A buffer or a program in the worker's context, which any thread may destroy.
+/// Without a worker, it is the application's.
 class Object {
 public:
     Object(std::shared_ptr<Worker> worker, Command::Kind deletion, GLuint name)
         : worker_(std::move(worker)), deletion_(deletion), name_(name) {}
     Object(const Object&) = delete;
     Object& operator=(const Object&) = delete;
-    ~Object() { worker_->release(deletion_, name_); }
+    ~Object() {
+        if (worker_) worker_->release(deletion_, name_);
+    }
 
     GLuint name() const { return name_; }
+    bool is_borrowed() const { return worker_ == nullptr; }
 
 private:
     std::shared_ptr<Worker> worker_;
@@ -41,6 +46,9 @@ private:
 struct GlMemory final : runtime::Memory {
     GlMemory(std::shared_ptr<Worker> worker, GLuint name, std::size_t size)
         : buffer(std::move(worker), Command::Kind::delete_buffer, name), bytes(size) {}
+    /// The application's buffer.
+    GlMemory(GLuint name, std::size_t size)
+        : buffer(nullptr, Command::Kind::delete_buffer, name), bytes(size) {}
 
     Object buffer;
     std::size_t bytes;
@@ -102,8 +110,8 @@ void write_dispatch(DispatchCommand& command, const GlProgram& program,
 
 class GlBackend final : public runtime::Backend {
 public:
-    explicit GlBackend(const Request& request)
-        : worker_(Worker::start(request)),
+    explicit GlBackend(std::shared_ptr<Worker> worker)
+        : worker_(std::move(worker)),
           limits_(runtime::settings().es31_minimum ? ir::Limits::es31_minimum() : worker_->info().limits) {}
     ~GlBackend() override { worker_->stop(); }
 
@@ -150,6 +158,7 @@ public:
     void dispatch(runtime::Program& prepared, const runtime::Dispatch& dispatch) override {
         const auto& program = static_cast<const GlProgram&>(prepared);
         const ir::Launch& launch = dispatch.launch;
+        if (worker_->is_guest() && dispatch_padded(prepared, dispatch)) return;
         check_buffers(program.kernel, dispatch, limits_);
         const std::int64_t share =
             std::min(codegen::groups_per_dispatch(program.kernel, launch, limits_), launch.groups);
@@ -166,7 +175,35 @@ public:
     }
 
     void synchronize() override {
-        worker_->call([](Engine& engine) { engine.finish(); });
+        if (worker_->is_reachable()) worker_->call([](Engine& engine) { engine.finish(); });
+    }
+
+    std::unique_ptr<runtime::Memory> borrow(runtime::Foreign memory, std::size_t bytes) override {
+        const GLuint name = std::get<unsigned>(memory);
+        std::size_t size = 0;
+        worker_->call([&](Engine& engine) { size = engine.foreign_bytes(name); });
+        if (size < bytes) fail("borrow: the array needs {} bytes, but buffer {} has {}", bytes, name, size);
+        return std::make_unique<GlMemory>(name, size);
+    }
+
+    void copy(runtime::Memory& from, runtime::Memory& to, std::size_t bytes) override {
+        worker_->call([&](Engine& engine) {
+            engine.copy(buffer_for_transfer(from, bytes), buffer_for_transfer(to, bytes), bytes);
+        });
+    }
+
+    std::byte* map(runtime::Memory& memory) override {
+        // The application may destroy its context, and the mapping with it, while a view still lives.
+        if (!worker_->info().shares_memory || worker_->is_guest()) return nullptr;
+        std::byte* address = nullptr;
+        worker_->call([&](Engine& engine) { address = engine.map(gl_memory(memory).buffer.name()); });
+        return address;
+    }
+
+    std::optional<unsigned> gl_name(runtime::Memory& memory) override {
+        if (!worker_->is_guest()) return std::nullopt;
+        worker_->call([](Engine& /*engine*/) {});  // Throws unless the buffer can be trusted.
+        return gl_memory(memory).buffer.name();
     }
 
     std::unique_ptr<runtime::Timer> make_timer() override {
@@ -175,6 +212,27 @@ public:
 
 private:
     bool is_es() const { return worker_->info().api == Api::es; }
+
+    /// Kernels read whole vectors, and a copy reads a whole allocation. If a borrowed buffer ends sooner,
+    /// this dispatches with a longer copy in its place, and says so.
+    bool dispatch_padded(runtime::Program& program, const runtime::Dispatch& wanted) {
+        constexpr std::int64_t vector_bytes = 16;
+        const ir::Kernel& kernel = static_cast<const GlProgram&>(program).kernel;
+        for (int k = 0; k < kernel.input_count; ++k) {
+            const GlMemory& memory = gl_memory(*wanted.buffers[k]);
+            const std::int64_t bytes = wanted.launch.buffer_sizes[k] * ir::bytes_of(kernel.buffers[k]);
+            if (!memory.buffer.is_borrowed() ||
+                std::cmp_less_equal(ir::round_up(bytes, vector_bytes), memory.bytes))
+                continue;
+            const auto padded = allocate(ir::allocation_bytes(bytes));
+            copy(*wanted.buffers[k], *padded, memory.bytes);
+            std::vector<runtime::Memory*> buffers(wanted.buffers.begin(), wanted.buffers.end());
+            buffers[k] = padded.get();
+            dispatch(program, {wanted.launch, buffers, wanted.scalars});
+            return true;
+        }
+        return false;
+    }
 
     /// Gives 0 if the cache has no binary that the driver takes.
     GLuint load_cached(const runtime::CacheKey& key, const codegen::Shader& shader) {
@@ -210,7 +268,12 @@ private:
 }  // namespace
 
 std::unique_ptr<runtime::Backend> make_backend(const Request& request) {
-    return std::make_unique<GlBackend>(request);
+    return std::make_unique<GlBackend>(Worker::start(request));
+}
+
+Adoption adopt_current_context(Loader loader) {
+    const std::shared_ptr<Worker> worker = Worker::adopt(loader);
+    return {std::make_unique<GlBackend>(worker), [worker] { worker->stop(); }};
 }
 
 std::vector<Adapter> adapters() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -20,6 +21,17 @@ struct Request {
 
 /// Throws an `Error` that says why, if no context can be had.
 std::unique_ptr<runtime::Backend> make_backend(const Request& request);
+
+/// Finds a GL function by its name.
+using Loader = void (*(*)(const char*))();
+
+struct Adoption {
+    std::unique_ptr<runtime::Backend> backend;
+    std::function<void()> leave;  ///< Deletes all that the back end has made. It throws from then on.
+};
+
+/// A back end that works in the application's context, on any thread that has it current.
+Adoption adopt_current_context(Loader loader);
 
 struct Adapter {
     std::string description;

@@ -61,6 +61,8 @@ struct MainThreadWatch {
 
 bool in_forked_child() { return forked.load(std::memory_order_relaxed); }
 
+bool drivers_are_alive() { return !in_forked_child() && !exiting.load(std::memory_order_relaxed); }
+
 void require_living_drivers() {
     if (in_forked_child()) {
         fail(

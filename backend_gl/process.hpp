@@ -11,6 +11,7 @@ namespace vgpu::gl {
 /// Whether this process is a fork of one that had called `watch_process`. It has none of that one's threads.
 bool in_forked_child();
 
+bool drivers_are_alive();
 /// Throws an `Error` that says why, if no driver may be called any more.
 void require_living_drivers();
 

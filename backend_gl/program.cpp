@@ -36,6 +36,11 @@ public:
         gl_.DeleteShader(name_);
     }
 
+    bool compiled() const {
+        GLint status = GL_FALSE;
+        gl_.GetShaderiv(name_, GL_COMPILE_STATUS, &status);
+        return status != GL_FALSE;
+    }
     std::string log() const { return read_log(gl_.GetShaderInfoLog, name_); }
 
 private:
@@ -66,6 +71,10 @@ std::unique_ptr<LinkedProgram> LinkedProgram::compile(Driver& driver, const code
     gl.LinkProgram(program->name_);
     if (!program->linked()) {  // Some drivers find compile errors only now.
         driver.check();
+        // The program's log often repeats the shader's.
+        if (shader.blame)
+            throw Error(shader.blame(attached.compiled() ? read_log(gl.GetProgramInfoLog, program->name_)
+                                                         : attached.log()));
         fail(
             "{} cannot compile a kernel:\n{}{}\nVGPU_DEVICE=cpu avoids this. Please report it, with the "
             "shaders that VGPU_DUMP=<folder> saves",

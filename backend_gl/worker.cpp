@@ -26,6 +26,14 @@ void execute(Engine& engine, const Command& command) {
     }
 }
 
+void execute_or_fail(Engine& engine, const Command& command) {
+    try {
+        execute(engine, command);
+    } catch (const std::exception& error) {
+        engine.driver().mark_failed(error.what());
+    }
+}
+
 }  // namespace
 
 std::shared_ptr<Worker> Worker::start(const Request& request) {
@@ -40,6 +48,20 @@ std::shared_ptr<Worker> Worker::start(const Request& request) {
         if (const auto living = weak.lock()) living->stop();
     });
     return worker;
+}
+
+std::shared_ptr<Worker> Worker::adopt(Loader loader) {
+    require_living_drivers();
+    watch_process();
+    return {new Worker(loader), [](Worker* old) { delete old; }};
+}
+
+Worker::Worker(Loader loader) : is_guest_(true), guest_(loader) { info_ = guest_->info(); }
+
+bool Worker::is_reachable() {
+    if (!is_guest_) return true;
+    const std::scoped_lock lock(queue_mutex_);
+    return guest_ && guest_->is_current();
 }
 
 Worker::Worker(const Request& request) {
@@ -77,6 +99,7 @@ void Worker::release(Command::Kind deletion, GLuint object) noexcept {
     if (in_forked_child()) return;
     const std::scoped_lock lock(queue_mutex_);
     if (stopped_) return;
+    if (is_guest_) return deletions_.push_back({.kind = deletion, .object = object});
     Command& command = next_place();
     command.kind = deletion;
     command.object = object;
@@ -87,6 +110,7 @@ void Worker::stop() {
     if (in_forked_child()) return;
     const std::scoped_lock lock(queue_mutex_);
     if (stopped_.exchange(true)) return;
+    if (is_guest_) return guest_.reset();
     next_place().kind = Command::Kind::stop;
     submitted_.advance();
     thread_.join();
@@ -96,6 +120,10 @@ std::unique_lock<std::mutex> Worker::lock_queue() {
     require_living_drivers();
     std::unique_lock lock(queue_mutex_);
     if (stopped_) fail("{} has been closed", info_.description);
+    if (is_guest_ && !guest_->is_current())
+        fail(
+            "this array belongs to a GlContext whose context is not current on this thread, or has been "
+            "lost");
     return lock;
 }
 
@@ -126,13 +154,20 @@ void Worker::serve(Engine& engine) {
         const Command& command = queue_[next % queue_.size()];
         if (command.kind == Command::Kind::stop) return;
         if (stopped_) engine.driver().mark_failed("it has been closed");
-        try {
-            execute(engine, command);
-        } catch (const std::exception& error) {
-            engine.driver().mark_failed(error.what());
-        }
+        execute_or_fail(engine, command);
         completed_.advance();
     }
+}
+
+void Worker::serve_as_guest() {
+    const Command& command = queue_[completed_.count() % queue_.size()];
+    completed_.advance();
+    const std::size_t bindings =
+        command.kind == Command::Kind::dispatch ? command.dispatch.buffers.size() : 0;
+    guest_->visit(bindings, [&](Engine& engine) {
+        for (const Command& deletion : std::exchange(deletions_, {})) execute_or_fail(engine, deletion);
+        execute_or_fail(engine, command);
+    });
 }
 
 }  // namespace vgpu::gl

@@ -6,6 +6,8 @@
 #include <functional>
 #include <span>
 
+#include "ir/custom.hpp"
+
 namespace vgpu::codegen {
 namespace {
 
@@ -208,6 +210,7 @@ std::string heading_of(const ir::Kernel& kernel, const ir::Launch& launch) {
 
 std::vector<std::string> expressions_of(const ir::Kernel& kernel) {
     using enum ir::KernelKind;
+    if (kernel.custom) return {kernel.custom->name};
     if (kernel.kind == stencil) return stencil_lines(kernel);
     const auto label = [&](int buffer) { return buffer_label(kernel, buffer); };
     const int last = static_cast<int>(kernel.buffers.size()) - 1;

@@ -4,6 +4,7 @@
 
 #include "codegen/glsl/buffers.hpp"
 #include "codegen/glsl/kinds.hpp"
+#include "ir/custom.hpp"
 #include "ir/errors.hpp"
 #include "ir/geometry.hpp"
 #include "ir/stencil.hpp"
@@ -14,6 +15,7 @@ namespace {
 using ir::KernelKind;
 
 int invocations_of(const ir::Kernel& kernel, const ir::Limits& limits) {
+    if (kernel.custom) return kernel.custom->group_size;
     return kernel.stencil ? ir::product(kernel.stencil->invocations) : ir::group_size(limits);
 }
 
@@ -41,6 +43,7 @@ Shader print_glsl(const ir::Kernel& kernel, const GlslTarget& target) {
         case KernelKind::scan: print_scan(source); break;
         case KernelKind::matmul: print_matmul(source); break;
         case KernelKind::merge: print_merge(source); break;
+        case KernelKind::custom: return glsl::print_custom(*kernel.custom, target);
         case KernelKind::sort: internal_error("a whole sort was planned for a GPU");
     }
     return source.finish(invocations_of(kernel, target.limits), declare_buffers(source));

@@ -40,6 +40,8 @@ struct Shader {
     std::vector<Uniform> uniforms;  ///< A driver may drop some as unused.
     int invocations = 0;
     int shared_bytes = 0;
+    /// For the user's own code: makes a driver's log into a message about the user's lines.
+    std::function<std::string(const std::string& log)> blame;
 };
 
 Shader print_glsl(const ir::Kernel& kernel, const GlslTarget& target);

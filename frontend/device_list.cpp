@@ -25,6 +25,7 @@ struct OpenDevice : runtime::Device {
 struct DeviceList {
     runtime::Mutex mutex;
     std::vector<runtime::Device*> opened;
+    std::vector<runtime::Device*> removed;
     std::atomic<runtime::Device*> current = nullptr;
     runtime::Device* best = nullptr;
     std::string why_no_gpu;
@@ -46,9 +47,7 @@ runtime::Device& open_cpu() {
 }
 
 runtime::Device& open_gl(std::string_view name, const gl::Request& request) {
-    auto backend = gl::make_backend(request);
-    runtime::Device& fallback = open_cpu();
-    return *list().opened.emplace_back(new OpenDevice(std::string(name), std::move(backend), &fallback));
+    return add_device(name, gl::make_backend(request));
 }
 
 bool is_usable(const gl::Adapter& adapter) { return adapter.desktop || adapter.es; }
@@ -100,6 +99,19 @@ runtime::Device& open_device(std::string_view operation, std::string_view name) 
 std::vector<runtime::Device*> opened_devices() {
     const std::scoped_lock lock(list().mutex);
     return list().opened;
+}
+
+runtime::Device& add_device(std::string_view name, std::unique_ptr<runtime::Backend> backend) {
+    const std::scoped_lock lock(list().mutex);
+    runtime::Device& fallback = open_cpu();
+    return *list().opened.emplace_back(new OpenDevice(std::string(name), std::move(backend), &fallback));
+}
+
+void remove_device(runtime::Device& device) {
+    const std::scoped_lock lock(list().mutex);
+    std::erase(list().opened, &device);
+    list().removed.push_back(&device);
+    if (list().current == &device) list().current = nullptr;
 }
 
 runtime::Device& current_device() {

@@ -13,6 +13,11 @@ namespace vgpu::frontend {
 runtime::Device& open_device(std::string_view operation, std::string_view name);
 std::vector<runtime::Device*> opened_devices();
 
+/// Opens a device that falls back to the CPU.
+runtime::Device& add_device(std::string_view name, std::unique_ptr<runtime::Backend> backend);
+/// Forgets a device's name, and that it was the default. Its arrays may still refer to it.
+void remove_device(runtime::Device& device);
+
 /// Where new arrays go.
 runtime::Device& current_device();
 

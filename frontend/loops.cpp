@@ -6,6 +6,7 @@
 
 #include "frontend/checks.hpp"
 #include "frontend/tape.hpp"
+#include "ir/custom.hpp"
 #include "ir/faults.hpp"
 #include "runtime/device.hpp"
 #include "vgpu/iterate.hpp"
@@ -108,6 +109,10 @@ Arrays unrolled(const TracedBody& body, const std::vector<ir::Node*>& order, std
         rebind(copies[&node_of(body.step)], primitive::constant(step, int32, {}, place_of(body.step)));
         for (std::size_t k = 0; k < state.size(); ++k) rebind(copies[&node_of(body.state[k])], state[k]);
         for (const ir::Node* node : order) {
+            if (node->operation.custom) {
+                fail("iterate: the custom kernel {} cannot be in a loop that a gradient passes through",
+                     node->operation.custom->name);
+            }
             std::array<Array, 3> operands;
             std::size_t count = 0;
             for (const ir::NodeRef& operand : node->operands())

@@ -38,7 +38,7 @@ private:
     /// Works out a value's footprint, and says which limit it breaks.
     Cut measure(int id) {
         const Value& value = graph_[id];
-        if (value.op == Op::loop) return Cut::none;
+        if (has_results(value.op)) return Cut::none;
         const int rank = rank_of(value.shape);
         Footprint& footprint = footprints_[id] = {Bulk::of(value.op, rank)};
         for (const int operand : fused_operands(id)) {

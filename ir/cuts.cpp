@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/custom.hpp"
 #include "ir/index.hpp"
 
 namespace vgpu::ir {
@@ -22,8 +23,8 @@ bool is_small_part(const Shape& part, const Shape& whole) {
 
 bool has_own_kernel(Op op) {
     using enum Op;
-    return op == reduce || op == scan || op == scatter || op == argsort || op == matmul || op == loop ||
-           op == result;
+    return op == reduce || op == scan || op == scatter || op == argsort || op == matmul || op == result ||
+           has_results(op);
 }
 
 /// What is known of a value from its operands alone.
@@ -95,6 +96,8 @@ private:
             facts_[operand].patched = true;
         } else if (value.op == Op::matmul) {
             cut(source_of_views(graph_, cuts_, operand), Cut::read_from_memory);
+        } else if (value.op == Op::custom) {
+            if (k < value.custom->arrays()) cut(operand, Cut::read_from_memory);
         } else if (value.op == Op::argsort || value.op == Op::loop || (value.op == Op::gather && k == 0)) {
             cut(operand, Cut::read_from_memory);
         } else if (value.op == Op::restride && !facts_[operand].flat) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "ir/custom.hpp"
 #include "ir/tasks.hpp"
 
 namespace vgpu::ir {
@@ -78,7 +79,7 @@ private:
         return true;
     }
 
-    /// A loop's arrays are its states, one after another.
+    /// The arrays of a loop or a custom kernel are its results, one after another.
     void name_arrays(Schedule& schedule) const {
         for (int id = 0; id < graph_.size(); ++id) {
             const Value& value = graph_[id];
@@ -87,9 +88,10 @@ private:
                 schedule.array_of[id] = schedule.array_of[value.operands[0]] +
                                         static_cast<int>(value.op == Op::result ? value.count : 0);
                 if (!value.name.empty()) schedule.arrays[schedule.array_of[id]].name = value.name;
-            } else if (value.op == Op::loop) {
+            } else if (has_results(value.op)) {
                 schedule.array_of[id] = static_cast<int>(schedule.arrays.size());
-                for (int k = 0; k < value.body->states(); ++k) schedule.add_array(graph_[value.operands[k]]);
+                const int results = value.custom ? value.custom->outputs : value.body->states();
+                for (int k = 0; k < results; ++k) schedule.add_array(graph_[value.operands[k]]);
             } else {
                 schedule.array_of[id] = schedule.add_array(value);
             }

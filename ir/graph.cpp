@@ -18,7 +18,7 @@ std::uint64_t fingerprint(const Value& value) {
 bool same_operation(const Value& a, const Value& b) {
     return a.op == b.op && a.type == b.type && a.combine == b.combine && a.axes == b.axes &&
            a.unique == b.unique && a.count == b.count && a.shape == b.shape && a.map == b.map &&
-           a.body == b.body;
+           a.body == b.body && a.custom == b.custom;
 }
 
 }  // namespace vgpu::ir

@@ -1,5 +1,6 @@
 #include "ir/kernel.hpp"
 
+#include "ir/custom.hpp"
 #include "ir/stencil.hpp"
 
 namespace vgpu::ir {
@@ -46,8 +47,8 @@ int cost_of_code(const Kernel& kernel) {
 }  // namespace
 
 std::string_view name_of(KernelKind kind) {
-    constexpr std::array names{"map",  "repeated map", "stencil",        "reduction", "row kernel",
-                               "scan", "scatter",      "matrix product", "sort",      "merge"};
+    constexpr std::array names{"map",     "repeated map",   "stencil", "reduction", "row kernel",   "scan",
+                               "scatter", "matrix product", "sort",    "merge",     "custom kernel"};
     return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -86,6 +87,7 @@ Hash hash_of(const Kernel& kernel) {
     words.put_code(kernel);
     for (const Kernel& phase : kernel.phases) words.put_code(phase);
     if (kernel.stencil) words.put_stencil(*kernel.stencil);
+    if (kernel.custom) words.put(kernel.custom->hash.low, kernel.custom->hash.high);
     return words.hash();
 }
 

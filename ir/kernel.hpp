@@ -36,6 +36,8 @@ enum class KernelKind : std::uint8_t {
     sort,
     /// One pass of a sort on a GPU: merges runs of `Launch::run` keys. It reads and writes keys and order.
     merge,
+    /// The user's own code. The domain is its invocations, and it reads its outputs too.
+    custom,
 };
 
 std::string_view name_of(KernelKind kind);
@@ -85,6 +87,7 @@ struct Store {
     int feeds = -1;          ///< For repeat: the load, if any, that gives this value in the next step.
 };
 
+struct Custom;
 struct Stencil;
 
 /// The structure of a kernel: everything that its code depends on, and no size, offset or scalar.
@@ -111,6 +114,7 @@ struct Kernel {
     int first_series = 0;
     int series = 0;
     std::shared_ptr<const Stencil> stencil;
+    std::shared_ptr<const Custom> custom;
     /// For rows: maps and reductions with the buffers, accesses and launch of this kernel.
     /// A phase may load its own row's result from an earlier reduction, or its own element from an earlier
     /// map.
@@ -157,6 +161,8 @@ struct Launch {
     std::vector<Affine> addresses;
     std::vector<Box> boxes;
     std::vector<std::int64_t> buffer_sizes;  ///< In elements.
+    /// Has the CPU function. Kernels that differ in nothing else share a program.
+    std::shared_ptr<const Custom> custom;
 
     std::int64_t steps = 1;  ///< For repeat and stencil.
     PerAxis tile{};          ///< For stencil: a tile's extents, with its halo.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/custom.hpp"
 #include "ir/plan.hpp"
 
 namespace vgpu::ir {
@@ -31,6 +32,20 @@ bool counts_fit(const Step& step) {
            std::ranges::max(launch.buffer_sizes) <= largest_count;
 }
 
+std::optional<std::string> find_obstacle(const Custom& custom, const Limits& limits) {
+    if (custom.arrays() > limits.buffers) {
+        return fmt::format("the kernel {} has {} arrays, and the device allows {}", custom.name,
+                           custom.arrays(), limits.buffers);
+    }
+    if (custom.group_size > limits.invocations) {
+        return fmt::format("the kernel {} has groups of {}, and the device allows {}", custom.name,
+                           custom.group_size, limits.invocations);
+    }
+    if (!limits.has_float64 && std::ranges::count(custom.parameters, float64, &Parameter::type) > 0)
+        return "the device has no float64";
+    return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<std::string> find_obstacle(const Plan& plan, const Limits& limits) {
@@ -43,6 +58,7 @@ std::optional<std::string> find_obstacle(const Plan& plan, const Limits& limits)
     std::optional<std::string> obstacle;
     for_each_kernel(plan, [&](const Step& step) {
         if (!limits.has_float64 && uses_float64(step.kernel)) obstacle = "the device has no float64";
+        if (step.kernel.custom && !obstacle) obstacle = find_obstacle(*step.kernel.custom, limits);
         if (!counts_fit(step)) obstacle = "a kernel has more elements than 32-bit addresses can count";
     });
     return obstacle;

@@ -2,11 +2,14 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 
 #include "ir/ops.hpp"
 #include "ir/types.hpp"
 
 namespace vgpu::ir {
+
+struct Custom;
 
 /// Maps the coordinates `i` of a view to those of its source: source[k] = start[k] + step[k] * i[axis[k]].
 /// A source axis with step 0 stays at its start. An axis of the view that none follows is broadcast.
@@ -43,11 +46,12 @@ struct AxisMap {
 ///                                           are 1-d. Positions outside base are skipped; the last write wins
 ///   reduce       (source)                   `combine` over the axes in `axes`, which `shape` omits
 ///   scan         (source)                   the running `combine` along the one axis in `axes`
-///   argsort      (keys)                     the stable int32 order of uint32 or uint64 keys, on the last
-///   axis matmul       (..., m, k), (..., k, n)   float32 or float64, with equal batch axes state a loop
-///   body's view of a state array, or of the int32 step number loop         (see `LoopOperands`) `count`
-///   steps of a body; has no value of its own result       (loop)                     the final value of
-///   state number `count`
+///   argsort      (keys)                     the stable int32 order of uint32 or uint64 keys, by last axis
+///   matmul       (..., m, k), (..., k, n)   float32 or float64, with equal batch axes
+///   state                                   a loop body's view of a state, or of the int32 step number
+///   loop         (see `LoopOperands`)       `count` steps of a body; has no value of its own
+///   custom       (see `Custom`)             `count` invocations of `custom`; has no value of its own
+///   result       (loop or custom)           the final value of state or output number `count`
 ///
 /// A view may reach outside its source where an overlay hides those elements.
 /// Reduce and scan take bool (maximum and minimum only) and the 32- and 64-bit types.
@@ -61,6 +65,7 @@ struct Operation {
     Bits bits = 0;
     Shape shape;
     AxisMap map;
+    std::shared_ptr<const Custom> custom;
 };
 
 /// Where each operand of a loop with n states stands: n initial values, n `state` nodes, the n values that
@@ -75,6 +80,9 @@ struct LoopOperands {
 
     int states;
 };
+
+/// Whether an op gives its values through `result` nodes. Each starts as the operand of the same number.
+constexpr bool has_results(Op op) { return op == Op::loop || op == Op::custom; }
 
 constexpr bool has_map(Op op) {
     return op == Op::view || op == Op::restride || op == Op::update || op == Op::overlay;

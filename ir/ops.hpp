@@ -39,6 +39,7 @@ enum class TypeRule : std::uint8_t {
     OP(matmul,        2, structural, 0,  "") \
     OP(state,         0, structural, 0,  "") \
     OP(loop,         -1, structural, 0,  "") \
+    OP(custom,       -1, structural, 0,  "") \
     OP(result,        1, structural, 0,  "") \
     OP(load,          0, structural, 2,  "")  /* only in kernels */ \
     OP(inside,        0, structural, 2,  "")  /* only in kernels */ \

@@ -18,7 +18,7 @@ Bits one(DType type) {
 
 /// The constant that a value is because it, or what it combines, is empty.
 std::optional<Bits> constant_of_nothing(const Graph& graph, const Value& value) {
-    if (value.op == Op::loop || value.op == Op::input) return std::nullopt;
+    if (has_results(value.op) || value.op == Op::input) return std::nullopt;
     if (has_no_elements(value)) return 0;
     const bool combines = value.op == Op::reduce || value.op == Op::matmul || value.op == Op::gather;
     if (!(combines || is_view(value.op)) || !has_no_elements(graph[value.operands[0]])) return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/custom.hpp"
 #include "ir/geometry.hpp"
 #include "ir/layout.hpp"
 #include "ir/loops/strategy.hpp"
@@ -47,6 +48,7 @@ public:
         if (cuts_[id_] == Cut::patch) return add_patch();
         switch (value_.op) {
             case Op::reduce: return add_reduction();
+            case Op::custom: return add_custom();
             case Op::scan: return add_scan();
             case Op::scatter: return add_scatter();
             case Op::matmul: return add_matmul();
@@ -219,6 +221,25 @@ private:
             body.graph.offer_name(body.graph.outputs[value.slot].value, value.name);
         }
         return body;
+    }
+
+    void add_custom() {
+        const Custom& custom = *value_.custom;
+        Draft draft(KernelKind::custom, value_.count, schedule_.arrays);
+        Step& step = draft.step;
+        // Unlike `read`, `write` gives each parameter a buffer of its own, even if two are one array.
+        for (int k = custom.outputs; k < custom.arrays(); ++k) draft.write(array(value_.operands[k]));
+        step.kernel.input_count = custom.inputs;
+        std::vector<Edit> edits;
+        for (int k = 0; k < custom.outputs; ++k) {
+            draft.write(array(id_) + k);
+            edits.push_back({array(value_.operands[k]), array(id_) + k});
+        }
+        for (int k = custom.arrays(); k < std::ssize(value_.operands); ++k)
+            step.scalars.push_back({operand(k).slot, operand(k).bits, operand(k).type});
+        step.kernel.custom = step.launch.custom = value_.custom;
+        step.launch.groups = ceil_div(value_.count, custom.group_size);
+        add(std::move(step)).edits = std::move(edits);
     }
 
     void add_loop() {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "ir/custom.hpp"
+
 namespace vgpu::ir {
 namespace {
 
@@ -19,7 +21,7 @@ void adopt_loop_result(Node& node) {
 bool is_always_kept(Op op) {
     using enum Op;
     return op == update || op == scatter || op == reduce || op == scan || op == argsort || op == matmul ||
-           op == store || op == loop || op == result;
+           op == store || op == result || has_results(op);
 }
 
 }  // namespace
@@ -152,6 +154,8 @@ void Trace::compute_key() {
         } else if (entry.operand_count > 0) {
             *word++ = static_cast<int>(operation.combine) | operation.axes << 8 | int{operation.unique} << 16;
             *word++ = operation.count;
+            // A cached plan keeps its kernels alive, so no other can take the address.
+            if (operation.custom) *word++ = reinterpret_cast<std::intptr_t>(operation.custom.get());
         }
     }
     key_ = hash_words({words_.data(), word});
@@ -181,8 +185,11 @@ Graph Trace::graph() const {
         const Entry& entry = entries_[position];
         if (entry.node->storage) {
             graph.donated.push_back(donates(entry));
-        } else if (entry.node->operation.op == Op::loop) {
-            for (int k = 0; entry.required && k < LoopOperands(entry.operand_count).states; ++k) {
+        } else if (has_results(entry.node->operation.op)) {
+            const Custom* custom = entry.node->operation.custom.get();
+            const int results =
+                custom != nullptr ? custom->outputs : LoopOperands(entry.operand_count).states;
+            for (int k = 0; entry.required && k < results; ++k) {
                 const Operation& state = node(operands(entry)[k]).operation;
                 const Operation result{
                     .op = Op::result, .type = state.type, .count = k, .shape = state.shape};

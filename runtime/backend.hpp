@@ -3,8 +3,10 @@
 #include <chrono>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "ir/kernel.hpp"
@@ -48,6 +50,9 @@ public:
     virtual std::vector<Time> collect() = 0;
 };
 
+/// Memory that the application owns: an address on the CPU, or the name of a GL buffer.
+using Foreign = std::variant<const void*, unsigned>;
+
 /// The language of a back end's kernels.
 enum class Language : std::uint8_t { c, glsl, glsl_es };
 
@@ -78,6 +83,23 @@ public:
 
     /// A timer on the device's own clock, or null if it has none. Its calls count as calls of the back end.
     virtual std::unique_ptr<Timer> make_timer() { return nullptr; }
+
+    // A back end that shares nothing with the application leaves the rest as it is.
+
+    /// Wraps `bytes` of the application's memory, which is only ever read. It need have no slack at its end.
+    virtual std::unique_ptr<Memory> borrow(Foreign /*memory*/, std::size_t /*bytes*/) {
+        throw Error("borrow: this device cannot borrow memory");
+    }
+    virtual void copy(Memory& from, Memory& to, std::size_t bytes) {
+        std::vector<std::byte> data(bytes);
+        download(from, data);
+        upload(to, data);
+    }
+    /// Waits for earlier work, and gives the address at which the host can read and write an allocation for
+    /// as long as it lives. Null if the host does not share the device's memory.
+    virtual std::byte* map(Memory& /*memory*/) { return nullptr; }
+    /// The name of an allocation in the application's GL context, if the device is such a context.
+    virtual std::optional<unsigned> gl_name(Memory& /*memory*/) { return std::nullopt; }
 };
 
 }  // namespace vgpu::runtime

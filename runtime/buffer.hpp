@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <vector>
 
+#include "ir/errors.hpp"
 #include "ir/node.hpp"
 #include "runtime/pool.hpp"
 
@@ -26,10 +28,12 @@ struct ValueRange {
     std::int64_t greatest = 0;
 };
 
-/// Memory on loan from a pool.
+/// Memory on loan from a pool, or from the application.
 class Allocation {
 public:
     Allocation(Pool& pool, std::int64_t bytes) : pool_(&pool), memory_(pool.take(bytes)), bytes_(bytes) {}
+    Allocation(std::unique_ptr<Memory> borrowed, std::int64_t bytes)
+        : memory_(std::move(borrowed)), bytes_(bytes) {}
     Allocation(Allocation&&) noexcept = default;
     Allocation& operator=(Allocation&& other) noexcept {
         std::swap(pool_, other.pool_);
@@ -38,26 +42,42 @@ public:
         return *this;
     }
     ~Allocation() {
-        if (memory_) pool_->give_back(std::move(memory_), bytes_);
+        if (memory_ && !is_borrowed()) pool_->give_back(std::move(memory_), bytes_);
     }
 
     Memory& memory() const { return *memory_; }
     std::int64_t bytes() const { return bytes_; }
+    bool is_borrowed() const { return pool_ == nullptr; }
 
 private:
-    Pool* pool_;
+    Pool* pool_ = nullptr;
     std::unique_ptr<Memory> memory_;
     std::int64_t bytes_;
+};
+
+/// Keeps an array's memory as it is, while the application looks at it.
+struct Loan {
+    ir::NodeRef node;  ///< So that no evaluation overwrites it.
+    std::vector<Allocation>
+        left;  ///< What the array has moved out of since, which the pool must not have yet.
 };
 
 /// The storage of an evaluated array.
 struct Buffer final : ir::Storage {
     Buffer(Executor& executor, Allocation memory) : home(&executor), allocation(std::move(memory)) {}
 
-    Executor* home;  ///< That of the array's device, or of its fallback.
+    /// Throws if the elements are lost.
+    Executor& holder() const {
+        if (home == nullptr)
+            fail("borrow: this array needs borrowed elements that could not be copied when the borrow ended");
+        return *home;
+    }
+
+    Executor* home;  ///< That of the array's device, or of its fallback. Null if the elements are lost.
     Allocation allocation;
     Origin origin;
     std::optional<ValueRange> range;
+    std::weak_ptr<Loan> loan;
     bool spoiled = false;  ///< An evaluation that was free to overwrite it failed half way.
 };
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <map>
 
+#include "ir/custom.hpp"
 #include "ir/errors.hpp"
 #include "ir/trace.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/evaluation.hpp"
 #include "runtime/log.hpp"
-#include "runtime/mutex.hpp"
 #include "runtime/names.hpp"
 #include "runtime/recompiles.hpp"
 #include "runtime/settings.hpp"
@@ -27,6 +27,24 @@ std::atomic<bool>& fast_math_flag() {
 
 Buffer& buffer_of(const ir::Node& node) { return static_cast<Buffer&>(*node.storage); }
 
+/// The user's CPU function may throw in the middle of a plan, and the inputs must survive that.
+void plan_on(Executor& executor, Evaluation& evaluation) {
+    const ir::Limits& limits = executor.backend().limits();
+    ir::Graph& graph = evaluation.graph;
+    if (!limits.gpu && std::ranges::count(graph.values, ir::Op::custom, &ir::Value::op) > 0)
+        graph.donated.assign(graph.donated.size(), false);
+    evaluation.executor = &executor;
+    evaluation.plan = ir::make_plan(graph, limits);
+}
+
+void require_cpu_functions(const Evaluation& evaluation) {
+    ir::for_each_kernel(evaluation.plan, [&](const ir::Step& step) {
+        if (!step.kernel.custom || step.kernel.custom->on_host) return;
+        fail("{}: the kernel has no cpu function, but must run on the CPU, since {}",
+             step.kernel.custom->name, evaluation.obstacle);
+    });
+}
+
 }  // namespace
 
 struct Device::State {
@@ -41,7 +59,7 @@ struct Device::State {
     void run(const Origin& origin);
     void deliver(const Origin& origin);
     void download(const ir::Node& node, std::span<std::byte> data) const {
-        buffer_of(node).home->download(buffer_of(node), data);
+        buffer_of(node).holder().download(buffer_of(node), data);
     }
     /// What evaluating a node would do, or did.
     Origin inspect(const ir::NodeRef& node);
@@ -51,7 +69,7 @@ struct Device::State {
     Executor* const fallback;
 
     /// Guards all below, and the operands and storage of this device's nodes.
-    Mutex mutex;
+    GuardedMutex mutex;
     LruCache<std::shared_ptr<const Evaluation>> plans{plan_cache_capacity};
     LruCache<std::pair<Origin, ir::Plan>> named_plans{plan_cache_capacity};
     RecompileWatch recompiles;
@@ -105,13 +123,12 @@ void Device::State::run(const Origin& origin) {
 }
 
 std::shared_ptr<Evaluation> Device::State::plan() {
-    auto evaluation = std::make_shared<Evaluation>(
-        Evaluation{.graph = trace.graph(), .order = trace.order(), .executor = &executor});
-    evaluation->plan = ir::make_plan(evaluation->graph, executor.backend().limits());
+    auto evaluation =
+        std::make_shared<Evaluation>(Evaluation{.graph = trace.graph(), .order = trace.order()});
+    plan_on(executor, *evaluation);
     if (auto obstacle = ir::find_obstacle(evaluation->plan, executor.backend().limits())) {
         evaluation->obstacle = std::move(*obstacle);
-        evaluation->executor = fallback;
-        evaluation->plan = ir::make_plan(evaluation->graph, fallback->backend().limits());
+        plan_on(*fallback, *evaluation);
     }
     ir::for_each_kernel(evaluation->plan, [&](const ir::Step& /*step*/) { ++evaluation->kernels; });
     return evaluation;
@@ -126,6 +143,7 @@ std::shared_ptr<const Evaluation> Device::State::find_or_prepare() {
         return *known;
     }
     const auto evaluation = plan();
+    if (!evaluation->obstacle.empty()) require_cpu_functions(*evaluation);
     if (!evaluation->obstacle.empty() && !fallbacks.contains(evaluation->obstacle)) {
         log_info(fmt::format("work for {} moves to the CPU, since {}", name, evaluation->obstacle));
     }
@@ -158,7 +176,7 @@ void Device::State::deliver(const Origin& origin) {
             return buffer;
         };
         ir::Node& node = trace.node(target);
-        if (node.operation.op != ir::Op::loop) {
+        if (!ir::has_results(node.operation.op)) {
             ir::set_storage(node, take());
             continue;
         }
@@ -223,6 +241,11 @@ void Device::synchronize() { state_->executor.synchronize(); }
 void Device::set_name(const ir::NodeRef& node, std::string_view name) {
     const std::scoped_lock lock(state_->mutex);
     node->name = name.empty() ? nullptr : std::make_shared<const std::string>(name);
+}
+
+void Device::with_executor(const std::function<void(Executor&)>& use) {
+    const std::scoped_lock lock(state_->mutex);
+    use(state_->executor);
 }
 
 std::string Device::glsl(const ir::NodeRef& node) {

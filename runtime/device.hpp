@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -35,6 +36,8 @@ public:
     /// Evaluates a node and copies its elements. Throws if its fault is set.
     void read(const ir::NodeRef& node, std::span<std::byte> data);
     void synchronize();
+    /// Calls `use` while no evaluation runs, so that it may change the storage of this device's nodes.
+    void with_executor(const std::function<void(Executor&)>& use);
 
     /// Gives a node the name that the calls below show for it. An empty one takes its name away.
     void set_name(const ir::NodeRef& node, std::string_view name);

@@ -37,8 +37,10 @@ Profile Executor::profile() {
 
 void Executor::move_here(Buffer& buffer) {
     std::vector<std::byte> data(buffer.allocation.bytes());
-    buffer.home->download(buffer, data);
-    buffer.allocation = std::move(upload(data)->allocation);
+    buffer.holder().download(buffer, data);
+    const auto moved = upload(data);
+    if (const auto loan = buffer.loan.lock()) loan->left.push_back(std::move(buffer.allocation));
+    buffer.allocation = std::move(moved->allocation);
     buffer.home = this;
 }
 

@@ -6,8 +6,8 @@
 
 #include "ir/plan.hpp"
 #include "runtime/buffer.hpp"
+#include "runtime/guarded_mutex.hpp"
 #include "runtime/lru.hpp"
-#include "runtime/mutex.hpp"
 #include "runtime/profiler.hpp"
 #include "runtime/tuner.hpp"
 
@@ -35,6 +35,15 @@ public:
     void download(const Buffer& buffer, std::span<std::byte> data);
     void synchronize();
     Profile profile();
+    /// Takes over the elements of a buffer that another executor holds.
+    void move_here(Buffer& buffer);
+
+    /// Calls `use(backend, pool)`, and has both to itself meanwhile.
+    template <class Use>
+    auto with_backend(const Use& use) {
+        const std::scoped_lock lock(mutex_);
+        return use(*backend_, pool_);
+    }
 
     Programs prepare(const ir::Plan& plan, bool fast_math);
     /// Takes a frame with the plan's inputs, and completes it. It finds all its memory before it changes any,
@@ -50,7 +59,6 @@ private:
         std::int64_t steps = 1;  ///< In this pass.
     };
 
-    void move_here(Buffer& buffer);
     Programs prepare_locked(const ir::Plan& plan, bool fast_math);
     std::shared_ptr<Tuner> tuner_for(const ir::Step& step);
     void run_steps(const ir::Plan& plan, const Programs& programs, Frame& frame, const Moment& moment);
@@ -58,7 +66,7 @@ private:
     void run_kernel(const ir::Step& step, const Programs& programs, const Frame& frame, const Moment& moment);
     void gather_scalars(const ir::Step& step, const Moment& moment);
 
-    Mutex mutex_;
+    GuardedMutex mutex_;
     std::unique_ptr<Backend> backend_;
     Pool pool_;
     Profiler profiler_{*backend_};

@@ -27,6 +27,7 @@ std::string under_name(std::string_view name, const std::string& label) {
 }
 
 bool writes_a_part(const ir::Step& step, int buffer) {
+    if (step.kernel.custom) return true;
     if (step.kernel.kind != ir::KernelKind::map) return step.kernel.kind == ir::KernelKind::scatter;
     return ir::count_of(step.launch, 0, step.kernel.rank) < step.launch.buffer_sizes[buffer];
 }

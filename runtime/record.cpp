@@ -26,7 +26,7 @@ std::int64_t phase_of(const ir::Operation& operation) {
 void relieve(const ir::NodeRef& node, std::int64_t backlog) {
     const ir::Op op = node->operation.op;
     // A view may be far larger than its source, and a loop has no value.
-    if (node->open_loops != 0 || op == ir::Op::loop || (ir::is_view(op) && backlog < 3 * backlog_limit))
+    if (node->open_loops != 0 || ir::has_results(op) || (ir::is_view(op) && backlog < 3 * backlog_limit))
         return;
     const std::int64_t phase = phase_of(node->operation);
     const bool is_state = node->assigned.load(std::memory_order_relaxed);

@@ -34,6 +34,7 @@ std::string join_sources(const Origin& origin, const ir::Limits& limits, const P
 std::string annotated_c(const ir::Kernel& kernel) {
     std::string text;
     for (const std::string& line : codegen::expressions_of(kernel)) text += fmt::format("// {}\n", line);
+    if (kernel.custom) return text + "// A custom kernel runs its own cpu function.\n";
     if (ir::bodies_of(kernel).empty())
         return text + fmt::format("// A {} is built in.\n", ir::name_of(kernel.kind));
     int stream = 0;

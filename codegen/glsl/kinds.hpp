@@ -15,4 +15,7 @@ void print_matmul(Source& source);
 void print_merge(Source& source);
 void print_stencil(Source& source);
 
+/// Puts the declarations of its parameters before the user's code.
+Shader print_custom(const ir::Custom& custom, const GlslTarget& target);
+
 }  // namespace vgpu::codegen::glsl

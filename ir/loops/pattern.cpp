@@ -14,6 +14,8 @@ constexpr int fewest_steps = 4;
 constexpr int longest_plain_chain = 64;
 constexpr int deepest_history = 3;  ///< In steps.
 constexpr int most_periods_tried = 256;
+/// The size that a custom kernel counts for, so that no step begins between it and its results.
+constexpr std::int64_t no_state = std::int64_t{1} << 44;
 constexpr std::int64_t effort_per_value = 400;
 
 bool is_formula(const Value& value) { return value.op == Op::scalar || value.op == Op::iota; }
@@ -153,8 +155,9 @@ private:
         std::vector<std::int64_t> changes(period * (deepest_history + 1) + 1);
         for (int place = 0; place < period; ++place) {
             const Value& value = graph_[pattern.start + place];
+            const std::int64_t bytes = has_results(value.op) ? no_state : byte_count(value);
             const std::int64_t weight =
-                (byte_count(value) + 1) * (is_view(value.op) ? 4 : 1) * (value.op == Op::update ? 1 : 2);
+                (bytes + 1) * (is_view(value.op) ? 4 : 1) * (value.op == Op::update ? 1 : 2);
             changes[place + 1] += weight;
             changes[place + 1 + lifetimes[place]] -= weight;
         }
@@ -183,7 +186,8 @@ private:
         for (int id = pattern.start; id < last; ++id) {
             if (!conforms(pattern, regular, id, &pattern.states)) return false;
         }
-        return !pattern.states.empty();
+        const auto has_no_value = [&](const auto& state) { return has_results(graph_[state.second].op); };
+        return !pattern.states.empty() && std::ranges::none_of(pattern.states, has_no_value);
     }
 
     /// Ends the pattern at the first value that is needed after it and is not a final state.

@@ -1,0 +1,105 @@
+#include "ir/custom.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <sstream>
+
+#include "codegen/glsl/kinds.hpp"
+
+namespace vgpu::codegen::glsl {
+namespace {
+
+/// A launch with more groups than one dispatch allows is split, which the user's code must not notice.
+constexpr std::string_view whole_launch_ids = R"(
+uvec3 vgpu_group_id() { return gl_WorkGroupID + uvec3(vgpu_first_group, 0, 0); }
+uvec3 vgpu_invocation_id() { return vgpu_group_id() * gl_WorkGroupSize + gl_LocalInvocationID; }
+#define gl_WorkGroupID vgpu_group_id()
+#define gl_GlobalInvocationID vgpu_invocation_id()
+#define gl_NumWorkGroups uvec3(vgpu_groups, 1, 1)
+)";
+
+Names lines_of(const std::string& text) {
+    Names lines;
+    std::istringstream stream(text);
+    for (std::string line; std::getline(stream, line);) lines.push_back(line);
+    return lines;
+}
+
+std::string_view unindented(std::string_view line) {
+    return line.substr(std::min(line.find_first_not_of(" \t"), line.size()));
+}
+
+UniformType uniform_type(DType type) {
+    if (ir::is_float(type)) return type == float32 ? UniformType::float1 : UniformType::double1;
+    return type == int32 ? UniformType::int1 : UniformType::uint1;
+}
+
+/// Follows each message of a log with the line that it is about. Drivers start a message with `0:12(5): `,
+/// `0(12) : ` or `ERROR: 0:12: `.
+std::string quote_lines(const std::string& log, const Names& lines, int declarations) {
+    std::string text;
+    for (const std::string& message : lines_of(log)) {
+        const std::size_t place = std::min(message.find_first_of("0123456789"), message.size());
+        const std::size_t reason = message.find(": ", place);
+        int line = 0;
+        std::sscanf(message.c_str() + place, "%*1d%*1[:(]%9d", &line);
+        if (line < 1 || line > std::ssize(lines) || reason == std::string::npos) {
+            text += message.empty() ? "" : '\n' + message;
+            continue;
+        }
+        text +=
+            fmt::format("\n{}: {}\n    {}",
+                        line > declarations ? fmt::format("line {}", line - declarations) : "a declaration",
+                        message.substr(reason + 2), unindented(lines[line - 1]));
+    }
+    return text;
+}
+
+void declare_parameters(const ir::Custom& custom, Code& code, Shader& shader) {
+    const auto uniform = [&](const std::string& name, DType type, auto value) {
+        code.line("uniform {} {};", type_name(type), name);
+        shader.uniforms.push_back({name, uniform_type(type), value});
+    };
+    for (int k = 0; k < std::ssize(custom.parameters); ++k) {
+        const auto& [name, type] = custom.parameters[k];
+        if (const int scalar = k - custom.arrays(); scalar >= 0) {
+            uniform(name, type, [=](const Arguments& given) { return given.scalars[scalar]; });
+            continue;
+        }
+        const int buffer = (k + custom.inputs) % custom.arrays();
+        code.line("layout(std430, binding = {0}) {1}buffer vgpu_buffer{0} {{ {2} {3}[]; }};", buffer,
+                  k < custom.outputs ? "" : "readonly ", type_name(type), name);
+        uniform(name + "_size", int32,
+                [=](const Arguments& given) { return given.launch.buffer_sizes[buffer]; });
+    }
+    uniform("invocations", int32, [](const Arguments& given) { return given.launch.extents[0]; });
+    uniform("vgpu_groups", int32, [](const Arguments& given) { return given.launch.groups; });
+    uniform("vgpu_first_group", int32, [](const Arguments& given) { return given.first_group; });
+}
+
+}  // namespace
+
+Shader print_custom(const ir::Custom& custom, const GlslTarget& target) {
+    Code head;
+    head.line("#version {}", target.es ? "310 es" : "430");
+    head.line("// vgpu custom kernel {} {}", custom.name, ir::to_hex(custom.hash));
+    Names own_lines = lines_of(custom.glsl);
+    for (std::string& line : own_lines) {
+        // These must come before any declaration.
+        if (unindented(line).starts_with("#extension")) head.line("{}", std::exchange(line, ""));
+    }
+    if (target.es) head.line("precision highp float;\nprecision highp int;");
+    head.line("\nlayout(local_size_x = {}) in;\n", custom.group_size);
+    Shader shader{.invocations = custom.group_size};
+    declare_parameters(custom, head, shader);
+    head.line("{}", whole_launch_ids);
+
+    shader.source = fmt::format("{}{}\n", head.text(), fmt::join(own_lines, "\n"));
+    shader.blame = [name = custom.name, lines = lines_of(shader.source),
+                    declarations = static_cast<int>(lines_of(head.text()).size())](const std::string& log) {
+        return fmt::format("{}: the kernel does not compile:{}", name, quote_lines(log, lines, declarations));
+    };
+    return shader;
+}
+
+}  // namespace vgpu::codegen::glsl
