@@ -50,6 +50,7 @@ void solve(example::Program& program, const Settings& settings) {
         canvas = example::add_points(std::exp(-2.5 * dt) * canvas, position(slice(), 0), position(slice(), 1),
                                      50 * dt * colour);
         vg::eval(canvas);
+        program.show(1 - vg::exp(-canvas));
         bar.advance();
     }
     bar.erase();

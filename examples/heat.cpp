@@ -71,6 +71,7 @@ void solve(example::Program& program, const Settings& settings) {
             steps, [&](Array now) { return heat_step(now, rate); }, u);
         program.dump_glsl(u);
         vg::eval(u);
+        program.show(u, {.colormap = vg::Colormap::inferno});
     });
     fmt::print("after {:.4g} s: peak {:.6g}, mean {:.6g}\n", dt * settings.steps, vg::max(u).item<double>(),
                vg::mean(u).item<double>());

@@ -73,6 +73,7 @@ void solve(example::Program& program, const Settings& settings) {
         vg::eval(swarm);
         density(slice(), frame) = vg::histogram(sideways(swarm), rows, {-2.1, 2.1}).first;
         vg::eval(density);
+        program.show(vg::log1p(density), {.colormap = vg::Colormap::inferno});
         bar.advance();
     }
     bar.erase();

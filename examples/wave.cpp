@@ -39,11 +39,13 @@ void solve(example::Program& program, int size, double duration) {
     Array u = train_at(0.17), last = train_at(0.17 - dt);
     vg::eval(u, last, open);
 
+    const vg::ImageOptions colours{.colormap = vg::Colormap::coolwarm, .low = -0.4, .high = 0.4};
     const auto advance = [&](int steps) {
         std::tie(u, last) = vg::iterate(
             steps, [&](Array now, Array before) { return wave_step(now, before, open); }, u, last);
         program.dump_glsl(u);
         vg::eval(u, last);
+        program.show(vg::where(wall, NAN, u), colours);
     };
     const auto centre = [&] { return (vg::sum(x * u * u) / vg::sum(u * u)).item<double>(); };
     const double first_energy = energy(u, last), first_centre = centre();
@@ -56,8 +58,7 @@ void solve(example::Program& program, int size, double duration) {
 
     example::in_batches(static_cast<int>(std::lround(duration / dt)), advance);
     program.check_near("relative change of energy", energy(u, last) / first_energy - 1, 0, 1e-3);
-    program.save_picture(vg::where(wall, NAN, u),
-                         {.colormap = vg::Colormap::coolwarm, .low = -0.4, .high = 0.4});
+    program.save_picture(vg::where(wall, NAN, u), colours);
 }
 
 int main(int argc, char** argv) {

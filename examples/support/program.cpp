@@ -7,6 +7,8 @@
 #include <cmath>
 #include <cstdlib>
 #include <filesystem>
+#include <optional>
+#include <vgpu/window.hpp>
 
 namespace example {
 namespace {
@@ -28,6 +30,8 @@ std::string judge_output(const std::string& path) {
     return folder.empty() ? "" : CLI::ExistingDirectory(folder.string());
 }
 
+struct WindowClosed {};
+
 }  // namespace
 
 struct Program::State {
@@ -39,7 +43,9 @@ struct Program::State {
     std::string output;
     bool dump_glsl = false;
     bool report = false;
+    bool show = false;
     bool failed = false;
+    std::optional<vg::Window> window;
 };
 
 Program::Program(const std::string& name, const std::string& description, Picture picture)
@@ -53,6 +59,7 @@ Program::Program(const std::string& name, const std::string& description, Pictur
         app.add_option("--output", state_->output, "The PNG file to write")
             ->capture_default_str()
             ->check(judge_output);
+        app.add_flag("--show", state_->show, "Watch in a window: space pauses, and Escape quits");
     }
 }
 
@@ -79,12 +86,22 @@ void Program::option(const std::string& flag, std::string& text, const std::stri
 int Program::run(int argc, char** argv, const std::function<void()>& solve) {
     try {
         state_->app.parse(argc, argv);
+        if (state_->show) {
+            const vg::Window& window = state_->window.emplace(state_->app.get_name());
+            if (state_->device.empty() && std::getenv("VGPU_DEVICE") == nullptr)
+                state_->device = window.device();
+        }
         if (!state_->device.empty()) vg::set_default_device(state_->device);
         fmt::print("device: {}\n", vg::default_device());
         const auto start = std::chrono::steady_clock::now();
         solve();
         const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
         fmt::print("took {:.2f} s\n{}", time.count(), state_->report ? vg::report() : "");
+        std::fflush(stdout);
+        if (state_->window) state_->window->wait();
+        return state_->failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    } catch (const WindowClosed&) {
+        fmt::print("stopped, since the window was closed\n");
         return state_->failed ? EXIT_FAILURE : EXIT_SUCCESS;
     } catch (const CLI::ParseError& error) {
         return state_->app.exit(error) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -99,7 +116,12 @@ void Program::dump_glsl(const vg::Array& a) {
     if (std::exchange(state_->dump_glsl, false)) fmt::print("{}\n", vg::glsl(a));
 }
 
+void Program::show(const vg::Array& a, const vg::ImageOptions& options) {
+    if (state_->window && !state_->window->show(a, options)) throw WindowClosed{};
+}
+
 void Program::save_picture(const vg::Array& a, const vg::ImageOptions& options) {
+    if (state_->window) state_->window->show(a, options);
     vg::save_image(state_->output, a, options);
     fmt::print("wrote {}\n", state_->output);
 }

@@ -14,8 +14,8 @@ namespace example {
 
 enum class Picture : bool { no, yes };
 
-/// What all examples share: a command line with --help, --device, --dump-glsl, --report and --output, and
-/// checks that decide the exit status.
+/// What all examples share: a command line with --help, --device, --dump-glsl, --report, --output and
+/// --show, and checks that decide the exit status.
 class Program {
 public:
     Program(const std::string& name, const std::string& description, Picture picture = Picture::yes);
@@ -31,6 +31,9 @@ public:
 
     /// With --dump-glsl, prints the shaders that compute `a`. Only the first call prints.
     void dump_glsl(const vg::Array& a);
+    /// With --show, draws a frame. If the user has closed the window, the program ends.
+    void show(const vg::Array& a, const vg::ImageOptions& options = {});
+    /// With --show, the picture also stays on the screen until the user closes it.
     void save_picture(const vg::Array& a, const vg::ImageOptions& options = {});
 
     // These print their verdict. NaN never passes.

@@ -83,20 +83,33 @@ Scale scale_of(const Array& a, const std::vector<double>& values, const ImageOpt
     return {low, high};
 }
 
-void check_shape(const Shape& shape, const ImageOptions& options) {
+const Stops& stops_of(Colormap map) {
+    return map == Colormap::viridis ? viridis : map == Colormap::inferno ? inferno : coolwarm;
+}
+
+}  // namespace
+
+void check_picture(const Shape& shape, const ImageOptions& options) {
     const bool has_channels = shape.size() == 3 && shape[2] <= 4;
     if ((shape.size() != 2 && !has_channels) || ir::element_count(shape) == 0) {
         fail("an image has the shape (height, width) or (height, width, 1 to 4), not {}", to_string(shape));
     }
     if (has_channels && options.colormap) fail("a colour map takes a 2-d array, not {}", to_string(shape));
-    check_image_size(shape[0], shape[1]);
 }
 
-}  // namespace
+Palette palette_of(Colormap map) {
+    Palette palette;
+    for (int level = 0; level < std::ssize(palette); ++level) {
+        const auto [red, green, blue] = level < 256 ? colour_at(stops_of(map), level / 255.0) : nan_colour;
+        palette[level] = {red, green, blue, std::byte{255}};
+    }
+    return palette;
+}
 
 HostArray paint(const Array& a, const ImageOptions& options) {
     const Shape shape = a.shape();
-    check_shape(shape, options);
+    check_picture(shape, options);
+    check_image_size(shape[0], shape[1]);
     const std::vector<double> values = a.to_vector<double>();
     const Scale scale = scale_of(a, values, options);
     const bool plain = a.ndim() == 3 || a.dtype() == uint8 || a.dtype() == bool_;
@@ -109,7 +122,7 @@ HostArray paint(const Array& a, const ImageOptions& options) {
         });
         return pixels;
     }
-    const Stops& stops = map == Colormap::viridis ? viridis : map == Colormap::inferno ? inferno : coolwarm;
+    const Stops& stops = stops_of(map);
     HostArray pixels({shape[0], shape[1], 3}, uint8);
     auto next = pixels.bytes().begin();
     for (const double value : values)

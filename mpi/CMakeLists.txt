@@ -1,0 +1,3 @@
+vgpu_room(mpi frontend)
+target_link_libraries(vgpu_mpi PRIVATE MPI::MPI_CXX)
+vgpu_extension(mpi MPI::MPI_CXX)
