@@ -185,7 +185,8 @@ Findings list_devices() {
 Findings doctor(std::vector<std::string> devices) {
     utsname system{};
     uname(&system);
-    const bool has_compiler = cpu::CCompiler(cpu::Options{}.compiler).found();
+    const cpu::Options options;
+    const bool has_compiler = cpu::CCompiler(options.compiler, options.compile_time_limit).found();
     Findings findings{
         {"version", VGPU_VERSION},
         {"system", fmt::format("{} {} {}", &system.sysname[0], &system.release[0], &system.machine[0])},
