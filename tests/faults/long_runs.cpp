@@ -1,6 +1,7 @@
 // Large arrays and long runs, on the CPU.
 
 #include <malloc.h>
+#include <unistd.h>
 
 #include <functional>
 
@@ -25,6 +26,8 @@ std::int64_t late_growth(int steps, const std::function<void(int)>& step) {
     return peaks[1] - peaks[0];
 }
 
+bool machine_is_small() { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) < std::int64_t{3} << 30; }
+
 /// Less than one byte for each late step of a million.
 constexpr std::int64_t noise_bytes = 400'000;
 
@@ -32,7 +35,7 @@ constexpr std::int64_t noise_bytes = 400'000;
 
 TEST_SUITE_BEGIN("native_heap");
 
-TEST_CASE("an array may have more than 2^31 elements") {
+TEST_CASE("an array may have more than 2^31 elements" * doctest::skip(machine_is_small())) {
     if (delegated()) return;
     constexpr std::int64_t edge = std::int64_t{1} << 31;
     constexpr std::int64_t size = edge + 1024;
