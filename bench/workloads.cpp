@@ -120,7 +120,7 @@ const std::map<std::string, Workload>& workloads() {
         {"softmax", {rows, [](const Arrays& s) { return Arrays{softmax(s[0], -1)}; }}},
         {"matmul", {cubes(2, 2), [](const Arrays& s) { return Arrays{matmul(s[0], s[1])}; }}},
         {"correlate",
-         {image, [](const Arrays& s) { return Arrays{correlate2d(s[0], s[1], vg::Mode::valid)}; }}},
+         {image, [](const Arrays& s) { return Arrays{correlate2d(s[0], s[1], vg::Convolve::valid)}; }}},
         {"cumsum", {cubes(1, 1), [](const Arrays& s) { return Arrays{cumsum(s[0], 0)}; }}},
         {"sort", {cubes(1, 1), [](const Arrays& s) { return Arrays{sort(s[0])}; }}},
         {"double_pendulum", {cubes(3, 1), double_pendulum}},

@@ -24,16 +24,16 @@ Array blur(const Array& grey, int sigma) {
     const int radius = 3 * sigma;
     const Array weights = vg::softmax(-0.5 * vg::square(vg::arange(-radius, radius + 1) / sigma));
     const Array padded = vg::pad(grey, radius, vg::Pad::edge);
-    const Array along_rows = vg::correlate2d(padded, weights(newaxis, slice()), vg::Mode::valid);
-    return vg::correlate2d(along_rows, weights(slice(), newaxis), vg::Mode::valid);
+    const Array along_rows = vg::correlate2d(padded, weights(newaxis, slice()), vg::Convolve::valid);
+    return vg::correlate2d(along_rows, weights(slice(), newaxis), vg::Convolve::valid);
 }
 
 /// How steeply the brightness changes, per pixel.
 Array sobel(const Array& grey) {
     const Array kernel = vg::array({{-1, 0, 1}, {-2, 0, 2}, {-1, 0, 1}}) / 8;
     const Array padded = vg::pad(grey, 1, vg::Pad::edge);
-    return vg::hypot(vg::correlate2d(padded, kernel, vg::Mode::valid),
-                     vg::correlate2d(padded, vg::transpose(kernel), vg::Mode::valid));
+    return vg::hypot(vg::correlate2d(padded, kernel, vg::Convolve::valid),
+                     vg::correlate2d(padded, vg::transpose(kernel), vg::Convolve::valid));
 }
 
 constexpr double disc_radius = 0.17;

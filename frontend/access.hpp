@@ -14,8 +14,10 @@ struct Access {
     using Origin = Selection::Origin;
     using SubscriptKind = Subscript::Kind;
 
+    /// Null for a default-constructed array, and a placeholder for a deferred one.
+    static ir::Node* held(const Array& a) { return static_cast<ir::Node*>(a.node_); }
     static ir::Node& node(const Array& a) {
-        return a.node_ != nullptr && a.node_->place != nullptr ? *a.node_ : resolve(a);
+        return held(a) != nullptr && held(a)->place != nullptr ? *held(a) : resolve(a);
     }
     static Array wrap(ir::NodeRef node) {
         Array a;

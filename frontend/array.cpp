@@ -30,7 +30,7 @@ Array frontend::deferred(std::function<Array()> make) {
 
 ir::Node& detail::Access::resolve(const Array& a) {
     if (a.node_ == nullptr) return empty_node();
-    auto& later = static_cast<Deferred&>(*a.node_->storage);
+    auto& later = static_cast<Deferred&>(*held(a)->storage);
     const std::scoped_lock lock(later.mutex);
     if (later.make) {
         rebind(later.value, later.make());
@@ -39,17 +39,17 @@ ir::Node& detail::Access::resolve(const Array& a) {
     return node(later.value);
 }
 
-Array::Array(const Array& other) noexcept : node_(ir::NodeRef(other.node_).release()) {}
+Array::Array(const Array& other) noexcept : node_(ir::NodeRef(Access::held(other)).release()) {}
 
 Array& Array::operator=(const Array& other) & noexcept { return *this = Array(other); }
 
 Array& Array::operator=(Array&& other) & noexcept {
     rebind(*this, std::move(other));
-    if (node_ != nullptr) node_->assigned.store(true, std::memory_order_relaxed);
+    if (node_ != nullptr) Access::held(*this)->assigned.store(true, std::memory_order_relaxed);
     return *this;
 }
 
-void Array::release() noexcept { ir::NodeRef::adopt(node_); }
+void Array::release() noexcept { ir::NodeRef::adopt(Access::held(*this)); }
 
 // A default-constructed array answers these without opening a device.
 Shape Array::shape() const { return node_ == nullptr ? Shape{0} : shape_of(*this); }

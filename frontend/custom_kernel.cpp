@@ -77,6 +77,8 @@ Array scalar_for(Name name, const ir::Parameter& parameter, const Scalar& number
 
 }  // namespace
 
+struct CustomKernel::State : ir::Custom {};
+
 std::span<std::byte> CustomKernel::Call::find(Role role, std::string_view name, DType type) const {
     const std::vector<ir::Parameter>& parameters = kernel_->parameters;
     const auto k = std::ranges::find(parameters, name, &ir::Parameter::name) - parameters.begin();
@@ -101,12 +103,11 @@ CustomKernel::CustomKernel(const Definition& definition) {
     if (definition.group_size < 1)
         fail("{}: group_size is {}, but must be at least 1", name, definition.group_size);
 
-    const auto kernel =
-        std::make_shared<ir::Custom>(ir::Custom{.name = name,
-                                                .outputs = static_cast<int>(definition.outputs.size()),
-                                                .inputs = static_cast<int>(definition.inputs.size()),
-                                                .group_size = definition.group_size,
-                                                .glsl = definition.glsl});
+    const auto kernel = std::make_shared<State>(State{{.name = name,
+                                                       .outputs = static_cast<int>(definition.outputs.size()),
+                                                       .inputs = static_cast<int>(definition.inputs.size()),
+                                                       .group_size = definition.group_size,
+                                                       .glsl = definition.glsl}});
     for (const auto* list : {&definition.outputs, &definition.inputs, &definition.scalars}) {
         for (const Parameter& parameter : *list)
             kernel->parameters.push_back({parameter.name, parameter.type});

@@ -36,27 +36,28 @@ Array weighted_windows(const Array& image, const Array& kernel) {
     return total;
 }
 
-/// Where `Mode::same` puts the centre of a kernel of even extent.
+/// Where `Convolve::same` puts the centre of a kernel of even extent.
 enum class Centre : std::uint8_t { early, late };
 
-Array correlated(Name name, const Array& image, const Array& kernel, Mode mode, Centre centre) {
+Array correlated(Name name, const Array& image, const Array& kernel, Convolve mode, Centre centre) {
     check_axes_between(name, image, 2, 2);
     check_axes_between(name, kernel, 2, 2);
     check_same_device(name, image, kernel);
     if (image.size() == 0 || kernel.size() == 0) fail("{}: an operand is empty", name);
     const Shape& size = shape_of(image);
     const Shape& taps = shape_of(kernel);
-    if (mode == Mode::valid && (taps[0] > size[0] || taps[1] > size[1])) {
+    if (mode == Convolve::valid && (taps[0] > size[0] || taps[1] > size[1])) {
         if (taps[0] >= size[0] && taps[1] >= size[1])
             return flip(correlated(name, kernel, image, mode, centre));
-        fail("{}: with Mode::valid, one of {} and {} must cover the other", name, to_string(size),
+        fail("{}: with Convolve::valid, one of {} and {} must cover the other", name, to_string(size),
              to_string(taps));
     }
     std::vector<std::pair<std::int64_t, std::int64_t>> widths;
     for (const std::int64_t extent : taps) {
-        const std::int64_t reach = mode == Mode::valid ? 0 : extent - 1;
+        const std::int64_t reach = mode == Convolve::valid ? 0 : extent - 1;
         const std::int64_t before = (centre == Centre::early ? reach : extent) / 2;
-        widths.push_back(mode == Mode::same ? std::pair{before, reach - before} : std::pair{reach, reach});
+        widths.push_back(mode == Convolve::same ? std::pair{before, reach - before}
+                                                : std::pair{reach, reach});
     }
     const DType type = common_type(image, kernel);
     const auto widened = [&](const Array& a) {
@@ -67,15 +68,15 @@ Array correlated(Name name, const Array& image, const Array& kernel, Mode mode, 
 
 }  // namespace
 
-Array correlate2d(const Array& image, const Array& kernel, Mode mode) {
+Array correlate2d(const Array& image, const Array& kernel, Convolve mode) {
     return correlated("correlate2d", image, kernel, mode, Centre::early);
 }
 
-Array convolve2d(const Array& image, const Array& kernel, Mode mode) {
+Array convolve2d(const Array& image, const Array& kernel, Convolve mode) {
     return correlated("convolve2d", image, flip(kernel), mode, Centre::late);
 }
 
-Array convolve(const Array& a, const Array& b, Mode mode) {
+Array convolve(const Array& a, const Array& b, Convolve mode) {
     check_axes_between("convolve", a, 0, 1);
     check_axes_between("convolve", b, 0, 1);
     if (a.size() < b.size()) return convolve(b, a, mode);

@@ -20,13 +20,12 @@ struct Run {
 };
 
 Run resolve(Name name, const slice& range, std::int64_t extent) {
-    if (range.step.given && range.step.value == 0) fail("{}: the step of a slice cannot be 0", name);
-    const std::int64_t step = range.step.given ? std::clamp(range.step.value, -extent - 1, extent + 1) : 1;
+    if (range.step == 0) fail("{}: the step of a slice cannot be 0", name);
+    const std::int64_t step = std::clamp(range.step.value_or(1), -extent - 1, extent + 1);
     const std::int64_t first = step > 0 ? 0 : -1;
     const std::int64_t last = first + extent;
-    const auto place = [&](const detail::Bound& bound, std::int64_t otherwise) {
-        return bound.given ? std::clamp(bound.value + (bound.value < 0 ? extent : 0), first, last)
-                           : otherwise;
+    const auto place = [&](std::optional<std::int64_t> bound, std::int64_t otherwise) {
+        return bound ? std::clamp(*bound + (*bound < 0 ? extent : 0), first, last) : otherwise;
     };
     const std::int64_t start = place(range.start, step > 0 ? first : last);
     const std::int64_t stop = place(range.stop, step > 0 ? last : first);
@@ -87,7 +86,7 @@ Region walk(Name name, const Shape& source, std::span<const Subscript> subscript
             case Kind::other_axes: take_spare_axes(); break;
             case Kind::position:
                 region.map.start[axis] =
-                    checked_index(name, Access::range(subscript).start.value, source, axis);
+                    checked_index(name, Access::range(subscript).start.value_or(0), source, axis);
                 [[fallthrough]];
             case Kind::array:
                 on_point(subscript, axis, ir::rank_of(region.shape));

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "frontend/files/contents.hpp"
-#include "vgpu/array.hpp"
+#include "vgpu/files.hpp"
 
 namespace vgpu::detail {
 
@@ -24,6 +24,8 @@ public:
     /// `origin` starts each error.
     Catalogue(std::string origin, Kind kind, std::vector<Item> items)
         : origin_(std::move(origin)), kind_(kind), items_(std::move(items)) {}
+
+    NamedArrays publish() && { return NamedArrays(std::make_shared<Catalogue>(std::move(*this))); }
 
     const std::vector<Item>& items() const { return items_; }
 

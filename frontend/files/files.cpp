@@ -65,7 +65,7 @@ NamedArrays to_device(std::string origin, Catalogue::Kind kind, std::vector<file
             items.push_back({entry.name, std::get<files::Refusal>(entry.contents)});
         }
     }
-    return NamedArrays(std::make_shared<Catalogue>(std::move(origin), kind, std::move(items)));
+    return Catalogue(std::move(origin), kind, std::move(items)).publish();
 }
 
 }  // namespace

@@ -16,18 +16,18 @@ Array cross(const Array& a, const Array& b);
 Array trace(const Array& a, detail::AnyInteger k = 0);
 
 /// How much of a convolution to give.
-enum class Mode : std::uint8_t {
+enum class Convolve : std::uint8_t {
     full,   ///< Wherever the two overlap at all.
     same,   ///< The centre of `full`, as large as the image.
     valid,  ///< Wherever one covers the other.
 };
 
 /// SciPy's cross-correlation of two matrices, with zeros outside the image.
-Array correlate2d(const Array& image, const Array& kernel, Mode mode = Mode::full);
+Array correlate2d(const Array& image, const Array& kernel, Convolve mode = Convolve::full);
 /// SciPy's convolution of two matrices, with zeros outside the image.
-Array convolve2d(const Array& image, const Array& kernel, Mode mode = Mode::full);
+Array convolve2d(const Array& image, const Array& kernel, Convolve mode = Convolve::full);
 /// NumPy's convolution of two vectors.
-Array convolve(const Array& a, const Array& b, Mode mode = Mode::full);
+Array convolve(const Array& a, const Array& b, Convolve mode = Convolve::full);
 
 /// The differences between neighbours along an axis, taken `n` times.
 Array diff(const Array& a, detail::AnyInteger n = 1, detail::AnyInteger axis = -1);

@@ -21,10 +21,6 @@ namespace vgpu {
 class Array;
 class Subscript;
 
-namespace ir {
-struct Node;
-}
-
 namespace detail {
 
 struct Access;
@@ -112,7 +108,7 @@ private:
     void read(DType type, void* elements) const;
     void read_item(DType type, void* element) const;
 
-    ir::Node* node_ = nullptr;
+    void* node_ = nullptr;
 };
 
 /// Waits for the elements, and prints them as NumPy does.

@@ -13,12 +13,10 @@
 
 namespace vgpu {
 
-namespace ir {
-struct Custom;
-}
-
 /// Your own GLSL as an operation on arrays. It is lazy and cached like any other, and cheap to copy.
 class CustomKernel {
+    struct State;
+
 public:
     /// The type is float32, int32, uint32 or float64.
     struct Parameter {
@@ -49,7 +47,7 @@ public:
         friend CustomKernel;
         enum class Role : std::uint8_t { output, input, scalar };
 
-        Call(const ir::Custom& kernel, std::int64_t invocations, std::span<const std::span<std::byte>> bytes)
+        Call(const State& kernel, std::int64_t invocations, std::span<const std::span<std::byte>> bytes)
             : kernel_(&kernel), invocations_(invocations), bytes_(bytes) {}
 
         std::span<std::byte> find(Role role, std::string_view name, DType type) const;
@@ -59,7 +57,7 @@ public:
             return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
         }
 
-        const ir::Custom* kernel_;
+        const State* kernel_;
         std::int64_t invocations_;
         std::span<const std::span<std::byte>> bytes_;
     };
@@ -93,7 +91,7 @@ public:
     [[nodiscard]] std::vector<Array> operator()(const Arguments& arguments) const;
 
 private:
-    std::shared_ptr<const ir::Custom> kernel_;
+    std::shared_ptr<const State> kernel_;
 };
 
 }  // namespace vgpu

@@ -39,9 +39,6 @@ void save(const detail::Path& path, const Array& a);
 /// The members of an .npz file or the columns of a table, in the file's order.
 class NamedArrays {
 public:
-    explicit NamedArrays(std::shared_ptr<const detail::Catalogue> catalogue)
-        : catalogue_(std::move(catalogue)) {}
-
     /// These throw for an entry that does not exist, and for one that is not made of numbers, saying why.
     /// A table's columns are found whatever their case or padding. Negative positions count from the last.
     Array operator[](std::string_view name) const;
@@ -56,6 +53,11 @@ public:
     std::size_t size() const;
 
 private:
+    friend detail::Catalogue;
+
+    explicit NamedArrays(std::shared_ptr<const detail::Catalogue> catalogue)
+        : catalogue_(std::move(catalogue)) {}
+
     Array at(std::int64_t position) const;
 
     std::shared_ptr<const detail::Catalogue> catalogue_;

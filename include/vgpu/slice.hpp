@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "vgpu/shape.hpp"
 
@@ -11,10 +12,9 @@ namespace detail {
 struct Bound {
     constexpr Bound() = default;
     template <Integer T>
-    constexpr Bound(T number) : value(to_int64(number)), given(true) {}
+    constexpr Bound(T number) : value(to_int64(number)) {}
 
-    std::int64_t value = 0;
-    bool given = false;
+    std::optional<std::int64_t> value;
 };
 
 enum class NewAxis : bool {};
@@ -28,13 +28,13 @@ struct slice {
     constexpr slice() = default;
     /// Up to `last`, as Python's `slice(stop)`.
     template <detail::Integer T>
-    constexpr explicit slice(T last) : stop(last) {}
+    constexpr explicit slice(T last) : stop(detail::to_int64(last)) {}
     constexpr slice(detail::Bound first, detail::Bound last, detail::Bound stride = {})
-        : start(first), stop(last), step(stride) {}
+        : start(first.value), stop(last.value), step(stride.value) {}
 
-    detail::Bound start;
-    detail::Bound stop;
-    detail::Bound step;
+    std::optional<std::int64_t> start;
+    std::optional<std::int64_t> stop;
+    std::optional<std::int64_t> step;
 };
 
 /// As a subscript, inserts an axis of extent 1.

@@ -23,3 +23,4 @@
 #include "vgpu/shape.hpp"
 #include "vgpu/sharing.hpp"
 #include "vgpu/slice.hpp"
+#include "vgpu/version.hpp"

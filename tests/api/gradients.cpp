@@ -137,7 +137,7 @@ TEST_CASE("products") {
     CHECK_GRADIENT(matmul(reshape(x, {2, 2, 3}), x));
     CHECK_GRADIENT(matmul(x, reshape(tile(x, {2, 1}), {2, 4, 3})));
     CHECK_GRADIENT(matmul(x, x(0)) * dot(x(1), x(2)));
-    CHECK_GRADIENT(convolve2d(x, x(slice(2), slice(2)), Mode::same));
+    CHECK_GRADIENT(convolve2d(x, x(slice(2), slice(2)), Convolve::same));
 }
 
 TEST_CASE("loops") {
