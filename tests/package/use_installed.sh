@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # use_installed.sh <build folder> installs that build, moves it, and builds and runs programs against it.
 set -euo pipefail
+unset DISPLAY WAYLAND_DISPLAY
 program=$(cd "$(dirname "$0")/program" && pwd)
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
@@ -20,6 +21,11 @@ echo "With pkg-config"
 "${CXX:-c++}" ${CXXFLAGS:-} -std=c++20 "$program/heat.cpp" -o "$scratch/heat" \
     $(PKG_CONFIG_PATH=$libdir/pkgconfig pkg-config --cflags --libs vgpu)
 LD_LIBRARY_PATH=$libdir "$scratch/heat"
+
+if [[ -e $1/bin/vgpu ]]; then
+    echo "The command"
+    "$prefix/bin/vgpu" --version | grep -F "$(PKG_CONFIG_PATH=$libdir/pkgconfig pkg-config --modversion vgpu)"
+fi
 
 echo "Symbols that would meet those of a program's own glad, spdlog, stb or older JSON library"
 symbols=$(nm --extern-only --demangle "$libdir"/libvgpu*)

@@ -18,3 +18,10 @@ function(program name library)
 endfunction()
 
 program(heat vgpu::vgpu)
+program(window vgpu::window)
+
+# Only linked here, since it needs mpirun.
+if(TARGET vgpu::mpi)
+    add_executable(partition partition.cpp)
+    target_link_libraries(partition PRIVATE vgpu::mpi)
+endif()
