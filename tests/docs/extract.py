@@ -32,12 +32,10 @@ def program(page):
 
 
 def fragments(pages):
-    """Each page's blocks are the body of a function, which sees the names in context.hpp."""
-    source = '#include "context.hpp"\n'
-    for number, page in enumerate(pages):
-        blocks = list(blocks_of(page))
-        source += f"{includes_of(blocks)}namespace docs {{\nvoid page{number}() {{\n{nested(blocks)}}}\n}}\n"
-    return source
+    """Each block is the body of a function, which sees the names in context.hpp."""
+    blocks = [block for page in pages for block in blocks_of(page)]
+    functions = "".join(f"void block{number}() {nested([block])}" for number, block in enumerate(blocks))
+    return f'#include "context.hpp"\n{includes_of(blocks)}namespace docs {{\n{functions}}}\n'
 
 
 def main():
