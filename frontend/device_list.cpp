@@ -46,8 +46,13 @@ runtime::Device& open_cpu() {
     return *list().opened.emplace_back(new OpenDevice("cpu", cpu::make_backend(), nullptr));
 }
 
+runtime::Device& open_with_fallback(std::string_view name, std::unique_ptr<runtime::Backend> backend) {
+    runtime::Device& fallback = open_cpu();
+    return *list().opened.emplace_back(new OpenDevice(std::string(name), std::move(backend), &fallback));
+}
+
 runtime::Device& open_gl(std::string_view name, const gl::Request& request) {
-    return add_device(name, gl::make_backend(request));
+    return open_with_fallback(name, gl::make_backend(request));
 }
 
 bool is_usable(const gl::Adapter& adapter) { return adapter.desktop || adapter.es; }
@@ -103,8 +108,7 @@ std::vector<runtime::Device*> opened_devices() {
 
 runtime::Device& add_device(std::string_view name, std::unique_ptr<runtime::Backend> backend) {
     const std::scoped_lock lock(list().mutex);
-    runtime::Device& fallback = open_cpu();
-    return *list().opened.emplace_back(new OpenDevice(std::string(name), std::move(backend), &fallback));
+    return open_with_fallback(name, std::move(backend));
 }
 
 void remove_device(runtime::Device& device) {
