@@ -34,6 +34,11 @@ void check_parameters(const ir::Custom& kernel) {
     for (int k = 0; k < std::ssize(kernel.parameters); ++k) {
         const auto& [name, type] = kernel.parameters[k];
         check_identifier(kernel.name, name);
+        // Some drivers take such a name, and others do not.
+        if ((k < kernel.arrays() ? name + "_size" : name).find("__") != std::string::npos) {
+            fail("{}: the name {} would give one with two underscores in a row, which GLSL reserves",
+                 kernel.name, name);
+        }
         if (!taken.insert(name).second) fail("{}: the name {} is taken", kernel.name, name);
         if (k < kernel.arrays() && !taken.insert(name + "_size").second)
             fail("{}: the name {}_size is taken", kernel.name, name);

@@ -116,7 +116,8 @@ Value astype(Value x, DType from, DType to) {
     if (from == to) return x;
     if (from == bool_) return select(x, x.builder().typed(to == float16 ? 0x3c00 : 1, transfer_type(to)), 0);
     x = widen(x, from);
-    if (to == bool_) return (ir::is_float(from) ? opaque(x) : x) != 0;
+    // By the bits, or a driver would turn a - b != 0 into a != b, which differs for infinities.
+    if (to == bool_) return (ir::is_float(from) ? magnitude_bits(x) : x) != 0;
     // An integer that float32 would round is far beyond float16, so nothing is rounded twice.
     if (to == float16) return narrow(ir::is_float(from) ? x : convert_number(x, float32), to);
     if (ir::is_float(to)) return convert_number(x, to);

@@ -72,7 +72,8 @@ Value log1p(Value x) {
     // The mantissa less 1 comes from x itself, since the sum has lost its low bits.
     const Value f = opaque(scale(x, -exponent)) + opaque(scale(x.like(1), -exponent) - 1);
     const Value result = natural(convert(exponent, x.type()), small_log1p(f)).named("result");
-    return select(x == 0, x, with_log_limits(sum, result));
+    // A test for equality with zero would let a driver drop the sign of -0.
+    return select(abs(x) < 1e-20, x, with_log_limits(sum, result));
 }
 
 Value asinh(Value x) {

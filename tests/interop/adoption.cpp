@@ -68,6 +68,7 @@ TEST_CASE_FIXTURE(Application,
         borrowed.end();
 
         CHECK(read(buffer, count) == Floats(count, 1));
+        gl.BindBuffer(GL_ARRAY_BUFFER, buffer);
         gl.BufferSubData(GL_ARRAY_BUFFER, 0, 8, Floats{0, 0}.data());
         gl.DeleteBuffers(1, &buffer);
         CHECK(pending.to_vector<float>() == Floats(count, 3));

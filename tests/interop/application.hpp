@@ -16,13 +16,17 @@ struct Application {
         return buffer;
     }
 
+    /// Through a copy, since an array's buffer need not be one that can be mapped.
     std::vector<float> read(GLuint buffer, int count) const {
-        gl.BindBuffer(GL_ARRAY_BUFFER, buffer);
+        const GLuint copy = buffer_of(std::vector<float>(count));
+        gl.BindBuffer(GL_COPY_READ_BUFFER, buffer);
+        gl.CopyBufferSubData(GL_COPY_READ_BUFFER, GL_ARRAY_BUFFER, 0, 0, GLsizeiptr{count} * 4);
         const auto* first =
             static_cast<float*>(gl.MapBufferRange(GL_ARRAY_BUFFER, 0, count * 4, GL_MAP_READ_BIT));
         REQUIRE(first != nullptr);
         std::vector<float> elements(first, first + count);
         gl.UnmapBuffer(GL_ARRAY_BUFFER);
+        gl.DeleteBuffers(1, &copy);
         return elements;
     }
 

@@ -45,7 +45,7 @@ std::vector<Array> axpy(double a, const Array& x, const Array& y,
 vg::CustomKernel writing(const std::string& glsl, std::function<void(const Call&)> cpu = {},
                          int group_size = 64) {
     return vg::CustomKernel({.name = "mine",
-                             .outputs = {{"out_", vg::int32}},
+                             .outputs = {{"result", vg::int32}},
                              .group_size = group_size,
                              .glsl = glsl,
                              .cpu = std::move(cpu)});
@@ -77,7 +77,7 @@ TEST_CASE("one array may be an input and an output, or empty") {
     CHECK(values(axpy(1, vg::flip(x, 0), x)[0]) == Values{4, -4, 4});
     CHECK(axpy(1, vg::zeros({0}), x)[1].item<int>() == 0);
     const auto size =
-        writing("void main() { }", [](const Call& call) { CHECK(call.output<int>("out_").empty()); });
+        writing("void main() { }", [](const Call& call) { CHECK(call.output<int>("result").empty()); });
     CHECK(run(size, 1, 0).to_vector<int>().empty());
 }
 
@@ -98,8 +98,8 @@ TEST_CASE("new scalars, new sizes and an equal definition compile nothing") {
 
 TEST_CASE("kernels that differ only in their code are told apart") {
     const auto constant = [](int value) {
-        return run(writing("void main() { out_[0] = " + std::to_string(value) + "; }",
-                           [=](const Call& call) { call.output<int>("out_")[0] = value; }),
+        return run(writing("void main() { result[0] = " + std::to_string(value) + "; }",
+                           [=](const Call& call) { call.output<int>("result")[0] = value; }),
                    1, 1);
     };
     for (const int value : {1, 2}) CHECK(constant(value).item<int>() == value);
@@ -128,9 +128,9 @@ TEST_CASE("a custom kernel runs in iterate and in a plain loop") {
 
 TEST_CASE("a launch with more groups than one dispatch allows looks like one") {
     const auto kernel = writing(
-        "void main() { out_[gl_GlobalInvocationID.x] = int(gl_NumWorkGroups.x - gl_WorkGroupID.x); }",
+        "void main() { result[gl_GlobalInvocationID.x] = int(gl_NumWorkGroups.x - gl_WorkGroupID.x); }",
         [](const Call& call) {
-            std::ranges::generate(call.output<int>("out_"),
+            std::ranges::generate(call.output<int>("result"),
                                   [n = call.invocations()]() mutable { return n--; });
         },
         1);
@@ -144,16 +144,16 @@ TEST_CASE("a compile error shows the user's own line") {
         return;
     }
     const Array broken = run(
-        writing("#extension GL_ARB_gpu_shader5 : enable\nvoid main() {\n    out_[0] = misspelt;\n}"), 1, 1);
+        writing("#extension GL_ARB_gpu_shader5 : enable\nvoid main() {\n    result[0] = misspelt;\n}"), 1, 1);
     const std::string error = error_of([&] { vg::eval(broken); });
     CHECK(mentions(error, "mine: the kernel does not compile:\n"));
     CHECK(mentions(error, "line 3: "));
-    CHECK(mentions(error, "\n    out_[0] = misspelt;"));
-    CHECK(run(writing("void main() { out_[0] = invocations; }"), 7, 1).item<int>() == 7);
+    CHECK(mentions(error, "\n    result[0] = misspelt;"));
+    CHECK(run(writing("void main() { result[0] = invocations; }"), 7, 1).item<int>() == 7);
 }
 
 TEST_CASE("a kernel that the GPU cannot run goes to its CPU function, or says why it cannot") {
-    const auto cpu = [](const Call& call) { call.output<int>("out_")[0] = 5; };
+    const auto cpu = [](const Call& call) { call.output<int>("result")[0] = 5; };
     CHECK(run(writing("void main() {}", cpu, 1 << 20), 1, 1).item<int>() == 5);
     if (on_gpu())
         CHECK(mentions(
@@ -164,14 +164,14 @@ TEST_CASE("a kernel that the GPU cannot run goes to its CPU function, or says wh
 TEST_CASE("a CPU function that throws, or calls vgpu, spoils nothing") {
     int calls = 0;
     const auto kernel = writing("void main() {}", [&](const Call& call) {
-        call.output<int>("out_")[0] += 1;
-        if (++calls == 1) call.output<float>("out_");
-        if (calls == 2) call.input<int>("out_");
+        call.output<int>("result")[0] += 1;
+        if (++calls == 1) call.output<float>("result");
+        if (calls == 2) call.input<int>("result");
         if (calls == 3) vg::eval(vg::array(1).to("cpu"));
     });
     const Array result = kernel({.invocations = 1, .outputs = {vg::array({10}).to("cpu") * 2}})[0];
-    CHECK_ERROR(vg::eval(result), "mine: out_ is int32, not float32");
-    CHECK_ERROR(vg::eval(result), "mine: there is no input out_");
+    CHECK_ERROR(vg::eval(result), "mine: result is int32, not float32");
+    CHECK_ERROR(vg::eval(result), "mine: there is no input result");
     CHECK_ERROR(vg::eval(result),
                 "the cpu function of a custom kernel cannot upload, evaluate or read arrays");
     CHECK(result.item<int>() == 21);
@@ -182,6 +182,8 @@ TEST_CASE("mistakes in a definition or a call are refused") {
         return vg::CustomKernel({.inputs = {input}, .outputs = {{"y"}}, .glsl = "void main() {}"});
     };
     CHECK_ERROR(define({"a b"}), "kernel: \"a b\" is not a name: use letters, digits and underscores");
+    CHECK_ERROR(define({"x_"}),
+                "kernel: the name x_ would give one with two underscores in a row, which GLSL reserves");
     CHECK_ERROR(define({"y_size"}), "kernel: the name y_size is taken");
     CHECK_ERROR(define({"x", vg::int8}),
                 "kernel: x is int8, but GLSL has only float32, int32, uint32 and float64");
