@@ -86,8 +86,10 @@ Value lower_statement(const ir::Kernel& kernel, const Statement& statement, cons
         case Op::where: return select(operands[0], operands[1], operands[2]);
         default: break;
     }
-    return from == float32 ? compute_as_written(kernel, statement, operands)
-                           : compute(statement.op, from, operands);
+    if (from != float32 && from != float16) return compute(statement.op, from, operands);
+    for (Value& operand : operands) operand = math::widen(operand, from);
+    const Value result = compute_as_written(kernel, statement, operands);
+    return result.type() == bool_ ? result : math::narrow(result, from);
 }
 
 }  // namespace

@@ -106,3 +106,23 @@ TEST_CASE("a compiler that hangs is stopped at its time limit") {
     const std::string process = vg::test::read_file(folder / "started");
     CHECK((process.empty() || is_gone(process)));
 }
+
+TEST_CASE("no shell reads the compiler's name, and no code is mapped from the cache folder") {
+    if (!in_child()) {
+        const ScratchFolder cache;
+        rerun_in_child({cache_in(cache)});
+        return;
+    }
+    const ScratchFolder folder;
+    const std::string compiler = folder / "my 'cc'; $(exit 1)";
+    vg::test::write_file(compiler, "#!/bin/sh\nexec cc \"$@\"\n");
+    std::filesystem::permissions(compiler, std::filesystem::perms::owner_all);
+    RiggedDevice compiling({.jit = JitMode::always, .compiler = compiler});
+    RiggedDevice loading({.jit = JitMode::always, .compiler = compiler});
+    CHECK(difference(compiling.filled(100, 1) + 1, 2) == "");
+    CHECK(difference(loading.filled(100, 1) + 1, 2) == "");
+    CHECK(vg::stats().compiles > 0);
+    CHECK(vg::stats().disk_hits > 0);
+    // So the folder may be on a file system that is mounted noexec.
+    CHECK(vg::test::read_file("/proc/self/maps").find(environment("VGPU_CACHE_DIR")) == std::string::npos);
+}
