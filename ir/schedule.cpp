@@ -78,15 +78,20 @@ void Draft::add_phase(const Step& part) {
     const auto access_of = [&](int access) {
         return shared_access(buffer_of(part.kernel.accesses[access].buffer), part.launch.addresses[access]);
     };
-    Kernel phase{.kind = part.kernel.kind, .body = part.kernel.body, .stores = part.kernel.stores};
-    for (Statement& statement : phase.body) {
+    Kernel phase{.kind = part.kernel.kind, .stores = part.kernel.stores};
+    std::vector<int> numbers;
+    for (Statement statement : part.kernel.body) {
         if (statement.op == Op::load || statement.op == Op::iota) statement.ref = access_of(statement.ref);
         if (statement.op == Op::gather) statement.ref = buffer_of(statement.ref);
         if (statement.op == Op::scalar) statement.ref = intern(step.scalars, part.scalars[statement.ref]);
         if (statement.op == Op::inside)
             statement.ref = intern(step.launch.boxes, part.launch.boxes[statement.ref]);
+        // Loads through different views may have become one.
+        renumber_operands(statement, numbers);
+        numbers.push_back(intern(phase.body, statement));
     }
     for (Store& store : phase.stores) {
+        store.value = numbers[store.value];
         store.buffer = buffer_of(store.buffer);
         if (store.access >= 0) store.access = access_of(store.access);
     }

@@ -64,6 +64,15 @@ TEST_CASE("a phase may need several totals of a row, and give several results") 
     CHECK(difference(range, columns - 1) == "");
 }
 
+TEST_CASE("a phase or a tail may read one element through two views") {
+    const auto twice = [](const Array& a) { return a + vg::reshape(vg::reshape(a, {-1}) * 1, a.shape()); };
+    const Array a = stored_as(repeated({1, 2, 3}, 4), {4, 3});
+    CHECK(difference(evaluated(twice(a) - vg::sum(twice(a), 1, vg::keepdims)), repeated({-10, -8, -6}, 4)) ==
+          "");
+    const Array doubled = twice(vg::matmul(a, vg::transpose(a)));
+    CHECK(difference(evaluated(doubled), 28) == "");
+}
+
 TEST_CASE("a transpose goes through tiles") {
     for (const auto type : {vg::float32, vg::int8}) {
         for (const int depth : {72, 67}) {
