@@ -159,8 +159,7 @@ private:
         return last;
     }
 
-    /// Moves each value into the slot of a dead one if it can, so that a block stays in the first-level
-    /// cache.
+    /// Moves each value into the slot of a dead one if it can, so that a block stays in the cache.
     void share_registers() {
         const std::vector<std::size_t> last = last_uses();
         std::vector<int> slots(homes_.size());

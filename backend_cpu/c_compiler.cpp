@@ -109,8 +109,7 @@ void stop(pid_t process) {
     waitpid(process, nullptr, 0);
 }
 
-/// Waits for a process and says whether it succeeded. One that the application has reaped counts as a
-/// success.
+/// Waits for a process and says whether it succeeded. One that the application has reaped did.
 bool succeeds(pid_t process, std::chrono::milliseconds time_limit, const std::atomic<bool>& cancelled) {
     const auto deadline = std::chrono::steady_clock::now() + time_limit;
     int status = 0;

@@ -20,8 +20,7 @@ public:
     /// Changes whenever the compiler, its flags or the CPU's instructions do. It costs no process.
     const std::string& identity() const { return identity_; }
 
-    /// The bytes of a shared library. Throws if the compiler fails or takes too long, or once `cancelled` is
-    /// set.
+    /// The bytes of a shared library. Throws if the compiler fails, takes too long or is cancelled.
     std::vector<std::byte> build(std::string_view source, const std::atomic<bool>& cancelled) const;
 
 private:

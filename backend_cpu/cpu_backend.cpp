@@ -128,8 +128,8 @@ private:
 
     /// Counts a launch before it runs, so that a long one can change tiers on its way.
     void compile_if_hot(CpuProgram& program, const ir::Launch& launch) {
-        double cost = static_cast<double>(program.point_cost * launch.steps);
-        for (const std::int64_t extent : launch.extents) cost *= static_cast<double>(extent);
+        const double cost = static_cast<double>(program.point_cost * launch.steps) *
+                            static_cast<double>(ir::point_count(launch));
         program.interpreted_cost += cost + launch_cost;
         if (program.interpreted_cost < hot_cost) return;
         program.awaits_compile = false;

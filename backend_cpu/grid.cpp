@@ -44,7 +44,7 @@ void add_remainder(Region whole, const Region& part, std::vector<Region>& region
 
 Grid::Grid(const ir::Stencil& stencil, const ir::Launch& launch)
     : launch_(launch),
-      rank_(static_cast<int>(launch.extents.size())),
+      rank_(ir::rank_of(launch)),
       extents_(padded(launch.extents, 1)),
       wraps_(padded(stencil.wraps, 0)),
       reach_(padded(stencil.reach, 0)),

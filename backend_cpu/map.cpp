@@ -18,7 +18,7 @@ constexpr std::int64_t small_block = 256;
 
 Tiling tile(const ir::Launch& launch) {
     const ir::Box domain = domain_of(launch);
-    const int rank = static_cast<int>(launch.extents.size());
+    const int rank = ir::rank_of(launch);
     if (launch.steps >= many_steps) return {domain, 0, rank, small_block};
     if (rank < 2) return {domain, 0, rank, block_points};
     const std::int64_t row = launch.extents.back();

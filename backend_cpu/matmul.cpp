@@ -122,7 +122,7 @@ public:
         if (std::max(n_, k_) > blas_limit) {
             fail("matmul: the CPU takes rows of at most {} elements, not {}", blas_limit, std::max(n_, k_));
         }
-        for (int axis = 0; axis < m_axis_; ++axis) batch_ *= job.launch.extents[axis];
+
         // Large tiles repack their factors least often. Smaller ones give more threads work.
         constexpr std::int64_t enough_tiles = 16;
         constexpr std::int64_t least_side = 128;
@@ -173,11 +173,11 @@ private:
     }
 
     const Job& job_;
-    const int m_axis_ = static_cast<int>(job_.launch.extents.size()) - 3;
+    const int m_axis_ = ir::rank_of(job_.launch) - 3;
     const std::int64_t m_ = job_.launch.extents[m_axis_];
     const std::int64_t n_ = job_.launch.extents[m_axis_ + 1];
     const std::int64_t k_ = job_.launch.extents[m_axis_ + 2];
-    std::int64_t batch_ = 1;
+    const std::int64_t batch_ = ir::count_of(job_.launch, 0, m_axis_);
     std::int64_t side_ = 1024;
 };
 

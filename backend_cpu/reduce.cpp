@@ -81,8 +81,7 @@ public:
     explicit Reduction(const Job& job)
         : job_(job),
           tiling_(job.launch, job.kernel.inner_rank, job.kernel.across),
-          outer_rank_(static_cast<int>(job.launch.extents.size()) - job.kernel.inner_rank) {
-        for (int axis = 0; axis < outer_rank_; ++axis) output_count_ *= job.launch.extents[axis];
+          outer_rank_(ir::rank_of(job.launch) - job.kernel.inner_rank) {
         if (tiling_.outputs.size() < enough_tasks && tiling_.steps.size() > piece_blocks) {
             piece_length_ = piece_blocks;
             pieces_ = ir::ceil_div(tiling_.steps.size(), piece_blocks);
@@ -173,7 +172,7 @@ private:
     const Job& job_;
     const CombinedTiling tiling_;
     const int outer_rank_;
-    std::int64_t output_count_ = 1;
+    const std::int64_t output_count_ = ir::count_of(job_.launch, 0, outer_rank_);
     std::int64_t pieces_ = 1;
     std::int64_t piece_length_ = tiling_.steps.size();
     std::optional<HostMemory> partials_;

@@ -7,7 +7,7 @@ namespace {
 template <class T, class Position, class Merge>
 void scatter_blocks(const Job& job, Scratch& scratch, const Merge& merge) {
     const codegen::Buffer target = job.buffers[job.kernel.stores.front().buffer];
-    const Tiling blocks(domain_of(job.launch), 0, static_cast<int>(job.launch.extents.size()), block_points);
+    const Tiling blocks(domain_of(job.launch), 0, ir::rank_of(job.launch), block_points);
     Evaluator evaluator(job, scratch);
     for (std::int64_t index = 0; index < blocks.size(); ++index) {
         const Block block = blocks[index];
@@ -34,7 +34,7 @@ void scatter(const Job& job, Scratch& scratch, const Merge& merge) {
 void scatter_in_order(const Job& job, Scratch& scratch) {
     const ir::Store& store = job.kernel.stores.front();
     const DType type = job.kernel.buffers[store.buffer];
-    if (store.combine == ir::Op::input) {
+    if (store.combine == ir::no_combination) {
         with_word_type(ir::bytes_of(type), [&]<class Word>(Word) {
             scatter<Word>(job, scratch, [](Word /*old*/, Word value) { return value; });
         });

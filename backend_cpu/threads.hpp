@@ -21,8 +21,7 @@ public:
     int count() const;
 
     /// Calls `body(begin, end, scratch)` on ranges that together cover [0, items), and waits for them.
-    /// `cost` is the simple instructions per item: small work stays on the caller's thread. Calls do not
-    /// nest.
+    /// `cost` is the simple instructions per item: small work stays on this thread. Calls do not nest.
     template <class Body>
     void parallel_for(std::int64_t items, std::int64_t cost, const Body& body) {
         share_out(items, cost, std::cref(body));  // A std::function holds a reference without allocating.

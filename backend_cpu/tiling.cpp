@@ -5,12 +5,9 @@
 namespace vgpu::cpu {
 namespace {
 
-int rank_of(const ir::Launch& launch) { return static_cast<int>(launch.extents.size()); }
-
 /// The outputs in a block: as many as leave room for all their steps, or a whole run of neighbours in memory.
 std::int64_t outputs_per_block(const ir::Launch& launch, int outer_rank, bool across) {
-    std::int64_t steps = 1;
-    for (int axis = outer_rank; axis < rank_of(launch); ++axis) steps *= launch.extents[axis];
+    const std::int64_t steps = ir::count_of(launch, outer_rank, rank_of(launch));
     const std::int64_t neighbours = across && outer_rank > 0 ? launch.extents[outer_rank - 1] : 1;
     return std::clamp(neighbours, block_points / std::clamp<std::int64_t>(steps, 1, block_points),
                       block_points);

@@ -8,7 +8,7 @@
 #include <functional>
 #include <vector>
 
-// The method that every C++ contestant shares. peers.py has the same one.
+// The method that every C++ contestant shares. python_peers.py has the same one.
 
 namespace bench {
 

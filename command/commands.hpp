@@ -9,6 +9,9 @@ namespace vgpu::command {
 /// What a command found, to be printed as it is or as text. With "ok" false, the command has failed.
 using Findings = nlohmann::ordered_json;
 
+Findings describe_device(const std::string& name);
+/// What `auto` picks, and why that is no GPU.
+Findings automatic_choice();
 Findings list_devices();
 /// Checks the named devices or, without any, the CPU and the default device.
 Findings doctor(std::vector<std::string> devices);

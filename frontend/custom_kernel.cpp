@@ -10,15 +10,13 @@
 #include "frontend/elements.hpp"
 #include "frontend/tape.hpp"
 #include "ir/custom.hpp"
+#include "runtime/record.hpp"
 
 namespace vgpu {
 
 using namespace frontend;
 
 namespace {
-
-/// GLSL counts in 32 bits, and the last group may run past the end.
-constexpr std::int64_t most_invocations = (std::int64_t{1} << 31) - (1 << 20);
 
 /// Names go into GLSL and Graphviz as they are.
 void check_identifier(Name context, std::string_view name) {
@@ -133,8 +131,8 @@ std::vector<Array> CustomKernel::operator()(const Arguments& arguments) const {
     check_count(name, "inputs", inputs.size(), kernel_->inputs);
     check_count(name, "outputs", outputs.size(), kernel_->outputs);
     check_count(name, "scalars", scalars.size(), std::ssize(kernel_->parameters) - kernel_->arrays());
-    if (invocations < 0 || invocations > most_invocations)
-        fail("{}: set invocations to a number from 0 to {}", name, most_invocations);
+    if (invocations < 0 || invocations > ir::largest_gpu_count)
+        fail("{}: set invocations to a number from 0 to {}", name, ir::largest_gpu_count);
     if (!kernel_->on_host && outputs[0].device() == "cpu")
         fail("{}: the arrays are on the CPU, but the kernel has no cpu function", name);
 
@@ -158,11 +156,8 @@ std::vector<Array> CustomKernel::operator()(const Arguments& arguments) const {
     std::vector<Array> results;
     results.reserve(outputs.size());
     for (const Array& start : outputs) {
-        results.push_back(Access::wrap(runtime::record({.op = Op::result,
-                                                        .type = type_of(start),
-                                                        .count = std::ssize(results),
-                                                        .shape = shape_of(start)},
-                                                       call)));
+        const ir::Operation result = ir::result_of(node_of(start).operation, std::ssize(results));
+        results.push_back(Access::wrap(runtime::record(result, call)));
     }
     return results;
 }

@@ -2,6 +2,7 @@
 
 #include "frontend/checks.hpp"
 #include "frontend/device_list.hpp"
+#include "runtime/settings.hpp"
 #include "vgpu/devices.hpp"
 
 namespace vgpu {

@@ -9,6 +9,7 @@
 #include "ir/custom.hpp"
 #include "ir/faults.hpp"
 #include "runtime/device.hpp"
+#include "runtime/record.hpp"
 #include "vgpu/iterate.hpp"
 
 namespace vgpu {
@@ -156,10 +157,7 @@ Arrays rolled(TracedBody body, std::int64_t steps, Arrays initial) {
     loop[0]->fault = {};
 
     const auto result = [&](std::size_t k) {
-        return runtime::record({.op = Op::result,
-                                .type = type_of(initial[k]),
-                                .count = static_cast<std::int64_t>(k),
-                                .shape = shape_of(initial[k])},
+        return runtime::record(ir::result_of(node_of(initial[k]).operation, static_cast<std::int64_t>(k)),
                                loop);
     };
     if (carries_fault) fault = ir::merge_faults(fault, result(count));

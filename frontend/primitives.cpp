@@ -5,7 +5,7 @@
 #include "frontend/promotion.hpp"
 #include "frontend/tape.hpp"
 #include "frontend/views.hpp"
-#include "runtime/device.hpp"
+#include "runtime/record.hpp"
 
 namespace vgpu::primitive {
 
@@ -112,7 +112,7 @@ Array scatter(const Array& base, const Array& positions, const Array& values, Re
     const Shape flat{positions.size()};
     return record({.op = Op::scatter,
                    .type = type,
-                   .combine = repeats == Repeats::add_up ? Op::add : Op::input,
+                   .combine = repeats == Repeats::add_up ? Op::add : ir::no_combination,
                    .unique = repeats == Repeats::none,
                    .shape = shape_of(base)},
                   base, reshaped(positions, flat), reshaped(values, flat));

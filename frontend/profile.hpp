@@ -2,18 +2,7 @@
 
 #include <string>
 
-#include "runtime/device.hpp"
-
 namespace vgpu::frontend {
-
-/// The best that a device was seen to do on plain float32 work.
-struct Roofline {
-    double bytes_per_second = 0;
-    double flops_per_second = 0;
-};
-
-/// The first call for a device runs kernels on it for a moment, outside any profile. Throws if they fail.
-Roofline roofline_of(runtime::Device& device);
 
 /// For `report`: a table for each device that has a profile.
 std::string profile_tables();

@@ -1,13 +1,9 @@
 #include "vgpu/sharing.hpp"
 
-#include <atomic>
-
-#include "backend_gl/gl_backend.hpp"
 #include "frontend/device_list.hpp"
 #include "frontend/transfer.hpp"
 #include "runtime/log.hpp"
 #include "runtime/sharing.hpp"
-#include "vgpu/gl.hpp"
 
 namespace vgpu {
 
@@ -60,46 +56,6 @@ Array detail::write_memory(const Shape& shape, DType type, Callback<void, void*,
     return Access::wrap(runtime::write_in_place(current_device(), shape, type, [&](std::byte* elements) {
         write(elements, ir::element_count(shape));
     }));
-}
-
-struct GlContext::State {
-    runtime::Device& device;
-    std::function<void()> leave;
-};
-
-GlContext::GlContext(Loader loader) {
-    static std::atomic<int> adoptions = 0;
-    try {
-        auto [backend, leave] = gl::adopt_current_context(loader);
-        state_ = std::make_unique<State>(
-            State{add_device(fmt::format("context:{}", adoptions++), std::move(backend)), std::move(leave)});
-    } catch (const Error& error) {
-        fail("GlContext: {}", error.what());
-    }
-}
-
-GlContext::~GlContext() {
-    remove_device(state_->device);
-    state_->leave();
-}
-
-const std::string& GlContext::device() const { return state_->device.name(); }
-
-Borrow GlContext::borrow(unsigned buffer, const Shape& shape, DType type) const {
-    check_shape("borrow", shape);
-    return Borrow(Access::wrap(runtime::borrow(state_->device, shape, type, buffer)));
-}
-
-GlBuffer::GlBuffer(const Array& a) {
-    check_closed("GlBuffer", a);
-    auto [name, loan] = runtime::lend_to_gl(share(a));
-    if (!name)
-        fail(
-            "GlBuffer: the array is on {}, whose buffers your context cannot see: move it with "
-            "to(context.device())",
-            a.device());
-    name_ = *name;
-    keeper_ = std::move(loan);
 }
 
 }  // namespace vgpu

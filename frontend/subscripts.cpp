@@ -146,8 +146,8 @@ Positions select_positions(Name name, const Array& a, std::span<const Subscript>
     const Shape& source = shape_of(a);
     Offsets offsets(name, a);
     const Subscript* previous = nullptr;
-    int first =
-        0;  // The arrays' axes stand in place of the arrays if those are neighbours, and else in front.
+    // The arrays' axes stand in place of the arrays if those are neighbours, and else in front.
+    int first = 0;
     const Region region = walk(name, source, subscripts, [&](const Subscript& subscript, int axis, int rank) {
         if (previous == nullptr) first = rank;
         if (previous != nullptr && previous + 1 != &subscript) first = 0;

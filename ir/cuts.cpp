@@ -11,8 +11,8 @@ namespace {
 // The cost model, in simple instructions per element.
 constexpr int load_cost = info(Op::load).cost;
 constexpr int store_cost = 22;
-constexpr int broadcast_allowance =
-    20;  ///< What a value may cost and still be computed once per broadcast copy.
+/// What a value may cost and still be computed once per broadcast copy.
+constexpr int broadcast_allowance = 20;
 constexpr int unaffordable = 1 << 20;
 constexpr std::size_t most_uses = 32;
 constexpr int most_fused_fills = 6;
@@ -25,6 +25,13 @@ bool has_own_kernel(Op op) {
     using enum Op;
     return op == reduce || op == scan || op == scatter || op == argsort || op == matmul || op == result ||
            has_results(op);
+}
+
+/// Whether a value is its operand's elements in their order, so that the two can share a buffer.
+bool is_alias(const Graph& graph, const Value& value) {
+    if (value.op == Op::store) return true;
+    return is_view(value.op) && contiguous_start(graph, value) == 0 &&
+           element_count(value.shape) == element_count(graph[value.operands[0]].shape);
 }
 
 /// What is known of a value from its operands alone.
@@ -212,12 +219,6 @@ std::string_view describe(Cut cut) {
 }
 
 Cuts choose_cuts(const Graph& graph) { return Chooser(graph).choose(); }
-
-bool is_alias(const Graph& graph, const Value& value) {
-    if (value.op == Op::store) return true;
-    return is_view(value.op) && contiguous_start(graph, value) == 0 &&
-           element_count(value.shape) == element_count(graph[value.operands[0]].shape);
-}
 
 bool shares_array(const Graph& graph, const Cuts& cuts, int id) {
     const Value& value = graph[id];

@@ -36,8 +36,7 @@ Cuts choose_cuts(const Graph& graph);
 /// Stores further values, until the kernel of each stored value fits the device.
 void cut_to_fit(const Graph& graph, const Limits& limits, Cuts& cuts);
 
-/// Stores what an assignment in place would read from the array that it writes. Returns whether there was
-/// any.
+/// Stores what an assignment in place would read from the array that it writes. Says whether it cut.
 bool cut_hazards(const Graph& graph, Cuts& cuts);
 
 /// Whether the kernel of a patch or scatter may read an element of the base that another point writes.
@@ -48,9 +47,6 @@ bool shares_array(const Graph& graph, const Cuts& cuts, int id);
 
 /// Whether a value is computed point by point from its operands, so that it could be fused.
 bool is_mapped(const Graph& graph, const Cuts& cuts, int id);
-
-/// Whether a value is its operand's elements in their order, so that the two can share a buffer.
-bool is_alias(const Graph& graph, const Value& value);
 
 /// The value behind any views.
 int source_of_views(const Graph& graph, const Cuts& cuts, int id);

@@ -4,8 +4,7 @@
 
 namespace vgpu::ir {
 
-/// Says that a new node is the fault of `indices` on an axis of `extent`, and so equal to any other such
-/// node.
+/// Says that a new node is the fault of `indices` on an axis of `extent`, and so equals any other such.
 void name_fault(Node& fault, Node& indices, std::int64_t extent);
 
 /// A fault that is set if either is. Both may be null. It is one of the two if that covers the other, so a

@@ -26,7 +26,7 @@ bool writes_whole_buffers(const Step& step) {
             if (step.launch.addresses[store.access].strides[d] != count_of(step.launch, d + 1, rank))
                 return false;
         }
-        return step.launch.buffer_sizes[store.buffer] == count_of(step.launch, 0, rank);
+        return step.launch.buffer_sizes[store.buffer] == point_count(step.launch);
     });
 }
 
@@ -62,7 +62,7 @@ void share_out_map(Step& step, const Limits& limits) {
         kernel.lanes = 4;
         kernel.ragged = kernel.rank > 1 && launch.extents.back() % kernel.lanes != 0;
     }
-    const std::int64_t points = count_of(launch, 0, kernel.rank);
+    const std::int64_t points = point_count(launch);
     if (kernel.tiled_axis >= 0) {
         const std::int64_t rows = launch.extents[kernel.tiled_axis];
         const std::int64_t columns = launch.extents.back();

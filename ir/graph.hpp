@@ -16,8 +16,7 @@ struct Value : Operation {
     Value(const Operation& operation, std::vector<int> sources = {})
         : Operation(operation), operands(std::move(sources)) {}
 
-    std::vector<int>
-        operands;   ///< Earlier values. For a loop: the initial states, then what its body captures.
+    std::vector<int> operands;  ///< Earlier values. A loop's are its initial states, then its captures.
     int slot = -1;  ///< Which input or scalar argument this is. A scalar without one is its `bits`.
     std::shared_ptr<const LoopBody> body;
     std::string_view name;  ///< Only in a graph that is being shown. The passes hand it on and never heed it.
@@ -51,8 +50,7 @@ struct Graph {
 /// A scalar argument that changes with each step of a loop.
 struct Series {
     int slot = 0;
-    std::vector<int>
-        sources;  ///< The argument that holds each step's value. If empty, it is the step number.
+    std::vector<int> sources;  ///< The argument with each step's value. Empty for the step number.
 };
 
 /// One step of a loop. The graph's inputs are the loop's operands, and its outputs are the next states.
@@ -86,7 +84,7 @@ inline Value literal(const Shape& shape, DType type, Bits bits) {
 }
 
 inline Value input(const Operation& like, int slot) {
-    Value value = Operation{.op = Op::input, .type = like.type, .shape = like.shape};
+    Value value = input_of(like.shape, like.type);
     value.slot = slot;
     return value;
 }

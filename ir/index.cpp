@@ -131,26 +131,4 @@ bool are_disjoint(const AxisMap& a, const AxisMap& b, int rank, const Shape& dom
     return false;
 }
 
-Box whole_box(const Shape& domain) {
-    Box box;
-    std::ranges::copy(domain, box.high.begin());
-    return box;
-}
-
-Box intersect(const Box& a, const Box& b) {
-    Box box;
-    for (int d = 0; d < max_ndim; ++d) {
-        box.low[d] = std::max(a.low[d], b.low[d]);
-        box.high[d] = std::min(a.high[d], b.high[d]);
-    }
-    return box;
-}
-
-bool is_empty(const Box& box, int rank) {
-    for (int d = 0; d < rank; ++d) {
-        if (box.high[d] <= box.low[d]) return true;
-    }
-    return box.high[0] < 0;  // How a 0-d box says so.
-}
-
 }  // namespace vgpu::ir

@@ -42,11 +42,4 @@ bool same_address(const Affine& a, const Affine& b, const Shape& domain);
 /// Whether two maps of one domain can never pick the same element of an array of rank `rank`.
 bool are_disjoint(const AxisMap& a, const AxisMap& b, int rank, const Shape& domain);
 
-Box whole_box(const Shape& domain);
-Box intersect(const Box& a, const Box& b);
-bool is_empty(const Box& box, int rank);
-
-inline bool is_view(Op op) { return op == Op::view || op == Op::restride; }
-inline bool is_update(Op op) { return op == Op::update || op == Op::overlay; }
-
 }  // namespace vgpu::ir

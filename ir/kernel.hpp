@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include "ir/box.hpp"
 #include "ir/hash.hpp"
-#include "ir/ops.hpp"
-#include "ir/types.hpp"
+#include "ir/operation.hpp"
 
 namespace vgpu::ir {
 
@@ -23,8 +23,7 @@ enum class KernelKind : std::uint8_t {
     stencil,
     /// Combines the body's values over the last `inner_rank` axes. Outputs are dense over the other axes.
     reduce,
-    /// Runs `Kernel::phases` one after another on each row of a domain of two axes. It has no body of its
-    /// own.
+    /// Runs `Kernel::phases` one after another on each row of a 2-d domain. It has no body of its own.
     rows,
     /// Stores the running combination of the body's value along the last axis.
     scan,
@@ -51,8 +50,7 @@ enum class Walk : std::uint8_t {
     strided,   ///< In any way.
 };
 
-/// A pattern of addresses in one buffer. Its numbers are the `Affine` of the same index in
-/// `Launch::addresses`.
+/// A pattern of addresses in one buffer. Its numbers are at the same index in `Launch::addresses`.
 struct Access {
     int buffer = -1;  ///< -1 for an iota, whose value is the address itself.
     Walk walk = Walk::strided;
@@ -81,10 +79,10 @@ struct Statement {
 struct Store {
     int value = -1;  ///< A statement.
     int buffer = -1;
-    int access = -1;         ///< For map and scan.
-    int position = -1;       ///< For scatter: a statement. Positions outside the buffer are skipped.
-    Op combine = Op::input;  ///< As in `Operation`.
-    int feeds = -1;          ///< For repeat: the load, if any, that gives this value in the next step.
+    int access = -1;              ///< For map and scan.
+    int position = -1;            ///< For scatter: a statement. Positions outside the buffer are skipped.
+    Op combine = no_combination;  ///< As in `Operation`.
+    int feeds = -1;               ///< For repeat: the load, if any, that gives this value in the next step.
 };
 
 struct Custom;
@@ -95,8 +93,7 @@ struct Kernel {
     KernelKind kind = KernelKind::map;
     int rank = 1;
     int inner_rank = 0;
-    /// A reduction or scan whose neighbours in memory belong to different outputs, such as the sums of
-    /// columns.
+    /// A reduction or scan whose neighbours in memory belong to different outputs, as in column sums.
     bool across = false;
     /// A map that reads a transposed array goes through this axis and the last in tiles.
     int tiled_axis = -1;
@@ -116,8 +113,7 @@ struct Kernel {
     std::shared_ptr<const Stencil> stencil;
     std::shared_ptr<const Custom> custom;
     /// For rows: maps and reductions with the buffers, accesses and launch of this kernel.
-    /// A phase may load its own row's result from an earlier reduction, or its own element from an earlier
-    /// map.
+    /// A phase may load its row's result from an earlier reduction, or its element from an earlier map.
     /// For matmul: none, or one map that each element of the product goes through.
     std::vector<Kernel> phases;
 };
@@ -147,13 +143,8 @@ struct Affine {
     friend bool operator==(const Affine&, const Affine&) = default;
 };
 
-/// The points with low[d] <= i[d] < high[d] along every axis d.
-struct Box {
-    PerAxis low{};
-    PerAxis high{};
-
-    friend bool operator==(const Box&, const Box&) = default;
-};
+/// Each point's own row-major position.
+inline Affine dense_address(const Shape& domain) { return {0, dense_strides(domain)}; }
 
 /// The integers that one run of a kernel takes. The domain is never empty, but a reduced axis may be.
 struct Launch {
@@ -178,6 +169,9 @@ struct Launch {
 
 /// The product of the extents from axis `first` up to axis `last`.
 std::int64_t count_of(const Launch& launch, int first, int last);
+
+inline int rank_of(const Launch& launch) { return static_cast<int>(launch.extents.size()); }
+inline std::int64_t point_count(const Launch& launch) { return count_of(launch, 0, rank_of(launch)); }
 
 /// The least and the greatest value of an address over the domain.
 std::pair<std::int64_t, std::int64_t> range_of(const Affine& address, const Launch& launch);

@@ -5,6 +5,9 @@
 
 namespace vgpu::ir {
 
+/// Shaders count in 32 bits, and the last group may run past the end.
+inline constexpr std::int64_t largest_gpu_count = (std::int64_t{1} << 31) - (1 << 20);
+
 /// What the planner must know about a device. The defaults describe the CPU.
 struct Limits {
     /// Kernels run as groups of invocations in no order, with 32-bit addresses and bounded loops.

@@ -53,6 +53,12 @@ NodeRef make_node(const Operation& operation, std::span<const NodeRef> operands)
     return node;
 }
 
+NodeRef make_stored(const Operation& input, Place* place, std::shared_ptr<Storage> storage) {
+    NodeRef node = make_leaf(input, place);
+    set_storage(*node, std::move(storage));
+    return node;
+}
+
 std::uint64_t identity_of(Node& node) {
     static std::atomic<std::uint64_t> last = 0;
     std::uint64_t none = 0;

@@ -125,6 +125,9 @@ NodeRef make_node(const Operation& operation, std::span<const NodeRef> operands)
 /// Makes a node without operands.
 NodeRef make_leaf(const Operation& operation, Place* place);
 
+/// Makes a node that is evaluated already.
+NodeRef make_stored(const Operation& input, Place* place, std::shared_ptr<Storage> storage);
+
 /// A number that no other node has had or will have. Unlike its address, it may outlive the node.
 std::uint64_t identity_of(Node& node);
 

@@ -13,8 +13,7 @@ struct Spare {
     Spare* next;
 };
 
-/// It has no destructor, so global arrays may still free their nodes after the thread's other objects are
-/// gone.
+/// It has no destructor, so global arrays may free their nodes after the thread's other objects are gone.
 struct Spares {
     Spare* first = nullptr;
     int room = 0;

@@ -1,15 +1,13 @@
+#include "ir/obstacles.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "ir/custom.hpp"
-#include "ir/plan.hpp"
 
 namespace vgpu::ir {
 namespace {
-
-/// Shaders count in 32 bits, and the last group may run past the end.
-constexpr std::int64_t largest_count = (std::int64_t{1} << 31) - (1 << 20);
 
 bool uses_float64(const Kernel& kernel) {
     const auto in_body = [](const Kernel* part) {
@@ -25,11 +23,11 @@ bool counts_fit(const Step& step) {
     const std::int64_t outer = count_of(launch, 0, outer_rank) * launch.chunks;
     const auto fits = [&](const Affine& address) {
         const auto [least, greatest] = range_of(address, launch);
-        return std::max(-least, greatest) <= largest_count;
+        return std::max(-least, greatest) <= largest_gpu_count;
     };
-    return std::max(outer, count_of(launch, outer_rank, rank)) <= largest_count &&
+    return std::max(outer, count_of(launch, outer_rank, rank)) <= largest_gpu_count &&
            std::ranges::all_of(launch.addresses, fits) &&
-           std::ranges::max(launch.buffer_sizes) <= largest_count;
+           std::ranges::max(launch.buffer_sizes) <= largest_gpu_count;
 }
 
 std::optional<std::string> find_obstacle(const Custom& custom, const Limits& limits) {

@@ -30,6 +30,9 @@ struct AxisMap {
     friend bool operator==(const AxisMap&, const AxisMap&) = default;
 };
 
+/// The `combine` of whatever only writes its values.
+inline constexpr Op no_combination = Op::input;
+
 /// What a node computes, apart from its operands.
 ///
 ///   elementwise  (of `shape`, or 0-d)       see the op table
@@ -58,9 +61,9 @@ struct AxisMap {
 struct Operation {
     Op op = Op::input;
     DType type = float32;
-    Op combine = Op::input;  ///< add, multiply, maximum or minimum; `input` for a scatter that overwrites.
-    std::uint8_t axes = 0;   ///< Bit k stands for axis k of the operand.
-    bool unique = false;     ///< The positions of a scatter are known not to repeat.
+    Op combine = no_combination;  ///< Or add, multiply, maximum or minimum.
+    std::uint8_t axes = 0;        ///< Bit k stands for axis k of the operand.
+    bool unique = false;          ///< The positions of a scatter are known not to repeat.
     std::int64_t count = 0;
     Bits bits = 0;
     Shape shape;
@@ -84,8 +87,17 @@ struct LoopOperands {
 /// Whether an op gives its values through `result` nodes. Each starts as the operand of the same number.
 constexpr bool has_results(Op op) { return op == Op::loop || op == Op::custom; }
 
-constexpr bool has_map(Op op) {
-    return op == Op::view || op == Op::restride || op == Op::update || op == Op::overlay;
+constexpr bool is_view(Op op) { return op == Op::view || op == Op::restride; }
+constexpr bool is_update(Op op) { return op == Op::update || op == Op::overlay; }
+constexpr bool has_map(Op op) { return is_view(op) || is_update(op); }
+
+inline Operation input_of(const Shape& shape, DType type) {
+    return {.op = Op::input, .type = type, .shape = shape};
+}
+
+/// Result `k` of a loop or a custom kernel, which is like the operand that it starts as.
+inline Operation result_of(const Operation& start, std::int64_t k) {
+    return {.op = Op::result, .type = start.type, .count = k, .shape = start.shape};
 }
 
 inline std::int64_t byte_count(const Operation& operation) {

@@ -6,8 +6,7 @@
 
 namespace vgpu::ir {
 
-/// Which types an elementwise op takes and gives. All its operands have one type unless the rule says
-/// otherwise.
+/// Which types an elementwise op takes and gives. Its operands have one type, unless it is special.
 enum class TypeRule : std::uint8_t {
     structural,  ///< Not elementwise: see `Operation`.
     any,         ///< T -> T, for every type.

@@ -63,9 +63,6 @@ constexpr std::int64_t allocation_bytes(std::int64_t bytes) {
 /// Runs all the passes.
 Plan make_plan(Graph graph, const Limits& limits);
 
-/// Why a device cannot run a plan that was made for it, if it cannot.
-std::optional<std::string> find_obstacle(const Plan& plan, const Limits& limits);
-
 /// Calls `visit` for each step that has a kernel, in loops too.
 template <class Visit>
 void for_each_kernel(const Plan& plan, const Visit& visit) {

@@ -30,7 +30,7 @@ std::optional<Affine> over_product(const Affine& address, const Launch& map, con
 std::optional<Step> as_tail(Step map, const Step& product) {
     Kernel& kernel = map.kernel;
     const int rank = product.kernel.rank;
-    if (count_of(map.launch, 0, kernel.rank) != count_of(product.launch, 0, rank - 1)) return std::nullopt;
+    if (point_count(map.launch) != count_of(product.launch, 0, rank - 1)) return std::nullopt;
     const auto is_product = [&](int buffer) {
         return buffer >= 0 && map.buffers[buffer] == product.buffers.back();
     };

@@ -10,8 +10,6 @@
 namespace vgpu::ir {
 namespace {
 
-Affine dense(const Shape& shape) { return {0, dense_strides(shape)}; }
-
 /// The inputs of a map that each point reads only where it writes the one output.
 std::vector<int> expendable_inputs(const Step& step) {
     const Kernel& kernel = step.kernel;
@@ -79,7 +77,7 @@ private:
     void add_map() {
         Draft draft(KernelKind::map, group_.builder->body(), schedule_);
         for (std::size_t k = 0; k < group_.members.size(); ++k)
-            draft.store(group_.statements[k], array(group_.members[k]), dense(value_.shape));
+            draft.store(group_.statements[k], array(group_.members[k]), dense_address(value_.shape));
         Task& task = add(lay_out(std::move(draft.step), limits_));
         task.expendable = expendable_inputs(task.step);
     }
@@ -105,7 +103,7 @@ private:
 
     void add_scan() {
         auto [draft, statements] = draft_operands(KernelKind::scan, 0);
-        draft.store(statements[0], array(id_), dense(value_.shape));
+        draft.store(statements[0], array(id_), dense_address(value_.shape));
         draft.step.kernel.stores[0].combine = value_.combine;
         add(lay_out(std::move(draft.step), limits_, value_.axes));
     }
@@ -278,7 +276,7 @@ Step copy_step(int from, int to, std::int64_t bytes, const Limits& limits) {
     const Shape words{bytes / 4};
     const std::vector<Stored> arrays(2, {uint32, words[0]});
     Draft draft(KernelKind::map, words, arrays);
-    draft.store(draft.load(0, dense(words)), 1, dense(words));
+    draft.store(draft.load(0, dense_address(words)), 1, dense_address(words));
     draft.step.buffers = {from, to};
     draft.step.reason = "the array is about to change, and is still needed as it is";
     return lay_out(std::move(draft.step), limits);

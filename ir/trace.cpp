@@ -117,7 +117,7 @@ bool Trace::worth_storing(const Entry& entry, Occasion occasion) const {
     if (entry.formula_cost <= cheap_formula && !node.assigned.load(std::memory_order_relaxed)) return false;
     // A small piece of an array would otherwise keep the whole from being updated in place.
     if (4 * element_count(node.operation.shape) < largest_update_) return true;
-    if (op == Op::view || op == Op::restride) return false;
+    if (is_view(op)) return false;
     // While a variable is pending, so are the index checks of every step behind it, and each would be stored.
     if (entry.fault >= 0 && node.assigned.load(std::memory_order_relaxed)) return true;
     return node.computed_before || occasion == Occasion::overflow;
@@ -190,9 +190,7 @@ Graph Trace::graph() const {
             const int results =
                 custom != nullptr ? custom->outputs : LoopOperands(entry.operand_count).states;
             for (int k = 0; entry.required && k < results; ++k) {
-                const Operation& state = node(operands(entry)[k]).operation;
-                const Operation result{
-                    .op = Op::result, .type = state.type, .count = k, .shape = state.shape};
+                const Operation result = result_of(node(operands(entry)[k]).operation, k);
                 graph.outputs.push_back({graph.add({result, {ids[position]}}), position});
             }
         } else if (entry.required || (entry.held && entry.operand_count > 0 && entry.node->open_loops == 0)) {

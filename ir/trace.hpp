@@ -18,8 +18,7 @@ public:
 
     /// Covers all that `graph` contains.
     const Hash& key() const { return key_; }
-    /// Output targets are positions in this trace, in rising order. A loop is the target of each of its
-    /// states.
+    /// Output targets are positions in this trace, in rising order. A loop is that of all its states.
     Graph graph() const;
     /// The position of each of the graph's first values.
     std::vector<int> order() const;

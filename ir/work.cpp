@@ -25,7 +25,7 @@ std::int64_t elements_accessed(const Kernel& kernel, const Launch& launch, int b
 
 std::int64_t elements_moved(const Kernel& kernel, const Launch& launch, int buffer) {
     const std::int64_t size = launch.buffer_sizes[buffer];
-    const std::int64_t points = count_of(launch, 0, kernel.rank);
+    const std::int64_t points = point_count(launch);
     std::int64_t indexed = kernel.kind == KernelKind::scatter && buffer >= kernel.input_count ? points : 0;
     for (const Kernel* part : bodies_of(kernel)) {
         for (const Statement& statement : part->body)
@@ -44,7 +44,7 @@ int flops_per_point(const Kernel& part) {
             flops += op.cost;
     }
     for (const Store& store : part.stores)
-        flops += store.combine != Op::input && is_float(part.body[store.value].type) ? 1 : 0;
+        flops += store.combine != no_combination && is_float(part.body[store.value].type) ? 1 : 0;
     return flops;
 }
 
@@ -56,8 +56,7 @@ Work work_of(const Kernel& kernel, const Launch& launch) {
         work.bytes += elements_moved(kernel, launch, buffer) * bytes_of(kernel.buffers[buffer]);
     int flops = kernel.kind == KernelKind::matmul ? 2 : 0;
     for (const Kernel* part : bodies_of(kernel)) flops += flops_per_point(*part);
-    work.flops =
-        static_cast<double>(count_of(launch, 0, kernel.rank)) * static_cast<double>(launch.steps) * flops;
+    work.flops = static_cast<double>(point_count(launch)) * static_cast<double>(launch.steps) * flops;
     return work;
 }
 

@@ -57,9 +57,8 @@ private:
 
 /// Keeps an array's memory as it is, while the application looks at it.
 struct Loan {
-    ir::NodeRef node;  ///< So that no evaluation overwrites it.
-    std::vector<Allocation>
-        left;  ///< What the array has moved out of since, which the pool must not have yet.
+    ir::NodeRef node;              ///< So that no evaluation overwrites it.
+    std::vector<Allocation> left;  ///< What the array has since moved out of, kept from the pool.
 };
 
 /// The storage of an evaluated array.
@@ -80,5 +79,7 @@ struct Buffer final : ir::Storage {
     std::weak_ptr<Loan> loan;
     bool spoiled = false;  ///< An evaluation that was free to overwrite it failed half way.
 };
+
+inline Buffer& buffer_of(const ir::Node& evaluated) { return static_cast<Buffer&>(*evaluated.storage); }
 
 }  // namespace vgpu::runtime

@@ -5,6 +5,7 @@
 
 #include "ir/custom.hpp"
 #include "ir/errors.hpp"
+#include "ir/obstacles.hpp"
 #include "ir/trace.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/evaluation.hpp"
@@ -12,6 +13,7 @@
 #include "runtime/names.hpp"
 #include "runtime/recompiles.hpp"
 #include "runtime/settings.hpp"
+#include "runtime/show.hpp"
 
 namespace vgpu::runtime {
 namespace {
@@ -19,13 +21,6 @@ namespace {
 /// In values. Each plan counts for some more, so that small ones are bounded too.
 constexpr std::int64_t plan_cache_capacity = 100'000;
 constexpr std::int64_t plan_weight = 100;
-
-std::atomic<bool>& fast_math_flag() {
-    static std::atomic<bool> flag = settings().fast_math;
-    return flag;
-}
-
-Buffer& buffer_of(const ir::Node& node) { return static_cast<Buffer&>(*node.storage); }
 
 /// The user's CPU function may throw in the middle of a plan, and the inputs must survive that.
 void plan_on(Executor& executor, Evaluation& evaluation) {
@@ -210,9 +205,7 @@ ir::NodeRef Device::upload(const Shape& shape, DType type, std::span<const std::
     const bool usable = std::ssize(data) <= limits.buffer_bytes && (type != float64 || limits.has_float64);
     auto buffer = (usable ? state_->executor : *state_->fallback).upload(data);
     buffer->range = range;
-    ir::NodeRef node = ir::make_leaf({.op = ir::Op::input, .type = type, .shape = shape}, this);
-    ir::set_storage(*node, std::move(buffer));
-    return node;
+    return ir::make_stored(ir::input_of(shape, type), this, std::move(buffer));
 }
 
 std::optional<ValueRange> Device::known_range(const ir::NodeRef& node) {
@@ -265,8 +258,5 @@ std::string Device::report() {
 }
 
 Profile Device::profile() { return state_->executor.profile(); }
-
-void set_fast_math(bool enabled) { fast_math_flag() = enabled; }
-bool fast_math() { return fast_math_flag().load(std::memory_order_relaxed); }
 
 }  // namespace vgpu::runtime

@@ -58,12 +58,4 @@ private:
 
 inline Device& device_of(const ir::NodeRef& node) { return static_cast<Device&>(*node->place); }
 
-/// Makes a node as `ir::make_node` does, and keeps the pending graph bounded by evaluating operands that have
-/// grown too large.
-ir::NodeRef record(const ir::Operation& operation, std::span<const ir::NodeRef> operands);
-
-/// Whether kernels planned from now on use the driver's float32 built-ins. VGPU_MATH gives the first value.
-void set_fast_math(bool enabled);
-bool fast_math();
-
 }  // namespace vgpu::runtime

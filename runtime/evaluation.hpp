@@ -17,10 +17,4 @@ struct Evaluation {
     int kernels = 0;
 };
 
-// The answers to `vgpu::glsl` and its like.
-std::string show_glsl(const Origin& origin, const Backend& backend);
-std::string show_c(const Origin& origin);
-std::string show_graph(const Origin& origin);
-std::string show_plan(const Origin& origin, const std::string& device);
-
 }  // namespace vgpu::runtime

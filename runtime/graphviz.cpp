@@ -3,6 +3,7 @@
 #include "codegen/expression.hpp"
 #include "runtime/evaluation.hpp"
 #include "runtime/names.hpp"
+#include "runtime/show.hpp"
 
 namespace vgpu::runtime {
 namespace {
@@ -29,7 +30,7 @@ std::string under_name(std::string_view name, const std::string& label) {
 bool writes_a_part(const ir::Step& step, int buffer) {
     if (step.kernel.custom) return true;
     if (step.kernel.kind != ir::KernelKind::map) return step.kernel.kind == ir::KernelKind::scatter;
-    return ir::count_of(step.launch, 0, step.kernel.rank) < step.launch.buffer_sizes[buffer];
+    return ir::point_count(step.launch) < step.launch.buffer_sizes[buffer];
 }
 
 /// Draws the operations of each kernel in a cluster, and the arrays that pass between kernels as boxes.

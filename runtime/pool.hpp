@@ -9,8 +9,7 @@
 
 namespace vgpu::runtime {
 
-/// Keeps freed memory for the next allocation of its size, since a solver asks for the same sizes in each
-/// step.
+/// Keeps freed memory for the next allocation of its size, since each step of a solver has the same sizes.
 class Pool {
 public:
     explicit Pool(Backend& backend) : backend_(backend) {}

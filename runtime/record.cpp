@@ -1,6 +1,7 @@
+#include "runtime/record.hpp"
+
 #include <algorithm>
 
-#include "ir/index.hpp"
 #include "runtime/device.hpp"
 
 namespace vgpu::runtime {

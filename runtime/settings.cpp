@@ -1,5 +1,6 @@
 #include "runtime/settings.hpp"
 
+#include <atomic>
 #include <charconv>
 #include <cstdlib>
 #include <initializer_list>
@@ -63,6 +64,11 @@ Settings read_environment() {
     };
 }
 
+std::atomic<bool>& fast_math_flag() {
+    static std::atomic<bool> flag = settings().fast_math;
+    return flag;
+}
+
 }  // namespace
 
 const Settings& settings() {
@@ -70,5 +76,8 @@ const Settings& settings() {
         new Settings(read_environment());  // Never destroyed: needed during exit.
     return *values;
 }
+
+void set_fast_math(bool enabled) { fast_math_flag() = enabled; }
+bool fast_math() { return fast_math_flag().load(std::memory_order_relaxed); }
 
 }  // namespace vgpu::runtime

@@ -23,4 +23,8 @@ struct Settings {
 /// Reads the environment on the first call. Throws if a variable has a value that it cannot take.
 const Settings& settings();
 
+/// Whether kernels planned from now on use the driver's float32 built-ins. It starts as the setting.
+void set_fast_math(bool enabled);
+bool fast_math();
+
 }  // namespace vgpu::runtime

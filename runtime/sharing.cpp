@@ -5,18 +5,6 @@
 namespace vgpu::runtime {
 namespace {
 
-Buffer& buffer_of(const ir::NodeRef& node) { return static_cast<Buffer&>(*node->storage); }
-
-ir::Operation input_of(const Shape& shape, DType type) {
-    return {.op = ir::Op::input, .type = type, .shape = shape};
-}
-
-ir::NodeRef stored_node(Device& device, const ir::Operation& operation, std::shared_ptr<Buffer> buffer) {
-    ir::NodeRef node = ir::make_leaf(operation, &device);
-    ir::set_storage(*node, std::move(buffer));
-    return node;
-}
-
 /// Replaces borrowed memory with a copy.
 void make_own(Buffer& buffer) {
     if (!buffer.allocation.is_borrowed()) return;
@@ -35,7 +23,7 @@ Lent<Handle> lend(const ir::NodeRef& node, Where where, const Find& find) {
     device.read(node, {});  // Evaluates it, and throws if an index behind it was out of range.
     Lent<Handle> lent;
     device.with_executor([&](Executor& executor) {
-        Buffer& buffer = buffer_of(node);
+        Buffer& buffer = buffer_of(*node);
         if (where == Where::on_its_device && buffer.home != &executor) executor.move_here(buffer);
         make_own(buffer);  // The loan may outlast the borrow.
         lent.handle = buffer.holder().with_backend(
@@ -49,7 +37,7 @@ Lent<Handle> lend(const ir::NodeRef& node, Where where, const Find& find) {
 }  // namespace
 
 ir::NodeRef borrow(Device& device, const Shape& shape, DType type, Foreign memory) {
-    const ir::Operation operation = input_of(shape, type);
+    const ir::Operation operation = ir::input_of(shape, type);
     const std::int64_t bytes = ir::byte_count(operation);
     if (bytes == 0) return device.upload(shape, type, {});
     std::shared_ptr<Buffer> buffer;
@@ -58,16 +46,16 @@ ir::NodeRef borrow(Device& device, const Shape& shape, DType type, Foreign memor
             buffer = std::make_shared<Buffer>(executor, Allocation(backend.borrow(memory, bytes), bytes));
         });
     });
-    return stored_node(device, operation, std::move(buffer));
+    return ir::make_stored(operation, &device, std::move(buffer));
 }
 
 void end_borrow(ir::NodeRef node) {  // NOLINT(performance-unnecessary-value-param): it must be the last.
     device_of(node).with_executor([&](Executor& /*executor*/) {
         if (node->references == 1 && node->storage.use_count() == 1) return;
         try {
-            make_own(buffer_of(node));
+            make_own(buffer_of(*node));
         } catch (...) {
-            buffer_of(node).home = nullptr;
+            buffer_of(*node).home = nullptr;
             throw;
         }
     });
@@ -83,7 +71,7 @@ Lent<std::optional<unsigned>> lend_to_gl(const ir::NodeRef& node) {
 
 ir::NodeRef write_in_place(Device& device, const Shape& shape, DType type,
                            const std::function<void(std::byte*)>& write) {
-    const ir::Operation operation = input_of(shape, type);
+    const ir::Operation operation = ir::input_of(shape, type);
     const std::int64_t bytes = ir::byte_count(operation);
     std::shared_ptr<Buffer> buffer;
     std::byte* address = nullptr;
@@ -96,7 +84,7 @@ ir::NodeRef write_in_place(Device& device, const Shape& shape, DType type,
     });
     if (address != nullptr) {
         write(address);
-        return stored_node(device, operation, std::move(buffer));
+        return ir::make_stored(operation, &device, std::move(buffer));
     }
     buffer.reset();
     std::vector<std::byte> data(bytes);

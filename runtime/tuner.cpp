@@ -29,7 +29,7 @@ std::int64_t magnitude(std::int64_t number) { return std::bit_width(static_cast<
 
 std::optional<ir::Hash> Tuner::subject_of(const ir::Step& step, const ir::Limits& limits) {
     const ir::Kernel& kernel = step.kernel;
-    const std::int64_t points = ir::count_of(step.launch, 0, kernel.rank);
+    const std::int64_t points = ir::point_count(step.launch);
     if (!settings().tune || !limits.gpu || kernel.kind != ir::KernelKind::map || kernel.tiled_axis >= 0 ||
         points < fewest_points)
         return std::nullopt;
@@ -67,9 +67,7 @@ void Tuner::dispatch(Backend& backend, Program& program, const Dispatch& planned
     backend.synchronize();
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
     trial.seconds =
-        std::min(trial.seconds,
-                 time.count() / static_cast<double>(ir::count_of(
-                                    planned.launch, 0, static_cast<int>(planned.launch.extents.size()))));
+        std::min(trial.seconds, time.count() / static_cast<double>(ir::point_count(planned.launch)));
     if (attempt + 1 == rounds * std::ssize(trials_)) settle();
 }
 
@@ -77,8 +75,7 @@ void Tuner::launch(Backend& backend, Program& program, const Dispatch& planned, 
     if (run == 0) return backend.dispatch(program, planned);
     launch_ = planned.launch;
     launch_.run = run;
-    launch_.groups = ir::ceil_div(ir::count_of(launch_, 0, static_cast<int>(launch_.extents.size())),
-                                  points_per_turn_ * run);
+    launch_.groups = ir::ceil_div(ir::point_count(launch_), points_per_turn_ * run);
     backend.dispatch(program, {launch_, planned.buffers, planned.scalars});
 }
 

@@ -15,8 +15,7 @@ namespace vgpu::runtime {
 /// are independent.
 class Tuner {
 public:
-    /// What one tuner serves: a kernel at sizes of one order of magnitude. Nothing, if there is nothing to
-    /// tune.
+    /// What one tuner serves: a kernel at sizes of one order of magnitude. None if it needs no tuning.
     static std::optional<ir::Hash> subject_of(const ir::Step& step, const ir::Limits& limits);
 
     Tuner(const ir::Hash& subject, const ir::Step& step, const Backend& backend);

@@ -31,10 +31,10 @@ Array levels_of(const Array& a, const ImageOptions& options, int nan_level) {
     const auto number = [&](double value) {
         return primitive::constant(value, values.dtype(), {}, place_of(a));
     };
-    const bool spans_values = a.ndim() == 2 && a.dtype() != uint8 && a.dtype() != bool_;
+    const bool spans_values = files::is_field(a);
     const Array least = spans_values ? min(where(isfinite(values), values, INFINITY)) : number(0);
     const Array greatest = spans_values ? max(where(isfinite(values), values, -INFINITY))
-                                        : number(ir::is_integer(a.dtype()) ? 255 : 1);
+                                        : number(files::full_brightness(a.dtype()));
     // An end that the user set is never overtaken by the other.
     const Array low = options.low ? number(*options.low) : minimum(least, options.high.value_or(INFINITY));
     const Array high = options.high ? number(*options.high) : maximum(greatest, low);
@@ -47,8 +47,7 @@ Array levels_of(const Array& a, const ImageOptions& options, int nan_level) {
 Array pixels_of(const Array& a, const ImageOptions& options, int longest_side) {
     check(a, options);
     const slice kept({}, {}, ir::ceil_div(std::max(a.shape()[0], a.shape()[1]), longest_side));
-    const bool plain = a.ndim() == 3 || a.dtype() == uint8 || a.dtype() == bool_;
-    const Colormap map = options.colormap.value_or(plain ? Colormap::grey : Colormap::viridis);
+    const Colormap map = files::colormap_for(a, options);
     if (map != Colormap::grey) {
         const files::Palette palette = files::palette_of(map);
         const Array colours = upload(device_of(a), palette.size(), uint32, std::as_bytes(std::span(palette)));

@@ -69,8 +69,7 @@ Scale finite_range(const std::vector<double>& values) {
 }
 
 Scale natural_scale(const Array& a, const std::vector<double>& values) {
-    if (a.ndim() == 2 && a.dtype() != uint8 && a.dtype() != bool_) return finite_range(values);
-    return {0, ir::is_integer(a.dtype()) ? 255.0 : 1.0};
+    return is_field(a) ? finite_range(values) : Scale{0, full_brightness(a.dtype())};
 }
 
 Scale scale_of(const Array& a, const std::vector<double>& values, const ImageOptions& options) {
@@ -97,6 +96,14 @@ void check_picture(const Shape& shape, const ImageOptions& options) {
     if (has_channels && options.colormap) fail("a colour map takes a 2-d array, not {}", to_string(shape));
 }
 
+bool is_field(const Array& a) { return a.ndim() == 2 && a.dtype() != uint8 && a.dtype() != bool_; }
+
+double full_brightness(DType type) { return ir::is_integer(type) ? 255 : 1; }
+
+Colormap colormap_for(const Array& a, const ImageOptions& options) {
+    return options.colormap.value_or(is_field(a) ? Colormap::viridis : Colormap::grey);
+}
+
 Palette palette_of(Colormap map) {
     Palette palette;
     for (int level = 0; level < std::ssize(palette); ++level) {
@@ -112,8 +119,7 @@ HostArray paint(const Array& a, const ImageOptions& options) {
     check_image_size(shape[0], shape[1]);
     const std::vector<double> values = a.to_vector<double>();
     const Scale scale = scale_of(a, values, options);
-    const bool plain = a.ndim() == 3 || a.dtype() == uint8 || a.dtype() == bool_;
-    const Colormap map = options.colormap.value_or(plain ? Colormap::grey : Colormap::viridis);
+    const Colormap map = colormap_for(a, options);
 
     if (map == Colormap::grey) {
         HostArray pixels({shape[0], shape[1], a.ndim() == 3 ? shape[2] : 1}, uint8);

@@ -10,6 +10,11 @@ namespace vgpu::files {
 /// Throws unless an array of this shape is a picture that can take these options.
 void check_picture(const Shape& shape, const ImageOptions& options);
 
+/// A field's colour scale spans its finite values. That of any other picture runs from 0 to full brightness.
+bool is_field(const Array& a);
+double full_brightness(DType type);
+Colormap colormap_for(const Array& a, const ImageOptions& options);
+
 /// 256 colours along a map other than grey, and then that of NaN. Each is the bytes R, G, B and A.
 using Palette = std::array<std::array<std::byte, 4>, 257>;
 Palette palette_of(Colormap map);

@@ -4,7 +4,7 @@
 
 #include "ir/geometry.hpp"
 #include "ir/layout.hpp"
-#include "ir/loops/strategy.hpp"
+#include "ir/loops/fusion.hpp"
 #include "ir/schedule.hpp"
 
 namespace vgpu::ir {
@@ -26,14 +26,13 @@ void feed_back(Kernel& kernel, const Body& body, const LoopRequest& request) {
 bool is_pointwise(const Body& body, const LoopRequest& request) {
     return std::ranges::all_of(body.reads, [&](const Read& read) {
         return read.value < 0 || !request.is_state(read.value) ||
-               (same_address(read.address, {0, dense_strides(body.domain)}, body.domain) &&
+               (same_address(read.address, dense_address(body.domain), body.domain) &&
                 std::ranges::count(body.reads, read.value, &Read::value) == 1);
     });
 }
 
 }  // namespace
 
-// Leaves the remark empty if the body is not pointwise, so that it may yet be a stencil.
 Fusion fuse_pointwise(const LoopRequest& request) {
     const Graph& graph = request.graph;
     const Limits& limits = request.limits;
@@ -43,9 +42,7 @@ Fusion fuse_pointwise(const LoopRequest& request) {
     }
     Cuts cuts(graph.values.size());
     for (int id = 0; id < graph.size(); ++id) cuts[id] = graph[id].op == Op::input ? Cut::given : Cut::none;
-    Cuts fitted = cuts;
-    cut_to_fit(graph, Limits{}, fitted);
-    if (fitted != cuts) return {};
+    if (!needs_no_more_cuts(graph, cuts)) return {};
 
     BodyBuilder builder(graph, cuts, domain);
     std::vector<int> next;
@@ -53,18 +50,18 @@ Fusion fuse_pointwise(const LoopRequest& request) {
         next.push_back(builder.use(output.value, Index::identity(domain)));
     const Body& body = builder.body();
     if (!is_pointwise(body, request)) return {};
-    if (!body.bulk.within(Bulk::shared_limit())) return {.remark = "one step is too long for one kernel"};
-    if (std::ssize(body.sources) + request.states() > limits.buffers)
-        return {.remark = "one kernel would need more buffers than the device has"};
+    if (!body.bulk.within(Bulk::shared_limit())) return {.remark = too_long};
+    if (std::ssize(body.sources) + request.states() > limits.buffers) return {.remark = too_many_buffers};
 
     Schedule schedule(graph);
     Draft draft(KernelKind::repeat, body, schedule);
     for (int k = 0; k < request.states(); ++k)
-        draft.store(next[k], schedule.add_array(request.state(k)), {0, dense_strides(domain)});
+        draft.store(next[k], schedule.add_array(request.state(k)), dense_address(domain));
     feed_back(draft.step.kernel, body, request);
     Step step = lay_out(std::move(draft.step), limits);
 
-    std::int64_t steps = std::min(request.steps, separate_series(step, {&step.kernel}, request.series));
+    separate_series(step, {&step.kernel}, request.series);
+    std::int64_t steps = most_steps_per_launch(step, request);
     if (limits.gpu) {
         const std::int64_t group_work =
             std::int64_t{group_size(limits)} * step.kernel.lanes * cost_of(step.kernel);

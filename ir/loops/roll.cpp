@@ -49,11 +49,7 @@ public:
         const int loop = builder.finish(next, pattern.steps);
         std::int64_t state = 0;
         for (const auto& [position, initial] : pattern.states) {
-            const Operation result{.op = Op::result,
-                                   .type = graph_[initial].type,
-                                   .count = state++,
-                                   .shape = graph_[initial].shape};
-            ids_[pattern.end() + position] = copy_.add({result, {loop}});
+            ids_[pattern.end() + position] = copy_.add({result_of(graph_[initial], state++), {loop}});
             copy_.offer_name(copy_.size() - 1, graph_[pattern.end() + position].name);
         }
     }

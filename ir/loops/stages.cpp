@@ -32,7 +32,7 @@ public:
           plane_of_(graph_.values.size(), -1) {}
 
     Fusion run() {
-        if (!choose_planes()) return {.remark = "one step is too long for one kernel"};
+        if (!choose_planes()) return {.remark = too_long};
         for (int id = 0; id < graph_.size(); ++id) {
             if (cuts_[id] != Cut::none && graph_[id].op != Op::input) sketches_.push_back(sketch(id));
         }
@@ -43,7 +43,7 @@ public:
         for (int k = 0; k < request_.states(); ++k) {
             const Value& state = request_.state(k);
             draft_.store(plane_of_[graph_.outputs[k].value], schedule_.add_array(state),
-                         {0, dense_strides(state.shape)});
+                         dense_address(state.shape));
         }
         measure_reach();
         draft_.step.kernel.rank = rank_of(grid_);
@@ -68,11 +68,10 @@ private:
             if (assigns) cuts_[id] = Cut::patch;
             if (assigns && cuts_[value.operands[0]] == Cut::none) cuts_[value.operands[0]] = Cut::patched;
         }
-        Cuts fitted = cuts_;
-        cut_to_fit(graph_, Limits{}, fitted);
+
         const auto planes =
             std::ranges::count_if(cuts_, [](Cut cut) { return cut != Cut::none && cut != Cut::given; });
-        return fitted == cuts_ && planes <= most_stages;
+        return planes <= most_stages && needs_no_more_cuts(graph_, cuts_);
     }
 
     Sketch sketch(int id) const {
@@ -109,8 +108,7 @@ private:
 
     void add_whole_input(int id) {
         if (id >= 0 && graph_[id].op == Op::input)
-            plane_of_[id] =
-                given_plane(graph_[id].slot, graph_[id].type, {0, dense_strides(graph_[id].shape)});
+            plane_of_[id] = given_plane(graph_[id].slot, graph_[id].type, dense_address(graph_[id].shape));
     }
 
     void add_given_planes() {

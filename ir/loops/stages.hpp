@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/loops/strategy.hpp"
+#include "ir/loops/fusion.hpp"
 #include "ir/stencil.hpp"
 
 namespace vgpu::ir {

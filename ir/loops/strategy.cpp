@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 
+#include "ir/loops/fusion.hpp"
 #include "ir/simplify.hpp"
 #include "ir/tasks.hpp"
 
@@ -103,26 +103,6 @@ Step plan_loop(const LoopBody& body, std::int64_t steps, const Limits& limits) {
     }
     loop.handover = find_handover(loop.body);
     return {.loop = std::make_shared<const Loop>(std::move(loop)), .reason = std::move(fusion.remark)};
-}
-
-std::int64_t separate_series(Step& step, const std::vector<Kernel*>& kernels,
-                             const std::vector<Series>& series) {
-    const std::vector<ScalarSource> before = step.scalars;
-    const auto is_constant = [&](const ScalarSource& scalar) {
-        return std::ranges::find(series, scalar.slot, &Series::slot) == series.end();
-    };
-    const std::span changing(std::stable_partition(step.scalars.begin(), step.scalars.end(), is_constant),
-                             step.scalars.end());
-    step.kernel.series = static_cast<int>(changing.size());
-    step.kernel.first_series = static_cast<int>(step.scalars.size() - changing.size());
-    int words = 0;
-    for (const ScalarSource& scalar : changing) words += bytes_of(scalar.type) == 8 ? 2 : 1;
-    for (Kernel* kernel : kernels) {
-        for (Statement& statement : kernel->body) {
-            if (statement.op == Op::scalar) statement.ref = intern(step.scalars, before[statement.ref]);
-        }
-    }
-    return words == 0 ? std::numeric_limits<std::int64_t>::max() : series_capacity / round_up(words, 2);
 }
 
 }  // namespace vgpu::ir

@@ -9,29 +9,6 @@ constexpr std::int64_t longest_shift = 32;
 /// On a tiny grid a plain neighbour may be more than half way round.
 constexpr std::int64_t plain_shift = 4;
 
-Box enclose(const Box& a, const Box& b, int rank) {
-    if (is_empty(a, rank) || is_empty(b, rank)) return is_empty(a, rank) ? b : a;
-    Box box;
-    for (int d = 0; d < rank; ++d) {
-        box.low[d] = std::min(a.low[d], b.low[d]);
-        box.high[d] = std::max(a.high[d], b.high[d]);
-    }
-    return box;
-}
-
-/// A box around the points of `box` that are not in `hole`.
-Box subtract(const Box& box, const Box& hole, int rank) {
-    Box rest;
-    for (int d = 0; d < rank; ++d) {
-        Box below = box;
-        Box above = box;
-        below.high[d] = std::min(box.high[d], hole.low[d]);
-        above.low[d] = std::max(box.low[d], hole.high[d]);
-        rest = enclose(rest, enclose(below, above, rank), rank);
-    }
-    return rest;
-}
-
 }  // namespace
 
 std::vector<Box> where_needed(const Body& body, int result, const Box& box) {

@@ -1,11 +1,7 @@
-#include <fmt/format.h>
+#include "ir/loops/tiles.hpp"
 
 #include <algorithm>
 #include <cmath>
-
-#include "ir/body.hpp"
-#include "ir/layout.hpp"
-#include "ir/loops/stages.hpp"
 
 namespace vgpu::ir {
 namespace {
@@ -24,11 +20,6 @@ constexpr Machine cpu_machine{4, 2e4, 14, 0.5, 4e6};
 constexpr std::int64_t cpu_tile_bytes = 768 << 10;
 constexpr int most_registers = 96;  ///< For the cells of one invocation.
 constexpr int longest_unrolled_step = 4000;
-
-struct Block {
-    GridVector invocations{1, 1, 1};
-    GridVector cells{1, 1, 1};
-};
 
 /// The shapes that a GPU's tile may take. The last axis has four cells or a multiple, for vector access.
 std::vector<Block> gpu_blocks(int rank) {
@@ -50,15 +41,6 @@ std::vector<Block> gpu_blocks(int rank) {
     }
     return blocks;
 }
-
-struct Tiling {
-    Block block;
-    PerAxis tile{};
-    PerAxis halo{};
-    std::int64_t tiles = 1;
-    std::int64_t depth = 1;
-    double time = 0;  ///< Of the whole loop.
-};
 
 class Tiler {
 public:
@@ -82,7 +64,6 @@ public:
         for (int k = 0; k < request.states(); ++k) stored_bytes_ += bytes_of(stencil.planes[k]);
     }
 
-    /// The fastest tiling, if any is faster than the replay.
     std::optional<Tiling> choose() {
         time_to_beat_ = static_cast<double>(request_.steps) * replay_time();
         if (!limits_.gpu) try_depths({.tile = cpu_tile()});
@@ -99,14 +80,14 @@ public:
 private:
     double byte_time() const {
         const double footprint =
-            static_cast<double>(count_of(step_.launch, 0, rank_)) * (loaded_bytes_ + stored_bytes_);
+            static_cast<double>(point_count(step_.launch)) * (loaded_bytes_ + stored_bytes_);
         return footprint > machine_.cache_bytes ? machine_.far_byte : machine_.near_byte;
     }
 
     double replay_time() const {
         double time = 0;
         for_each_kernel(request_.replay, [&](const Step& step) {
-            const auto points = static_cast<double>(count_of(step.launch, 0, step.kernel.rank));
+            const auto points = static_cast<double>(point_count(step.launch));
             double bytes = 0;
             for (const DType type : step.kernel.buffers) bytes += bytes_of(type);
             const double units =
@@ -188,52 +169,11 @@ private:
     std::optional<Tiling> best_;
 };
 
-void apply(const Tiling& tiling, Stencil stencil, Step& step, const Limits& limits) {
-    stencil.invocations = tiling.block.invocations;
-    stencil.cells = tiling.block.cells;
-    step.launch.tile = tiling.tile;
-    step.launch.halo = tiling.halo;
-    step.launch.groups = tiling.tiles;
-    step.launch.steps = tiling.depth;
-    Kernel& kernel = step.kernel;
-    kernel.lanes = limits.gpu ? 4 : 1;
-    kernel.ragged = limits.gpu && step.launch.extents.back() % kernel.lanes != 0;
-    kernel.stencil = std::make_shared<const Stencil>(std::move(stencil));
-    classify_accesses(step);
-    for (Access& access : kernel.accesses)
-        access.clamped = access.buffer >= 0 && access.buffer < kernel.input_count;
-}
-
 }  // namespace
 
-Fusion fuse_stencil(const LoopRequest& request) {
-    Stencil stencil;
-    Fusion fusion = find_stages(request, stencil);
-    if (!fusion.step) return fusion;
-    Step& step = *fusion.step;
-    const Limits& limits = request.limits;
-    if (std::ssize(step.buffers) > limits.buffers)
-        return {.remark = "one kernel would need more buffers than the device has"};
-    const std::size_t arguments =
-        step.scalars.size() +
-        (2 * step.launch.boxes.size() + 2 * step.launch.addresses.size()) * step.kernel.rank;
-    if (static_cast<int>(arguments) > Bulk::shared_limit().arguments)
-        return {.remark = "one step is too long for one kernel"};
-
-    std::vector<Kernel*> bodies;
-    for (Stage& stage : stencil.stages) bodies.push_back(&stage.body);
-    const std::int64_t most_steps =
-        std::min({request.steps, separate_series(step, bodies, request.series), longest_kernel_loop});
-    const auto tiling = most_steps < 2 ? std::nullopt : Tiler(request, step, stencil, most_steps).choose();
-    if (!tiling) return {.remark = "tiles of this stencil would be slower"};
-
-    apply(*tiling, std::move(stencil), step, limits);
-    const std::string tile =
-        fmt::format("{}", fmt::join(tiling->tile.begin(), tiling->tile.begin() + step.kernel.rank, " x "));
-    fusion.remark = tiling->tiles == 1 ? fmt::format("a resident stencil, in one tile of {} cells", tile)
-                                       : fmt::format("a stencil tiled in time, in {} tiles of {} cells",
-                                                     tiling->tiles, tile);
-    return fusion;
+std::optional<Tiling> choose_tiling(const LoopRequest& request, const Step& step, const Stencil& stencil,
+                                    std::int64_t most_steps) {
+    return Tiler(request, step, stencil, most_steps).choose();
 }
 
 }  // namespace vgpu::ir

@@ -9,59 +9,13 @@
 
 #include "backend_cpu/c_compiler.hpp"
 #include "backend_cpu/cpu_backend.hpp"
-#include "backend_gl/gl_backend.hpp"
 #include "commands.hpp"
 #include "frontend/device_list.hpp"
-#include "frontend/profile.hpp"
+#include "frontend/roofline.hpp"
 #include "ir/errors.hpp"
 
 namespace vgpu::command {
 namespace {
-
-Findings describe(const runtime::Device& device) {
-    const ir::Limits& limits = device.limits();
-    Findings fields{{"description", device.description()}, {"float64", limits.has_float64}};
-    if (limits.gpu) {
-        fields["limits"] = {{"buffers_per_kernel", limits.buffers},
-                            {"bytes_per_buffer", limits.buffer_bytes},
-                            {"groups_per_dispatch", limits.groups},
-                            {"invocations_per_group", limits.invocations},
-                            {"shared_bytes", limits.shared_bytes}};
-    }
-    return fields;
-}
-
-Findings describe(const std::string& name) {
-    try {
-        return describe(frontend::open_device("devices", name));
-    } catch (const Error& error) {
-        return {{"error", error.what()}};
-    }
-}
-
-/// What `auto` picks, and why that is no GPU.
-Findings automatic_choice() {
-    Findings choice{{"device", frontend::open_device("devices", "auto").name()}};
-    if (const std::string reason = frontend::why_no_gpu(); !reason.empty()) choice["why_no_gpu"] = reason;
-    return choice;
-}
-
-Findings passed_over(const runtime::Device& picked) {
-    Findings reasons = Findings::object();
-    bool met_pick = false;
-    int index = 0;
-    for (const gl::Adapter& adapter : gl::adapters()) {
-        const std::string name = fmt::format("gl:{}", index++);
-        if (!adapter.desktop && !adapter.es) {
-            reasons[name] = fmt::format("it offers neither OpenGL 4.3 nor ES 3.1 ({})", adapter.description);
-        } else if (adapter.software) {
-            reasons[name] = "it is a software driver, which is slower than the cpu device";
-        } else if (adapter.description != picked.description() || std::exchange(met_pick, true)) {
-            reasons[name] = picked.limits().gpu ? "an earlier GPU was picked" : frontend::why_no_gpu();
-        }
-    }
-    return reasons;
-}
 
 // Each check gives its relative error, against an answer that is known without vgpu.
 
@@ -120,7 +74,7 @@ std::string verdict_of(double (*check)()) {
 }
 
 Findings examine(const std::string& name) {
-    Findings findings = describe(name);
+    Findings findings = describe_device(name);
     bool ok = !findings.contains("error");
     if (ok) {
         set_default_device(name);
@@ -174,13 +128,6 @@ std::string state_of_cache() {
 }
 
 }  // namespace
-
-Findings list_devices() {
-    Findings findings{{"auto", automatic_choice()}};
-    findings["passed_over"] = passed_over(frontend::open_device("devices", "auto"));
-    for (const std::string& name : devices()) findings["devices"][name] = describe(name);
-    return findings;
-}
 
 Findings doctor(std::vector<std::string> devices) {
     utsname system{};

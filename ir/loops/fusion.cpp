@@ -1,0 +1,38 @@
+#include "ir/loops/fusion.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "ir/body.hpp"
+
+namespace vgpu::ir {
+
+bool needs_no_more_cuts(const Graph& graph, const Cuts& cuts) {
+    Cuts fitted = cuts;
+    cut_to_fit(graph, Limits{}, fitted);
+    return fitted == cuts;
+}
+
+void separate_series(Step& step, const std::vector<Kernel*>& bodies, const std::vector<Series>& series) {
+    const std::vector<ScalarSource> before = step.scalars;
+    const auto is_constant = [&](const ScalarSource& scalar) {
+        return std::ranges::find(series, scalar.slot, &Series::slot) == series.end();
+    };
+    const auto changing = std::stable_partition(step.scalars.begin(), step.scalars.end(), is_constant);
+    step.kernel.first_series = static_cast<int>(changing - step.scalars.begin());
+    step.kernel.series = static_cast<int>(step.scalars.end() - changing);
+    for (Kernel* body : bodies) {
+        for (Statement& statement : body->body) {
+            if (statement.op == Op::scalar) statement.ref = intern(step.scalars, before[statement.ref]);
+        }
+    }
+}
+
+std::int64_t most_steps_per_launch(const Step& step, const LoopRequest& request) {
+    int words = 0;
+    for (const ScalarSource& scalar : std::span(step.scalars).last(step.kernel.series))
+        words += bytes_of(scalar.type) == 8 ? 2 : 1;
+    return words == 0 ? request.steps : std::min(request.steps, series_capacity / round_up(words, 2));
+}
+
+}  // namespace vgpu::ir

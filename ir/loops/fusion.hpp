@@ -1,0 +1,52 @@
+#pragma once
+
+// The strategies that run several steps of a loop in one launch, and what they share.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/cuts.hpp"
+#include "ir/plan.hpp"
+
+namespace vgpu::ir {
+
+/// What a strategy is asked to fuse.
+struct LoopRequest {
+    const Graph& graph;  ///< The body, simplified.
+    const std::vector<Series>& series;
+    std::int64_t steps;
+    const Limits& limits;
+    const Plan& replay;  ///< The plan to beat.
+
+    int states() const { return static_cast<int>(graph.outputs.size()); }
+    bool is_state(int id) const { return graph[id].op == Op::input && graph[id].slot < states(); }
+    const Value& state(int k) const { return graph[graph.outputs[k].value]; }
+};
+
+/// A strategy's answer. The buffers of the step are the body's inputs, and then one more for each state.
+struct Fusion {
+    std::optional<Step> step;  ///< `Launch::steps` is the most steps that one launch may take.
+    std::string remark;        ///< What it does, or why it does not apply.
+};
+
+/// Leaves the remark empty if the body is not pointwise, so that it may yet be a stencil.
+Fusion fuse_pointwise(const LoopRequest& request);
+Fusion fuse_stencil(const LoopRequest& request);
+
+inline constexpr const char* too_long = "one step is too long for one kernel";
+inline constexpr const char* too_many_buffers = "one kernel would need more buffers than the device has";
+
+/// Whether the code between these cuts is short enough to need no others.
+bool needs_no_more_cuts(const Graph& graph, const Cuts& cuts);
+
+/// Moves the scalars that change with each step behind the others. `bodies` are those that refer to them.
+void separate_series(Step& step, const std::vector<Kernel*>& bodies, const std::vector<Series>& series);
+
+/// The most steps whose series fit one launch.
+std::int64_t most_steps_per_launch(const Step& step, const LoopRequest& request);
+
+/// Far below the iterations at which some drivers stop a loop.
+inline constexpr std::int64_t longest_kernel_loop = 4096;
+
+}  // namespace vgpu::ir
