@@ -34,7 +34,7 @@ void solve(example::Program& program, const Settings& settings) {
 
     // Three normal numbers point evenly in all directions. We see two of the axes.
     const Array direction = rng.normal({settings.bursts * settings.sparks, 3});
-    const Array launch = speed * (direction / vg::norm(direction, 1, vg::keepdims))(slice(), slice(0, 2));
+    const Array launch = speed * (direction / vg::norm(direction, {}, 1, vg::keepdims))(slice(), slice(0, 2));
     const Array fall = vg::array({0.f, -1.f}) * gravity;
     vg::eval(start, launch, colour);
 

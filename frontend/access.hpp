@@ -57,12 +57,21 @@ using ir::Op;
 
 inline ir::Node& node_of(const Array& a) { return Access::node(a); }
 inline ir::NodeRef share(const Array& a) { return ir::NodeRef(&node_of(a)); }
+inline Array array_of(ir::Node& node) { return Access::wrap(ir::NodeRef(&node)); }
 inline const Shape& shape_of(const Array& a) { return node_of(a).operation.shape; }
 inline DType type_of(const Array& a) { return node_of(a).operation.type; }
 inline ir::Place* place_of(const Array& a) { return node_of(a).place; }
 
 /// Assigns without telling the runtime that the value is a variable of the user's program.
 inline void rebind(Array& a, Array value) { Access::swap(a, value); }
+
+/// The variable that this thread last took a selection of. A function that returns `auto` can pass the
+/// selection on after the variable has ended.
+struct LastSelected {
+    const Array* variable = nullptr;
+    bool has_ended = false;
+};
+inline thread_local constinit LastSelected last_selected;
 
 /// An array that `make` builds when it is first used, if ever.
 Array deferred(std::function<Array()> make);

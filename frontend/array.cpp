@@ -49,7 +49,10 @@ Array& Array::operator=(Array&& other) & noexcept {
     return *this;
 }
 
-void Array::release() noexcept { ir::NodeRef::adopt(Access::held(*this)); }
+void Array::release() noexcept {
+    if (last_selected.variable == this) last_selected.has_ended = true;
+    ir::NodeRef::adopt(Access::held(*this));
+}
 
 // A default-constructed array answers these without opening a device.
 Shape Array::shape() const { return node_ == nullptr ? Shape{0} : shape_of(*this); }

@@ -45,7 +45,14 @@ Array mask_over_variable(const Origin& origin) {
     return spread(origin.selector, origin.shape, primitive::every_axis(origin.selector.ndim()));
 }
 
+detail::Selection selection_of(Array value, Origin origin) {
+    last_selected = {origin.variable};
+    return Access::selection(std::move(value), std::move(origin));
+}
+
 Array& variable_of(const Origin& origin) {
+    if (last_selected.variable == origin.variable && last_selected.has_ended)
+        fail("assignment: the array that this was selected from no longer exists");
     if (shape_of(*origin.variable) != origin.shape) {
         fail("assignment: the array's shape changed from {} to {} after it was indexed",
              to_string(origin.shape), to_string(shape_of(*origin.variable)));
@@ -92,18 +99,18 @@ detail::Selection Array::operator()(std::span<const Subscript> subscripts) & {
     if (!has_arrays(subscripts)) {
         Array region = select_view(*this, subscripts);
         Origin origin{this, shape_of(*this), By::view, {}, node_of(region).serial};
-        return Access::selection(std::move(region), std::move(origin));
+        return selection_of(std::move(region), std::move(origin));
     }
     if (is_one_mask(subscripts)) {
         // Counting a mask waits for the device, which `u(mask) = 0` has no need of.
         const Array& mask = Access::array(subscripts[0]);
         check_same_device("index", *this, mask);
         check_mask("index", mask, shape_of(*this), 0);
-        return Access::selection(deferred([a = *this, mask] { return a(mask); }),
-                                 {this, shape_of(*this), By::mask, mask});
+        return selection_of(deferred([a = *this, mask] { return a(mask); }),
+                            {this, shape_of(*this), By::mask, mask});
     }
     const auto [positions, distinct] = select_positions("index", *this, subscripts);
-    return Access::selection(
+    return selection_of(
         primitive::gather(*this, positions),
         {this, shape_of(*this), distinct ? By::distinct_positions : By::positions, positions});
 }

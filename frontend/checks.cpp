@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/device.hpp"
+
 namespace vgpu::frontend {
 namespace {
 
@@ -103,9 +105,9 @@ void check_axes_between(Name name, const Array& a, int least, int most) {
     fail("{}: the array must be {}, but its shape is {}", name, wanted, to_string(a.shape()));
 }
 
-void fail_on_devices(Name name, const Array& a, const Array& b) {
+void fail_on_devices(Name name, const ir::Node& a, const ir::Node& b) {
     fail("{0}: the operands are on different devices, {1} and {2}: move one, as in a.to(\"{2}\")", name,
-         a.device(), b.device());
+         runtime::device_of(a).name(), runtime::device_of(b).name());
 }
 
 void check_closed(Name name, const Array& a) {

@@ -35,9 +35,12 @@ AxisSet checked_axes(Name name, const detail::Axes& axes, const Shape& shape);
 /// `a` has from `least` to `most` axes.
 void check_axes_between(Name name, const Array& a, int least, int most = max_ndim);
 
-[[noreturn]] void fail_on_devices(Name name, const Array& a, const Array& b);
+[[noreturn]] void fail_on_devices(Name name, const ir::Node& a, const ir::Node& b);
+inline void check_same_device(Name name, const ir::Node& a, const ir::Node& b) {
+    if (a.place != b.place) fail_on_devices(name, a, b);
+}
 inline void check_same_device(Name name, const Array& a, const Array& b) {
-    if (place_of(a) != place_of(b)) fail_on_devices(name, a, b);
+    check_same_device(name, node_of(a), node_of(b));
 }
 
 /// The value does not depend on the state of a loop that is being traced.

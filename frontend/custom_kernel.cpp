@@ -136,7 +136,7 @@ std::vector<Array> CustomKernel::operator()(const Arguments& arguments) const {
     if (!kernel_->on_host && outputs[0].device() == "cpu")
         fail("{}: the arrays are on the CPU, but the kernel has no cpu function", name);
 
-    std::vector<ir::NodeRef> operands;
+    std::vector<Array> operands;
     const auto next_parameter = [&]() -> const ir::Parameter& {
         return kernel_->parameters[operands.size()];
     };
@@ -144,20 +144,22 @@ std::vector<Array> CustomKernel::operator()(const Arguments& arguments) const {
         for (const Array& a : *arrays) {
             check_same_device(name, outputs[0], a);
             check_array(name, next_parameter(), a);
-            operands.push_back(share(a));
+            operands.push_back(a);
         }
     }
     for (const Scalar& number : scalars)
-        operands.push_back(share(scalar_for(name, next_parameter(), number, place_of(outputs[0]))));
+        operands.push_back(scalar_for(name, next_parameter(), number, place_of(outputs[0])));
     if (invocations == 0) return outputs;
 
-    const std::array call{
-        runtime::record({.op = Op::custom, .count = invocations, .custom = kernel_}, operands)};
+    std::vector<ir::Node*> nodes(operands.size());
+    std::ranges::transform(operands, nodes.begin(), [](const Array& a) { return &node_of(a); });
+    const ir::NodeRef call =
+        runtime::record({.op = Op::custom, .count = invocations, .custom = kernel_}, nodes);
     std::vector<Array> results;
     results.reserve(outputs.size());
     for (const Array& start : outputs) {
         const ir::Operation result = ir::result_of(node_of(start).operation, std::ssize(results));
-        results.push_back(Access::wrap(runtime::record(result, call)));
+        results.push_back(Access::wrap(runtime::record(result, std::array{call.get()})));
     }
     return results;
 }

@@ -27,6 +27,6 @@ std::string why_no_gpu();
 /// What a default-constructed array stands for.
 ir::Node& empty_node();
 
-inline runtime::Device& device_of(const Array& a) { return static_cast<runtime::Device&>(*place_of(a)); }
+inline runtime::Device& device_of(const Array& a) { return runtime::device_of(node_of(a)); }
 
 }  // namespace vgpu::frontend

@@ -55,7 +55,20 @@ Array fitted(Name name, const Operand& operand, DType type, const Shape& shape, 
     return broadcast(reshaped(primitive::cast(*array, type), trimmed), shape);
 }
 
-ir::Place* place_among(std::initializer_list<Operand> operands) {
+std::vector<Array> to_arrays(Name name, const detail::Operands& operands, const Shape& number_shape) {
+    Promotion promotion;
+    for (const Operand& operand : operands.list) promotion.add(operand);
+    std::vector<Array> arrays;
+    for (const Operand& operand : operands.list) {
+        const Array* array = Access::array(operand);
+        arrays.push_back(array != nullptr ? *array
+                                          : checked_constant(name, Access::scalar(operand), promotion.type(),
+                                                             number_shape, place_among(operands.list)));
+    }
+    return arrays;
+}
+
+ir::Place* place_among(std::span<const Operand> operands) {
     for (const Operand& operand : operands) {
         if (const Array* array = Access::array(operand)) return place_of(*array);
     }
@@ -64,14 +77,16 @@ ir::Place* place_among(std::initializer_list<Operand> operands) {
 
 Array apply(Name name, Op op, DType type, std::initializer_list<Operand> operands) {
     ir::Operation operation{.op = op, .type = ir::info(op).rule == ir::TypeRule::predicate ? bool_ : type};
-    const Array* first = nullptr;
+    std::array<ir::Node*, 3> nodes{};
+    const ir::Node* first = nullptr;
     bool broadcasts = false;
-    for (const Operand& operand : operands) {
-        const Array* array = Access::array(operand);
+    for (std::size_t k = 0; k < operands.size(); ++k) {
+        const Array* array = Access::array(operands.begin()[k]);
         if (array == nullptr) continue;
-        if (first == nullptr) first = array;
-        check_same_device(name, *first, *array);
-        const Shape& shape = shape_of(*array);
+        nodes[k] = &node_of(*array);
+        if (first == nullptr) first = nodes[k];
+        check_same_device(name, *first, *nodes[k]);
+        const Shape& shape = nodes[k]->operation.shape;
         if (operation.shape.empty()) {
             operation.shape = shape;
         } else if (!shape.empty() && shape != operation.shape) {
@@ -80,24 +95,17 @@ Array apply(Name name, Op op, DType type, std::initializer_list<Operand> operand
         }
     }
 
-    ir::Place* place = first != nullptr ? place_of(*first) : &current_device();
+    ir::Place* place = first != nullptr ? first->place : &current_device();
     std::array<Array, 3> converted;
-    std::array<const Array*, 3> ready{};
-    std::size_t count = 0;
-    for (const Operand& operand : operands) {
-        const DType wanted = op == Op::where && count == 0 ? bool_ : type;
-        const Array* array = Access::array(operand);
-        if (array == nullptr || type_of(*array) != wanted) {
-            rebind(converted[count], to_array(name, operand, wanted, place));
-            array = &converted[count];
-        }
-        if (broadcasts && array->ndim() > 0) {
-            rebind(converted[count], broadcast(*array, operation.shape));
-            array = &converted[count];
-        }
-        ready[count++] = array;
+    for (std::size_t k = 0; k < operands.size(); ++k) {
+        const DType wanted = op == Op::where && k == 0 ? bool_ : type;
+        if (nodes[k] != nullptr && nodes[k]->operation.type == wanted && !broadcasts) continue;
+        rebind(converted[k], to_array(name, operands.begin()[k], wanted, place));
+        if (broadcasts && converted[k].ndim() > 0)
+            rebind(converted[k], broadcast(converted[k], operation.shape));
+        nodes[k] = &node_of(converted[k]);
     }
-    return primitive::record(operation, std::span(ready).first(count));
+    return primitive::record(operation, std::span(nodes).first(operands.size()));
 }
 
 Array apply(Name name, Op op, std::initializer_list<Operand> operands) {

@@ -17,7 +17,7 @@ void eval(const std::vector<Array>& arrays) {
         nodes.push_back(share(a));
     }
     for (auto first = nodes.begin(); first != nodes.end();) {
-        runtime::Device& device = runtime::device_of(*first);
+        runtime::Device& device = runtime::device_of(**first);
         const auto is_here = [&](const ir::NodeRef& node) { return node->place == &device; };
         const auto last = std::partition(first, nodes.end(), is_here);
         device.evaluate({first, last});

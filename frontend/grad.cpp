@@ -1,7 +1,7 @@
 #include "vgpu/grad.hpp"
 
-#include "frontend/checks.hpp"
 #include "frontend/derivatives.hpp"
+#include "frontend/elementwise.hpp"
 #include "frontend/tape.hpp"
 #include "vgpu/operators.hpp"
 
@@ -35,11 +35,10 @@ std::vector<std::optional<Array>> propagate(Tape& tape, const Array& value, std:
 
 }  // namespace
 
-std::pair<Array, std::vector<Array>> detail::differentiate(Objective f,
-                                                           const std::vector<Array>& parameters) {
+std::pair<Array, std::vector<Array>> detail::differentiate(Objective f, const Operands& parameters) {
     // Each parameter gets a node of its own, to tell it from other uses of the same array.
     std::vector<Array> inputs;
-    for (const Array& parameter : parameters) {
+    for (const Array& parameter : to_arrays("value_and_grad", parameters)) {
         if (!ir::is_float(type_of(parameter))) {
             fail("value_and_grad: parameter {} must be a float array, but its type is {}", inputs.size(),
                  to_string(type_of(parameter)));

@@ -171,31 +171,34 @@ Array pad(const Array& a, const detail::PadWidths& widths, Pad mode, const Opera
     return shape == shape_of(a) ? a : primitive::overlay(border, a, map);
 }
 
-Array concatenate(const std::vector<Array>& arrays, AnyInteger axis) {
-    return joined("concatenate", arrays, axis);
+Array concatenate(const detail::Operands& arrays, AnyInteger axis) {
+    return joined("concatenate", to_arrays("concatenate", arrays, {1}), axis);
 }
 
-Array stack(const std::vector<Array>& arrays, AnyInteger axis) {
-    check_not_empty("stack", arrays);
-    const Shape& shape = shape_of(arrays[0]);
+Array stack(const detail::Operands& arrays, AnyInteger axis) {
+    std::vector<Array> pieces = to_arrays("stack", arrays);
+    check_not_empty("stack", pieces);
+    const Shape shape = shape_of(pieces[0]);
     const int rank = ir::rank_of(shape) + 1;
     check_rank("stack", rank);
     if (axis.value < -rank || axis.value >= rank)
         fail("stack: a result with {} axes has no axis {}", rank, axis.value);
-    std::vector<Array> pieces;
-    for (const Array& a : arrays) {
+    for (Array& a : pieces) {
         if (shape_of(a) != shape)
             fail("stack: the shapes {} and {} differ", to_string(shape), to_string(shape_of(a)));
-        pieces.push_back(expand_dims(a, axis.value));
+        rebind(a, expand_dims(a, axis.value));
     }
     return joined("stack", pieces, axis);
 }
 
-Array hstack(const std::vector<Array>& arrays) {
-    return joined("hstack", with_rank_at_least(arrays, 1), !arrays.empty() && arrays[0].ndim() > 1 ? 1 : 0);
+Array hstack(const detail::Operands& arrays) {
+    const std::vector<Array> pieces = with_rank_at_least(to_arrays("hstack", arrays), 1);
+    return joined("hstack", pieces, !pieces.empty() && pieces[0].ndim() > 1 ? 1 : 0);
 }
 
-Array vstack(const std::vector<Array>& arrays) { return joined("vstack", with_rank_at_least(arrays, 2), 0); }
+Array vstack(const detail::Operands& arrays) {
+    return joined("vstack", with_rank_at_least(to_arrays("vstack", arrays), 2), 0);
+}
 
 Array triu(const Array& a, AnyInteger k) { return triangle("triu", a, k.value, true); }
 Array tril(const Array& a, AnyInteger k) { return triangle("tril", a, k.value, false); }

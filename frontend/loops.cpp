@@ -103,9 +103,10 @@ std::vector<ir::Node*> nodes_in_order(const TracedBody& body) {
 Arrays unrolled(const TracedBody& body, const std::vector<ir::Node*>& order, std::int64_t steps,
                 Arrays state) {
     std::unordered_map<const ir::Node*, Array> copies;
-    const auto copy_of = [&](ir::Node* node) {
-        return body.is_open(*node) ? copies.at(node) : Access::wrap(ir::NodeRef(node));
+    const auto copy_of = [&](ir::Node* node) -> ir::Node& {
+        return body.is_open(*node) ? node_of(copies.at(node)) : *node;
     };
+    std::vector<ir::Node*> operands;
     for (std::int64_t step = 0; step < steps; ++step) {
         rebind(copies[&node_of(body.step)], primitive::constant(step, int32, {}, place_of(body.step)));
         for (std::size_t k = 0; k < state.size(); ++k) rebind(copies[&node_of(body.state[k])], state[k]);
@@ -114,22 +115,19 @@ Arrays unrolled(const TracedBody& body, const std::vector<ir::Node*>& order, std
                 fail("iterate: the custom kernel {} cannot be in a loop that a gradient passes through",
                      node->operation.custom->name);
             }
-            std::array<Array, 3> operands;
-            std::size_t count = 0;
-            for (const ir::NodeRef& operand : node->operands())
-                rebind(operands[count++], copy_of(operand.get()));
-            const std::array<const Array*, 3> pointers{&operands[0], &operands[1], &operands[2]};
-            const Array copy = primitive::record(node->operation, std::span(pointers).first(count));
+            operands.clear();
+            for (const ir::NodeRef& operand : node->operands()) operands.push_back(&copy_of(operand.get()));
+            const Array copy = primitive::record(node->operation, operands);
             const auto inherits = [&](const ir::NodeRef& operand) { return operand->fault == node->fault; };
             ir::NodeRef& fault = node_of(copy).fault;
             if (node->fault && std::ranges::none_of(node->operands(), inherits)) {
-                const ir::NodeRef own = share(copy_of(node->fault.get()));
+                const ir::NodeRef own(&copy_of(node->fault.get()));
                 if (body.is_open(*node->fault)) own->fault = {};
                 fault = ir::merge_faults(fault, own);
             }
             rebind(copies[node], copy);
         }
-        for (std::size_t k = 0; k < state.size(); ++k) state[k] = copy_of(&node_of(body.next[k]));
+        for (std::size_t k = 0; k < state.size(); ++k) state[k] = array_of(copy_of(&node_of(body.next[k])));
     }
     return state;
 }
@@ -148,17 +146,18 @@ Arrays rolled(TracedBody body, std::int64_t steps, Arrays initial) {
     }
     for (const Array& a : initial) fault = ir::merge_faults(fault, node_of(a).fault);
 
-    std::vector<ir::NodeRef> operands;
-    for (const Arrays* list : {&initial, &body.state, &body.next})
-        std::ranges::transform(*list, std::back_inserter(operands), share);
-    operands.push_back(share(body.step));
-    const std::array loop{runtime::record({.op = Op::loop, .count = steps}, operands)};
-    loop[0]->open_loops &= ~body.bit;
-    loop[0]->fault = {};
+    std::vector<ir::Node*> operands;
+    for (const Arrays* list : {&initial, &body.state, &body.next}) {
+        for (const Array& a : *list) operands.push_back(&node_of(a));
+    }
+    operands.push_back(&node_of(body.step));
+    const ir::NodeRef loop = runtime::record({.op = Op::loop, .count = steps}, operands);
+    loop->open_loops &= ~body.bit;
+    loop->fault = {};
 
     const auto result = [&](std::size_t k) {
         return runtime::record(ir::result_of(node_of(initial[k]).operation, static_cast<std::int64_t>(k)),
-                               loop);
+                               std::array{loop.get()});
     };
     if (carries_fault) fault = ir::merge_faults(fault, result(count));
     Arrays results;

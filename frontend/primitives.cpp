@@ -13,24 +13,6 @@ using namespace frontend;
 
 namespace {
 
-/// Passes the nodes of arrays on as references, without the cost of counting them.
-class BorrowedNodes {
-public:
-    BorrowedNodes() = default;
-    BorrowedNodes(const BorrowedNodes&) = delete;
-    BorrowedNodes& operator=(const BorrowedNodes&) = delete;
-    ~BorrowedNodes() {
-        for (ir::NodeRef& node : nodes_) node.release();
-    }
-
-    void add(const Array& a) { nodes_[count_++] = ir::NodeRef::adopt(&node_of(a)); }
-    std::span<const ir::NodeRef> nodes() const { return std::span(nodes_).first(count_); }
-
-private:
-    std::array<ir::NodeRef, 3> nodes_;
-    std::size_t count_ = 0;
-};
-
 Array convert(Op op, const Array& a, DType type) {
     return type_of(a) == type ? a : record({.op = op, .type = type, .shape = shape_of(a)}, a);
 }
@@ -48,13 +30,10 @@ Array accumulate(Op op, const Array& a, Op combine, AxisSet axes, const Shape& s
 
 }  // namespace
 
-Array record(const ir::Operation& operation, std::span<const Array* const> operands) {
-    BorrowedNodes borrowed;
-    for (const Array* operand : operands) {
+Array record(const ir::Operation& operation, std::span<ir::Node* const> operands) {
+    for (const ir::Node* operand : operands)
         check_same_device(ir::info(operation.op).name, *operands.front(), *operand);
-        borrowed.add(*operand);
-    }
-    Array result = Access::wrap(runtime::record(operation, borrowed.nodes()));
+    Array result = Access::wrap(runtime::record(operation, operands));
     Tape::note(result, operands);
     return result;
 }

@@ -19,11 +19,11 @@ constexpr AxisSet only(int axis) { return static_cast<AxisSet>(1U << axis); }
 constexpr bool contains(AxisSet axes, int axis) { return (axes & only(axis)) != 0; }
 constexpr AxisSet every_axis(int rank) { return static_cast<AxisSet>((1U << rank) - 1); }
 
-/// Records an operation on at most three arrays, in the graph and on the tapes that are running.
-Array record(const ir::Operation& operation, std::span<const Array* const> operands);
+/// Records an operation in the graph and on the tapes that are running.
+Array record(const ir::Operation& operation, std::span<ir::Node* const> operands);
 template <class... Operands>
 Array record(const ir::Operation& operation, const Array& first, const Operands&... others) {
-    return record(operation, std::array{&first, &others...});
+    return record(operation, std::array{&frontend::node_of(first), &frontend::node_of(others)...});
 }
 
 Array constant(const detail::Scalar& number, DType type, const Shape& shape, ir::Place* place);

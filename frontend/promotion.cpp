@@ -17,22 +17,11 @@ DType result_type(DType a, DType b) {
 
 namespace frontend {
 
-void Promotion::add(DType type) {
-    DType& same_kind = ir::is_float(type) ? floats_ : integers_;
-    same_kind = result_type(same_kind, type);
-}
-
 void Promotion::add_scalar(const Scalar& number) {
     has_real_scalar_ |= number.kind == Scalar::Kind::real;
     if (number.kind != Scalar::Kind::integer || floats_ != bool_) return;
     const DType needed = fits(number, int32) ? int32 : fits(number, int64) ? int64 : uint64;
     integer_scalars_ = std::max(integer_scalars_, needed);
-}
-
-DType Promotion::type() const {
-    if (floats_ != bool_) return floats_;
-    if (has_real_scalar_) return real_type(integers_);
-    return integers_ != bool_ ? integers_ : integer_scalars_;
 }
 
 }  // namespace frontend

@@ -6,18 +6,32 @@
 #include <limits>
 
 #include "frontend/access.hpp"
+#include "vgpu/math.hpp"
 
 namespace vgpu::frontend {
+
+/// The type of `/`, `mean`, `sqrt` and the like.
+constexpr DType real_type(DType type) {
+    if (ir::is_float(type)) return type;
+    return ir::bytes_of(type) == 8 ? float64 : float32;
+}
 
 /// Finds the type that operands have in common, whatever their order.
 class Promotion {
 public:
-    void add(DType type);
+    void add(DType type) {
+        DType& same_kind = ir::is_float(type) ? floats_ : integers_;
+        same_kind = same_kind == bool_ || same_kind == type ? type : result_type(same_kind, type);
+    }
     void add(const Operand& operand) {
         const Array* array = Access::array(operand);
         array != nullptr ? add(type_of(*array)) : add_scalar(Access::scalar(operand));
     }
-    DType type() const;
+    DType type() const {
+        if (floats_ != bool_) return floats_;
+        if (has_real_scalar_) return real_type(integers_);
+        return integers_ != bool_ ? integers_ : integer_scalars_;
+    }
 
 private:
     void add_scalar(const Scalar& number);
@@ -34,12 +48,6 @@ DType common_type(const Operands&... operands) {
     Promotion promotion;
     (promotion.add(operands), ...);
     return promotion.type();
-}
-
-/// The type of `/`, `mean`, `sqrt` and the like.
-constexpr DType real_type(DType type) {
-    if (ir::is_float(type)) return type;
-    return ir::bytes_of(type) == 8 ? float64 : float32;
 }
 
 /// The type of positions and counts up to `extent`.

@@ -136,11 +136,6 @@ Array median(const Array& a, const Over& axes, KeepDims keep) {
                        reshaped(where(isnan(last), last, middle), without_axes(shape_of(a), over.axes())), a);
 }
 
-Array norm(const Array& a, const Over& axes, KeepDims keep) {
-    const Reducing over("norm", a, axes, keep);
-    return real_result(over, sqrt(over(Op::add, square(in_working_type(a)))), a);
-}
-
 Array argmax(const Array& a, const Over& axes, KeepDims keep) {
     return position_of_greatest(Reducing("argmax", a, axes, keep).of_something(), order_keys(a));
 }

@@ -49,15 +49,15 @@ bool Tape::any_has(const Array& a) {
     return false;
 }
 
-void Tape::note_on_all(const Array& result, std::span<const Array* const> operands) {
+void Tape::note_on_all(const Array& result, std::span<ir::Node* const> operands) {
     if (!ir::is_float(type_of(result)) || node_of(result).operation.op == Op::bitcast) return;
     for (Tape* tape = innermost; tape != nullptr; tape = tape->outer_) {
-        const auto is_on_tape = [&](const Array* a) { return tape->find(*a).has_value(); };
+        const auto is_on_tape = [&](ir::Node* node) { return tape->find(array_of(*node)).has_value(); };
         if (std::ranges::none_of(operands, is_on_tape)) continue;
         Entry entry{node_of(result).operation, result};
-        for (const Array* operand : operands) {
-            entry.operands.push_back(*operand);
-            entry.sources.push_back(tape->find(*operand));
+        for (ir::Node* operand : operands) {
+            entry.operands.push_back(array_of(*operand));
+            entry.sources.push_back(tape->find(entry.operands.back()));
         }
         forget_unread_values(entry);
         tape->add(result, std::move(entry));

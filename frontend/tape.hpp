@@ -34,14 +34,14 @@ public:
     std::optional<std::size_t> find(const Array& a) const;
 
     /// Offers an operation to each running tape.
-    static void note(const Array& result, std::span<const Array* const> operands) {
+    static void note(const Array& result, std::span<ir::Node* const> operands) {
         if (innermost != nullptr) note_on_all(result, operands);
     }
     static bool any_runs() { return innermost != nullptr; }
     static bool any_has(const Array& a);
 
 private:
-    static void note_on_all(const Array& result, std::span<const Array* const> operands);
+    static void note_on_all(const Array& result, std::span<ir::Node* const> operands);
     void add(const Array& result, Entry entry);
 
     static inline thread_local Tape* innermost = nullptr;

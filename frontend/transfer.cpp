@@ -88,7 +88,7 @@ Array Array::to(std::string_view device) const {
     runtime::Device& target = open_device("to", device);
     if (&target == place_of(*this)) return *this;
     Array moved = upload(target, shape(), dtype(), download("to", *this));
-    Tape::note(moved, std::array{this});
+    Tape::note(moved, std::array{&node_of(*this)});
     return moved;
 }
 

@@ -27,7 +27,7 @@ NodeRef merge_faults(const NodeRef& a, const NodeRef& b) {
     std::ranges::set_union(first, second, std::back_inserter(both));
     if (both == first) return a;
     if (both == second) return b;
-    NodeRef merged = make_node({.op = Op::maximum, .type = int64}, std::array{a, b});
+    NodeRef merged = make_node({.op = Op::maximum, .type = int64}, std::array{a.get(), b.get()});
     if (both.size() <= most_checks) merged->checks = std::make_unique<const Checks>(std::move(both));
     return merged;
 }

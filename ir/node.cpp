@@ -15,10 +15,10 @@ std::int64_t backlog_of_data(const Operation& operation) {
     return std::min<std::int64_t>(byte_count(operation) / bytes_per_node, 256);
 }
 
-void claim_backlog(Node& node, std::span<const NodeRef> operands) {
+void claim_backlog(Node& node, std::span<Node* const> operands) {
     std::int64_t deepest = 0;
     std::int64_t claimed = 1;
-    for (const NodeRef& operand : operands) {
+    for (Node* operand : operands) {
         // Two threads may both claim a shared operand. That only brings an evaluation forward.
         claimed += operand->backlog.unclaimed.load(relaxed);
         operand->backlog.unclaimed.store(0, relaxed);
@@ -37,19 +37,25 @@ NodeRef make_leaf(const Operation& operation, Place* place) {
     return NodeRef::adopt(node);
 }
 
-NodeRef make_node(const Operation& operation, std::span<const NodeRef> operands) {
+NodeRef make_node(const Operation& operation, std::span<Node* const> operands) {
+    // An atomic write waits for all earlier writes, so the operands are counted before the node is filled in.
+    std::array<NodeRef, 3> few;
+    const std::size_t few_count = operands.size() <= few.size() ? operands.size() : 0;
+    for (std::size_t k = 0; k < few_count; ++k) few[k] = NodeRef(operands[k]);
+
     NodeRef node = make_leaf(operation, operands.front()->place);
-    if (operands.size() > node->few_operands.size()) {
-        node->many_operands.assign(operands.begin(), operands.end());
-    } else {
-        for (const NodeRef& operand : operands) node->few_operands[node->few_count++] = operand;
-    }
-    for (const NodeRef& operand : operands) {
+    node->few_count = static_cast<std::uint8_t>(few_count);
+    node->few_operands.swap(few);
+    if (few_count == 0) node->many_operands = std::vector<NodeRef>(operands.begin(), operands.end());
+    std::int64_t largest_source = 0;
+    for (const Node* operand : operands) {
+        largest_source = std::max(largest_source, largest_source_of(*operand));
         node->open_loops |= operand->open_loops;
         node->serial = std::max(node->serial, operand->serial);
         if (operand->fault) node->fault = merge_faults(node->fault, operand->fault);
     }
     claim_backlog(*node, operands);
+    node->largest_source.store(largest_source, relaxed);
     return node;
 }
 
@@ -71,6 +77,7 @@ void set_storage(Node& node, std::shared_ptr<Storage> storage) {
     node.few_count = 0;
     node.few_operands = {};
     node.many_operands.clear();
+    node.largest_source.store(byte_count(node.operation), relaxed);
     node.backlog.total.store(0, relaxed);
     node.backlog.unclaimed.store(backlog_of_data(node.operation), relaxed);
 }

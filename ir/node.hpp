@@ -46,6 +46,7 @@ public:
         return *this;
     }
     ~NodeRef();
+    friend void swap(NodeRef& a, NodeRef& b) noexcept { std::swap(a.node_, b.node_); }
 
     /// Takes over a reference that `release` gave up.
     static NodeRef adopt(Node* node) noexcept {
@@ -98,8 +99,10 @@ struct Node {
     /// Null, or an int64 0-d node that is not zero if an index array behind this value was out of range.
     /// It is then one more than the extent of the indexed axis.
     NodeRef fault;
-    std::unique_ptr<const Checks> checks;     ///< Those that a fault stands for, if they are known.
-    std::atomic<std::uint64_t> identity = 0;  ///< See `identity_of`.
+    std::unique_ptr<const Checks> checks;          ///< Those that a fault stands for, if they are known.
+    std::atomic<std::uint64_t> identity = 0;       ///< See `identity_of`.
+    std::atomic<std::int64_t> largest_source = 0;  ///< See `largest_source_of`.
+    std::atomic<bool> pins = false;                ///< See runtime/pins.hpp.
     /// The value was assigned to a variable, so it is likely to be a solver's state.
     std::atomic<bool> assigned = false;
     Backlog backlog;
@@ -120,13 +123,20 @@ struct Node {
 
 /// Makes a node on the place of its first operand, and merges its operands' faults, open loops and backlogs.
 /// The operands must be as `Operation` describes them.
-NodeRef make_node(const Operation& operation, std::span<const NodeRef> operands);
+NodeRef make_node(const Operation& operation, std::span<Node* const> operands);
 
 /// Makes a node without operands.
 NodeRef make_leaf(const Operation& operation, Place* place);
 
 /// Makes a node that is evaluated already.
 NodeRef make_stored(const Operation& input, Place* place, std::shared_ptr<Storage> storage);
+
+/// The bytes of a stored array or a variable. For any other value, those of the largest that it needs.
+inline std::int64_t largest_source_of(const Node& node) {
+    return node.assigned.load(std::memory_order_relaxed)
+               ? byte_count(node.operation)
+               : node.largest_source.load(std::memory_order_relaxed);
+}
 
 /// A number that no other node has had or will have. Unlike its address, it may outlive the node.
 std::uint64_t identity_of(Node& node);

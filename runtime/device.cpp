@@ -11,6 +11,7 @@
 #include "runtime/evaluation.hpp"
 #include "runtime/log.hpp"
 #include "runtime/names.hpp"
+#include "runtime/pins.hpp"
 #include "runtime/recompiles.hpp"
 #include "runtime/settings.hpp"
 #include "runtime/show.hpp"
@@ -46,6 +47,11 @@ struct Device::State {
     State(std::string device_name, std::unique_ptr<Backend> backend, Executor* cpu)
         : name(std::move(device_name)), executor(std::move(backend)), fallback(cpu) {}
 
+    /// For work that asks who still needs an array.
+    std::unique_lock<GuardedMutex> lock_graph() {
+        drop_idle_pins();
+        return std::unique_lock(mutex);
+    }
     void evaluate(std::span<const ir::NodeRef> wanted, ir::Occasion occasion);
     std::shared_ptr<Evaluation> plan();
     std::shared_ptr<const Evaluation> find_or_prepare();
@@ -184,7 +190,7 @@ void Device::State::deliver(const Origin& origin) {
 Origin Device::State::inspect(const ir::NodeRef& node) {
     if (node->open_loops != 0)
         fail("inspect: this array depends on the state of a loop that is being traced");
-    const std::scoped_lock lock(mutex);
+    const auto lock = lock_graph();
     trace.flatten(std::array{node.get()}, ir::Occasion::request);
     return node->storage ? with_name(buffer_of(*node).origin, node->name) : Origin{plan(), names_in(trace)};
 }
@@ -193,7 +199,7 @@ Device::Device(std::string name, std::unique_ptr<Backend> backend, Device* fallb
     : state_(std::make_unique<State>(std::move(name), std::move(backend),
                                      fallback != nullptr ? &fallback->state_->executor : nullptr)) {}
 
-Device::~Device() = default;
+Device::~Device() { drop_idle_pins(); }
 
 const std::string& Device::name() const { return state_->name; }
 std::string Device::description() const { return state_->executor.backend().description(); }
@@ -201,6 +207,7 @@ const ir::Limits& Device::limits() const { return state_->executor.backend().lim
 
 ir::NodeRef Device::upload(const Shape& shape, DType type, std::span<const std::byte> data,
                            std::optional<ValueRange> range) {
+    drop_idle_pins();
     const ir::Limits& limits = state_->executor.backend().limits();
     const bool usable = std::ssize(data) <= limits.buffer_bytes && (type != float64 || limits.has_float64);
     auto buffer = (usable ? state_->executor : *state_->fallback).upload(data);
@@ -214,12 +221,12 @@ std::optional<ValueRange> Device::known_range(const ir::NodeRef& node) {
 }
 
 void Device::evaluate(std::span<const ir::NodeRef> roots, ir::Occasion occasion) {
-    const std::scoped_lock lock(state_->mutex);
+    const auto lock = state_->lock_graph();
     state_->evaluate(roots, occasion);
 }
 
 void Device::read(const ir::NodeRef& node, std::span<std::byte> data) {
-    const std::scoped_lock lock(state_->mutex);
+    const auto lock = state_->lock_graph();
     state_->evaluate({&node, 1}, ir::Occasion::request);
     if (node->fault) {
         std::int64_t fault = 0;
@@ -237,7 +244,7 @@ void Device::set_name(const ir::NodeRef& node, std::string_view name) {
 }
 
 void Device::with_executor(const std::function<void(Executor&)>& use) {
-    const std::scoped_lock lock(state_->mutex);
+    const auto lock = state_->lock_graph();
     use(state_->executor);
 }
 

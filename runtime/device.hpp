@@ -56,6 +56,6 @@ private:
     std::unique_ptr<State> state_;
 };
 
-inline Device& device_of(const ir::NodeRef& node) { return static_cast<Device&>(*node->place); }
+inline Device& device_of(const ir::Node& node) { return static_cast<Device&>(*node.place); }
 
 }  // namespace vgpu::runtime

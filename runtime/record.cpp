@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/device.hpp"
+#include "runtime/pins.hpp"
 
 namespace vgpu::runtime {
 namespace {
@@ -35,20 +36,23 @@ void relieve(const ir::NodeRef& node, std::int64_t backlog) {
         !(is_state && (phase == recorder.phase || 2 * backlog > 3 * backlog_limit)))
         return;
     recorder.phase = phase;
-    device_of(node).evaluate({&node, 1}, ir::Occasion::overflow);
+    device_of(*node).evaluate({&node, 1}, ir::Occasion::overflow);
 }
 
 }  // namespace
 
-ir::NodeRef record(const ir::Operation& operation, std::span<const ir::NodeRef> operands) {
-    for (const ir::NodeRef& operand : operands) {
+ir::NodeRef record(const ir::Operation& operation, std::span<ir::Node* const> operands) {
+    bool pins = false;
+    for (ir::Node* operand : operands) {
+        pins |= may_pin(operation.op, *operand);
         const std::int64_t backlog = operand->backlog.total.load(std::memory_order_relaxed);
         if (backlog > backlog_limit) [[unlikely]] {
-            relieve(operand, backlog);
+            relieve(ir::NodeRef(operand), backlog);
         }
     }
     ir::NodeRef node = ir::make_node(operation, operands);
     node->serial = recorder.clock = std::max(recorder.clock, node->serial) + 1;
+    if (pins) watch_pins(node, operands);
     return node;
 }
 

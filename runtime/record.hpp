@@ -6,7 +6,7 @@
 
 namespace vgpu::runtime {
 
-/// Makes a node as `ir::make_node` does, but first evaluates any operand with too much pending behind it.
-ir::NodeRef record(const ir::Operation& operation, std::span<const ir::NodeRef> operands);
+/// Makes a node as `ir::make_node` does, and evaluates what would otherwise keep too much alive.
+ir::NodeRef record(const ir::Operation& operation, std::span<ir::Node* const> operands);
 
 }  // namespace vgpu::runtime

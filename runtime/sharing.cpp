@@ -19,7 +19,7 @@ enum class Where : bool { wherever_it_is, on_its_device };
 
 template <class Handle, class Find>
 Lent<Handle> lend(const ir::NodeRef& node, Where where, const Find& find) {
-    Device& device = device_of(node);
+    Device& device = device_of(*node);
     device.read(node, {});  // Evaluates it, and throws if an index behind it was out of range.
     Lent<Handle> lent;
     device.with_executor([&](Executor& executor) {
@@ -50,7 +50,7 @@ ir::NodeRef borrow(Device& device, const Shape& shape, DType type, Foreign memor
 }
 
 void end_borrow(ir::NodeRef node) {  // NOLINT(performance-unnecessary-value-param): it must be the last.
-    device_of(node).with_executor([&](Executor& /*executor*/) {
+    device_of(*node).with_executor([&](Executor& /*executor*/) {
         if (node->references == 1 && node->storage.use_count() == 1) return;
         try {
             make_own(buffer_of(*node));

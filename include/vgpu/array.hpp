@@ -151,6 +151,14 @@ private:
 
 namespace detail {
 
+/// A vector of arrays, or a braced list of arrays and numbers. A vector would take `{2, a}` for two of `a`.
+struct Operands {
+    Operands(std::initializer_list<Operand> operands) : list(operands) {}
+    Operands(const std::vector<Array>& arrays) : list(arrays.begin(), arrays.end()) {}
+
+    std::vector<Operand> list;
+};
+
 /// What `u(...)` gives for a variable `u`: the selected elements, as an array like any other.
 /// Only while it is a temporary does assigning to it write to `u`.
 class Selection : public Array {

@@ -9,13 +9,13 @@ namespace detail {
 
 using Objective = Callback<Array, const std::vector<Array>&>;
 
-std::pair<Array, std::vector<Array>> differentiate(Objective f, const std::vector<Array>& parameters);
+std::pair<Array, std::vector<Array>> differentiate(Objective f, const Operands& parameters);
 
 }  // namespace detail
 
 /// `f(parameters)`, which must be one float, and its gradient with respect to each parameter.
 template <class F>
-std::pair<Array, std::vector<Array>> value_and_grad(F&& f, const std::vector<Array>& parameters) {
+std::pair<Array, std::vector<Array>> value_and_grad(F&& f, const detail::Operands& parameters) {
     return detail::differentiate([&](const std::vector<Array>& p) -> Array { return f(p); }, parameters);
 }
 

@@ -73,14 +73,14 @@ Array pad(const Array& a, const detail::PadWidths& widths, Pad mode = Pad::const
 /// Pads with a value. The mode must be `Pad::constant`.
 Array pad(const Array& a, const detail::PadWidths& widths, Pad mode, const Operand& value);
 
-/// Joins arrays along an axis that they have.
-Array concatenate(const std::vector<Array>& arrays, detail::AnyInteger axis = 0);
+/// Joins arrays along an axis that they have. A number is a vector of one: `concatenate({0, cumsum(a)})`.
+Array concatenate(const detail::Operands& arrays, detail::AnyInteger axis = 0);
 /// Joins arrays of one shape along a new axis.
-Array stack(const std::vector<Array>& arrays, detail::AnyInteger axis = 0);
+Array stack(const detail::Operands& arrays, detail::AnyInteger axis = 0);
 /// Joins matrices side by side, or vectors end to end.
-Array hstack(const std::vector<Array>& arrays);
+Array hstack(const detail::Operands& arrays);
 /// Joins matrices, or vectors as rows, one below another.
-Array vstack(const std::vector<Array>& arrays);
+Array vstack(const detail::Operands& arrays);
 
 /// Cuts an axis into a number of equal parts.
 template <detail::Integer T>

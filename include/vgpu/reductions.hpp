@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 // A reduction takes all axes, one axis or a list: `sum(a)`, `sum(a, -1)`, `sum(a, {0, 2})`.
 // `keepdims` leaves them in the result with extent 1: `sum(a, -1, keepdims)`, `sum(a, keepdims)`.
 
@@ -38,8 +40,10 @@ Array stddev(const Array& a, Correction correction) {
 }
 /// The middle element, or the mean of the middle two.
 Array median(const Array& a, const detail::Over& axes = detail::all_axes(), detail::KeepDims keep = {});
-/// The square root of the sum of squares.
-Array norm(const Array& a, const detail::Over& axes = detail::all_axes(), detail::KeepDims keep = {});
+/// NumPy's `linalg.norm`. Without an order, it is the root of the sum of squares: `norm(a, {}, -1)`.
+/// Vectors take any order, and matrices 1, -1, INFINITY and -INFINITY.
+Array norm(const Array& a, std::optional<double> order = {}, const detail::Over& axes = detail::all_axes(),
+           detail::KeepDims keep = {});
 
 /// The greatest element, or NaN if there is one. For two arrays, use `maximum`.
 Array max(const Array& a, const detail::Over& axes = detail::all_axes(), detail::KeepDims keep = {});

@@ -70,7 +70,13 @@ public:
         extents_[ndim_++] = extent;
     }
 
-    friend bool operator==(const Shape& a, const Shape& b) = default;
+    friend bool operator==(const Shape& a, const Shape& b) {
+        if (a.ndim_ != b.ndim_) return false;
+        for (std::size_t axis = 0; axis < a.ndim_; ++axis) {
+            if (a.extents_[axis] != b.extents_[axis]) return false;
+        }
+        return true;
+    }
 
 private:
     std::size_t position(std::int64_t axis) const {

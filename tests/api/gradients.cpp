@@ -118,7 +118,7 @@ TEST_CASE("gathers and scatters") {
 
 TEST_CASE("reductions and scans") {
     CHECK_GRADIENT(sum(x, 0) * mean(x, 1, keepdims));
-    CHECK_GRADIENT(var(x, 0) + stddev(x) + norm(x, 0));
+    CHECK_GRADIENT(var(x, 0) + stddev(x) + norm(x, {}, 0) + norm(x, 3, 0));
     CHECK_GRADIENT(max(x, 0) + min(x));
     CHECK_GRADIENT(softmax(x, 0) + log_softmax(x) + logsumexp(x, 0));
     CHECK_GRADIENT(cumsum(x, 1));

@@ -35,6 +35,48 @@ TEST_CASE("a selection may outlive its array") {
     CHECK(values(select(true)) == Values{2, 3});
 }
 
+TEST_CASE("a selection that has outlived its array cannot be written to") {
+    const auto first = [] {
+        std::vector<Array> arrays{vg::array({1, 2})};
+        return arrays[0](0);
+    };
+    const std::string message = "assignment: the array that this was selected from no longer exists";
+    CHECK_ERROR(first() = 5, message);
+    CHECK_ERROR(first() += 5, message);
+
+    const auto last_of = [](Array& u) { return u(-1); };
+    Array u = vg::array({1, 2});
+    last_of(u) = 5;
+    CHECK(values(u) == Values{1, 5});
+}
+
+TEST_CASE("a number in a list of arrays is an element, and never a count") {
+    const Array v = vg::array({5, 6});
+    CHECK(values(vg::concatenate({{1}, v})) == Values{1, 5, 6});
+    CHECK(values(vg::concatenate({0, v, 7})) == Values{0, 5, 6, 7});
+    CHECK(values(vg::hstack({2, v})) == Values{2, 5, 6});
+    CHECK(values(vg::stack({1, v(0)})) == Values{1, 5});
+    CHECK(vg::vstack({2, v(0)}).shape() == Shape{2, 1});
+    CHECK(vg::hstack({2, v.astype(vg::uint8)}).dtype() == vg::uint8);
+    CHECK(values(vg::hstack({0.5, v})) == Values{0.5, 5, 6});
+
+    const auto product = [](const std::vector<Array>& p) { return sum(p[0] * p[1]); };
+    const auto gradients = vg::value_and_grad(product, {2, v.astype(vg::float32)}).second;
+    CHECK(values(gradients[0]) == Values{11});
+    CHECK(values(gradients[1]) == Values{2, 2});
+}
+
+TEST_CASE("the second argument of norm is the order") {
+    const Array m = vg::array({{1, -2}, {3, 4}});
+    CHECK(values(norm(m(1), 1)) == Values{7});
+    CHECK(values(norm(m, 1)) == Values{6});
+    CHECK(values(norm(m, INFINITY)) == Values{7});
+    CHECK_ERROR(
+        norm(m, 2),
+        "norm: a matrix takes the order 1, -1, INFINITY or -INFINITY, or {} for Frobenius, but not 2");
+    CHECK_ERROR(norm(m(0, 0), 1), "norm: an order goes with one axis or two, not with 0 of the shape ()");
+}
+
 TEST_CASE("a masked selection keeps the values from when it was made") {
     Array u = vg::array({1, 2, 3});
     const auto large = u(u > 1);

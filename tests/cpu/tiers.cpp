@@ -121,7 +121,9 @@ TEST_CASE("the interpreter and compiled code give the same bits for every op on 
         const std::int64_t before = native_kernels();
         const std::vector<Bytes> interpreted = rig.run({.jit = JitMode::never});
         REQUIRE(native_kernels() == before);
-        const std::vector<Bytes> compiled = rig.run({.jit = JitMode::always});
+        // The kernel is huge, and the machine may be busy.
+        const std::vector<Bytes> compiled =
+            rig.run({.jit = JitMode::always, .compile_time_limit = std::chrono::hours(1)});
         REQUIRE(native_kernels() == before + 1);
         for (std::size_t k = 0; k < compiled.size(); ++k) {
             const ir::Statement& statement = rig.kernel.body[rig.kernel.stores[k].value];

@@ -344,7 +344,18 @@ reduction("mean", REDUCIBLE, real, forms=4, ulps=4)
 reduction("var", REDUCIBLE, real, forms=4, ulps=16)
 reduction("stddev", REDUCIBLE, real, np.std, forms=2, ulps=16)
 reduction("median", not_empty(REDUCIBLE), real, forms=4, cubes=not_empty(CUBES))
-reduction("norm", REDUCIBLE, real, lambda a, **axes: np.sqrt(np.sum(a * a, **axes)), forms=3, ulps=4)
+check("norm(a)", REDUCIBLE, real(lambda a: np.sqrt(np.sum(a * a))), ulps=4)
+check("norm(a, {}, 0)", REDUCIBLE, real(lambda a: np.sqrt(np.sum(a * a, 0))), ulps=4)
+check("norm(a, {}, -1, keepdims)", REDUCIBLE, real(lambda a: np.sqrt(np.sum(a * a, -1, keepdims=True))), ulps=4)
+for arguments, options in {
+    "0, -1": (0, -1),
+    "1, 0": (1, 0),
+    "3, -1": (3, -1),
+    "INFINITY, 0, keepdims": (np.inf, 0, True),
+    "1, {2, 0}": (1, (2, 0)),
+    "-INFINITY, {0, 2}": (-np.inf, (0, 2)),
+}.items():
+    check(f"norm(a, {arguments})", not_empty(CUBES), real(lambda a, options=options: np.linalg.norm(a, *options)), ulps=16)
 reduction("max", ORDERED, promoted, forms=4)
 reduction("min", ORDERED, promoted, forms=3)
 reduction("ptp", ORDERED, promoted, forms=2)
