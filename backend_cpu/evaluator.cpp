@@ -51,15 +51,32 @@ void Evaluator::store(const Block& block, bool past_cache) {
         const int bytes = ir::bytes_of(kernel.buffers[store.buffer]);
         outputs_[k] =
             footprint.contiguous ? buffers[store.buffer].data + footprint.first * bytes : staged_outputs_[k];
-        past_cache = past_cache && footprint.contiguous && footprint.first * bytes % cache_line == 0;
+        past_cache = past_cache && footprint.contiguous;
     }
-    call_(block.count, inputs_.data(), outputs_.data(), past_cache);
+    if (past_cache) return store_past_cache(block.count);
+    call_(block.count, inputs_.data(), outputs_.data());
     for (std::size_t k = 0; k < outputs_.size(); ++k) {
         if (outputs_[k] != staged_outputs_[k]) continue;
         const ir::Store& store = kernel.stores[k];
         write_strided(block, launch.addresses[store.access], buffers[store.buffer],
                       ir::bytes_of(kernel.buffers[store.buffer]), outputs_[k]);
     }
+}
+
+void Evaluator::store_past_cache(std::int64_t count) {
+    const auto bytes_of = [&](int statement) { return ir::bytes_of(job_.kernel.body[statement].type); };
+    const auto gap = [](const std::byte* data) {
+        return -reinterpret_cast<std::uintptr_t>(data) % cache_line;
+    };
+    // The points before the first whole cache line go through the cache.
+    const auto lead = std::min<std::int64_t>(count, gap(outputs_[0]) / bytes_of(streams_.outputs[0]));
+    if (lead > 0) {
+        call_(lead, inputs_.data(), outputs_.data());
+        for (std::size_t k = 0; k < inputs_.size(); ++k) inputs_[k] += lead * bytes_of(streams_.inputs[k]);
+        for (std::size_t k = 0; k < outputs_.size(); ++k) outputs_[k] += lead * bytes_of(streams_.outputs[k]);
+    }
+    const bool aligned = std::ranges::all_of(outputs_, [&](const std::byte* data) { return gap(data) == 0; });
+    call_(count - lead, inputs_.data(), outputs_.data(), aligned);
 }
 
 void Evaluator::run_early_steps(const Block& block) {

@@ -38,6 +38,7 @@ private:
         ir::Box box;
     };
 
+    void store_past_cache(std::int64_t count);
     /// Runs all the steps of a repeat but the last, while the block stays in the first-level cache.
     void run_early_steps(const Block& block);
     void find_inputs(const Block& block);

@@ -127,6 +127,9 @@ public:
         constexpr std::int64_t enough_tiles = 16;
         constexpr std::int64_t least_side = 128;
         while (side_ > least_side && tile_count() < enough_tiles) side_ /= 2;
+        // A small result of long sums is still worth a second thread.
+        constexpr std::int64_t much_work = 1 << 22;
+        if (tile_count() == 1 && m_ * n_ * k_ >= much_work) side_ /= 2;
     }
 
     void run(Threads& threads) const {

@@ -9,6 +9,8 @@
 namespace vgpu::cpu {
 namespace {
 
+constexpr int square_side = 8;
+
 /// A step through a block, in a stream and in a buffer.
 struct Stride {
     std::int64_t stream = 1;
@@ -102,6 +104,31 @@ template <class Word>
     }
 }
 
+/// Fills a dense matrix from one whose columns are contiguous, in squares that stay in registers.
+template <class Word>
+[[gnu::always_inline]] inline void copy_transposed(Word* __restrict to, const Word* __restrict from,
+                                                   std::int64_t from_step, int rows, int columns) {
+    for (std::int64_t column = 0; column < columns; column += square_side) {
+        for (std::int64_t row = 0; row < rows; row += square_side) {
+            std::array<std::array<Word, square_side>, square_side> square;
+#pragma GCC unroll 8
+            for (int k = 0; k < square_side; ++k)
+                std::copy_n(from + (column + k) * from_step + row, square_side, square[k].begin());
+#pragma GCC unroll 8
+            for (int i = 0; i < square_side; ++i) {
+#pragma GCC unroll 8
+                for (int k = 0; k < square_side; ++k) to[(row + i) * columns + column + k] = square[k][i];
+            }
+        }
+    }
+}
+
+bool is_transposed(const Block& block, const ir::Affine& address) {
+    const auto [down, across] = std::pair(block.spans[0], block.spans[1]);
+    return block.rank == 2 && address.strides[down.axis] == 1 && address.strides[across.axis] != 0 &&
+           down.extent % square_side == 0 && across.extent % square_side == 0;
+}
+
 template <class Word>
 [[gnu::always_inline]] inline void count_along_line(Word* stream, Line line) {
     auto value = static_cast<Word>(line.address);
@@ -115,8 +142,15 @@ template <class Word>
 
 void read_strided(const Block& block, const ir::Affine& address, const codegen::Buffer& buffer, int bytes,
                   std::byte* stream) {
-    const bool within = Footprint(block, address).within(buffer);
+    const Footprint footprint(block, address);
+    const bool within = footprint.within(buffer);
     with_word_type(bytes, [&]<class Word>(Word) {
+        if (within && is_transposed(block, address)) {
+            const auto [down, across] = std::pair(block.spans[0], block.spans[1]);
+            return vectorised<&copy_transposed<Word>>()(
+                elements<Word>(stream), elements<Word>(buffer.data) + footprint.first,
+                address.strides[across.axis], down.extent, across.extent);
+        }
         const auto copy = vectorised<&copy_line<Word>>();
         if (!within) std::fill_n(elements<Word>(stream), block.count, Word{0});
         Lines(block, address).for_each([&](const Line& whole) {

@@ -37,7 +37,8 @@ Rig reduction(const Extents& extents, int inner_rank, bool across, Op combine,
 }  // namespace
 
 TEST_CASE("a map follows any strides, and tests boxes") {
-    for (const Extents& extents : {Extents{1, 1, 1}, {3, 5, 7}, {2, 70, 131}, {700, 4, 3}, {2, 2, 2500}}) {
+    for (const Extents& extents :
+         {Extents{1, 1, 1}, {3, 5, 7}, {2, 70, 131}, {1, 72, 136}, {700, 4, 3}, {2, 2, 2500}}) {
         Rig rig(KernelKind::map, extents);
         const std::int64_t size = rig.points();
         const std::vector values = small_numbers<int>(2 * size);
@@ -81,6 +82,18 @@ TEST_CASE("a map that is larger than the cache is whole, whether or not its rows
             CHECK(std::memcmp(output.data(), expected.data(), output.size()) == 0);
         }
     }
+}
+
+TEST_CASE("such a map may have outputs of several widths") {
+    Rig rig(KernelKind::map, {cpu::cache_bytes() / 4099 / 12 + 1, 4099});
+    const int position = rig.iota(rig.dense());
+    rig.store(rig.apply(Op::cast, int64, {position}));
+    rig.store(position);
+    const std::vector<Bytes> outputs = rig.run({.jit = JitMode::always});
+    std::vector<std::int64_t> expected(rig.points());
+    std::iota(expected.begin(), expected.end(), 0);
+    CHECK(std::ranges::equal(elements_from<std::int64_t>(outputs[0]), expected));
+    CHECK(std::ranges::equal(elements_from<int>(outputs[1]), expected));
 }
 
 TEST_CASE("a map writes only the addresses of its stores") {
@@ -161,9 +174,14 @@ TEST_CASE("a scatter goes in order, and skips positions outside its target") {
 }
 
 TEST_CASE("a sort is stable in short and long rows") {
-    for (const std::int64_t length : {1, 20, 5000}) {
+    for (const std::int64_t length : {1, 20, 5000, 140'001}) {
         Rig rig(KernelKind::sort, {3, length});
-        const std::vector keys = small_numbers<std::uint32_t>(rig.points());
+        // The rows have a few keys at both ends of the range, a narrow range, and many keys all over it.
+        std::vector keys = small_numbers<std::uint32_t>(rig.points());
+        for (std::uint32_t k = 0; k < length; ++k) {
+            keys[length + k] += 1000;
+            keys[2 * length + k] += k % 50'021 * 2654435761U;
+        }
         rig.input(uint32, bytes_from(keys));
         rig.output(int32, rig.points());
         std::vector<int> expected;
@@ -174,6 +192,7 @@ TEST_CASE("a sort is stable in short and long rows") {
             expected.insert(expected.end(), order.begin(), order.end());
         }
         CHECK(rig.result<int>() == expected);
+        CHECK(rig.result<int>({.threads = 1}) == expected);
     }
 }
 

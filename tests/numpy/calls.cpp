@@ -1,5 +1,7 @@
 // The library's side of table.py.
 
+#include <cmath>
+
 #include "calls.hpp"
 
 #include <vgpu/vgpu.hpp>
