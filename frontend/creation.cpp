@@ -51,12 +51,12 @@ Array real_range(double start, double stop, double step, DType type) {
     return progression(i, start, step, spacing_type(type)).astype(type);
 }
 
-void check_element(const Scalar& element, DType type) {
-    if (!fits(element, type)) fail("arange: {} does not fit in {}", describe(element), to_string(type));
+void check_element(Name name, const Scalar& element, DType type) {
+    if (!fits(element, type)) fail("{}: {} does not fit in {}", name, describe(element), to_string(type));
 }
 
 Array integer_range(const Scalar& start, const Scalar& stop, const Scalar& step, std::optional<DType> asked) {
-    for (const Scalar& number : {start, stop, step}) check_element(number, int64);
+    for (const Scalar& number : {start, stop, step}) check_element("arange", number, int64);
     const auto first = static_cast<std::int64_t>(start.integer);
     const auto end = static_cast<std::int64_t>(stop.integer);
     const bool rises = step.real > 0;
@@ -70,7 +70,7 @@ Array integer_range(const Scalar& start, const Scalar& stop, const Scalar& step,
     const DType exact = count == 0 || (fits(first, int32) && fits(last, int32)) ? int32 : int64;
     const DType type = asked.value_or(exact);
     if (count > 0) {
-        for (const std::int64_t element : {first, last}) check_element(element, type);
+        for (const std::int64_t element : {first, last}) check_element("arange", element, type);
     }
     const auto wrapped = [&](const Scalar& number) {
         return primitive::constant(number, exact, {}, place_of(i));
@@ -93,14 +93,22 @@ std::array<Array, N> grid(const std::array<Array, N>& axes, Indexing indexing) {
 
 }  // namespace
 
-Array detail::from_memory(const void* elements, std::size_t count, DType type, const Shape& shape) {
-    return upload(current_device(), shape_to_hold("array", {count}, shape), type,
-                  {static_cast<const std::byte*>(elements), count * itemsize(type)});
+Array detail::from_memory(const void* elements, std::size_t count, DType stored, const Shape& shape,
+                          std::optional<DType> type) {
+    const Shape extents = shape_to_hold("array", {count}, shape);
+    const std::span data(static_cast<const std::byte*>(elements), count * itemsize(stored));
+    if (!type || *type == stored) return upload(current_device(), extents, stored, data);
+
+    // On the host, since the device may lack the stored type.
+    for (std::size_t k = 0; k < count; ++k) check_element("array", element_at(elements, k, stored), *type);
+    std::vector<std::byte> converted(count * itemsize(*type));
+    convert(data, stored, converted.data(), *type);
+    return upload(current_device(), extents, *type, converted);
 }
 
-Array array(const std::vector<bool>& elements, const Shape& shape) {
+Array array(const std::vector<bool>& elements, const Shape& shape, std::optional<DType> type) {
     const std::vector<std::uint8_t> bytes(elements.begin(), elements.end());
-    return detail::from_memory(bytes.data(), bytes.size(), bool_, shape);
+    return detail::from_memory(bytes.data(), bytes.size(), bool_, shape, type);
 }
 
 Array zeros(const Shape& shape, DType type) { return filled("zeros", shape, 0, type); }

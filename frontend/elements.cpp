@@ -100,6 +100,14 @@ Scalar element_at(const void* data, std::size_t position, DType type) {
     return from_bits(bits, type);
 }
 
+void convert(std::span<const std::byte> data, DType from, void* result, DType to) {
+    const std::size_t bytes = ir::bytes_of(to);
+    for (std::size_t k = 0, count = data.size() / ir::bytes_of(from); k < count; ++k) {
+        const ir::Bits bits = to_bits(element_at(data.data(), k, from), to);
+        std::memcpy(static_cast<std::byte*>(result) + k * bytes, &bits, bytes);
+    }
+}
+
 double greatest_float(DType type) {
     if (type == float16) return half_value(half_infinity - 1);
     return type == float32 ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();

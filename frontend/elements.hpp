@@ -3,6 +3,7 @@
 // Single elements on the host.
 
 #include <cstddef>
+#include <span>
 #include <string>
 
 #include "frontend/access.hpp"
@@ -18,6 +19,9 @@ Scalar from_bits(ir::Bits bits, DType type);
 
 /// Element `position` of dense data.
 Scalar element_at(const void* data, std::size_t position, DType type);
+
+/// Converts dense elements as `to_bits` does.
+void convert(std::span<const std::byte> data, DType from, void* result, DType to);
 
 /// The greatest finite value of a float type.
 double greatest_float(DType type);

@@ -38,12 +38,7 @@ std::optional<runtime::ValueRange> index_range(std::span<const std::byte> data, 
 void download_as(Name name, const Array& a, DType type, void* elements) {
     const DType source = type_of(a);
     if (type == source) return download_to(name, a, elements);
-    const std::vector<std::byte> data = download(name, a);
-    const std::size_t bytes = itemsize(type);
-    for (std::size_t k = 0, count = data.size() / itemsize(source); k < count; ++k) {
-        const ir::Bits bits = to_bits(element_at(data.data(), k, source), type);
-        std::memcpy(static_cast<std::byte*>(elements) + k * bytes, &bits, bytes);
-    }
+    convert(download(name, a), source, elements, type);
 }
 
 }  // namespace

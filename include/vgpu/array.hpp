@@ -101,6 +101,12 @@ public:
     detail::Selection operator()(std::span<const Subscript> subscripts) &;
     Array operator()(std::span<const Subscript> subscripts) const&;
 
+    /// The same, with one array for each of the first axes: `a(nonzero(mask))`.
+    template <std::same_as<std::vector<Array>> Arrays>
+    detail::Selection operator()(const Arrays& indices) &;
+    template <std::same_as<std::vector<Array>> Arrays>
+    Array operator()(const Arrays& indices) const&;
+
 private:
     friend detail::Access;
 
@@ -205,6 +211,16 @@ template <detail::SubscriptLike... Subscripts>
 Array Array::operator()(const Subscripts&... subscripts) const& {
     const std::array<Subscript, sizeof...(Subscripts)> list{Subscript(subscripts)...};
     return (*this)(std::span<const Subscript>(list));
+}
+
+template <std::same_as<std::vector<Array>> Arrays>
+detail::Selection Array::operator()(const Arrays& indices) & {
+    return (*this)(std::vector<Subscript>(indices.begin(), indices.end()));
+}
+
+template <std::same_as<std::vector<Array>> Arrays>
+Array Array::operator()(const Arrays& indices) const& {
+    return (*this)(std::vector<Subscript>(indices.begin(), indices.end()));
 }
 
 }  // namespace vgpu

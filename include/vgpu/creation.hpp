@@ -17,39 +17,50 @@ concept Elements = Element<ElementOf<Range>> && requires(const Range& range) {
     std::size(range);
 };
 
-Array from_memory(const void* elements, std::size_t count, DType type, const Shape& shape);
+Array from_memory(const void* elements, std::size_t count, DType stored, const Shape& shape,
+                  std::optional<DType> type = {});
 
 }  // namespace detail
 
 /// Copies row-major numbers into an array of this shape, in which one extent may be -1.
-/// The type follows the C++ type.
+/// By default the type follows the C++ type. An integer type must hold every number.
 template <detail::Elements Range>
-Array array(const Range& elements, const Shape& shape = {-1}) {
-    constexpr DType type = detail::dtype_of<detail::ElementOf<Range>>();
-    return detail::from_memory(std::data(elements), std::size(elements), type, shape);
+Array array(const Range& elements, const Shape& shape = {-1}, std::optional<DType> type = {}) {
+    constexpr DType stored = detail::dtype_of<detail::ElementOf<Range>>();
+    return detail::from_memory(std::data(elements), std::size(elements), stored, shape, type);
 }
 template <detail::Element T>
-Array array(std::initializer_list<T> elements, const Shape& shape = {-1}) {
-    return detail::from_memory(elements.begin(), elements.size(), detail::dtype_of<T>(), shape);
+Array array(std::initializer_list<T> elements, const Shape& shape = {-1}, std::optional<DType> type = {}) {
+    return detail::from_memory(elements.begin(), elements.size(), detail::dtype_of<T>(), shape, type);
 }
-Array array(const std::vector<bool>& elements, const Shape& shape = {-1});
+Array array(const std::vector<bool>& elements, const Shape& shape = {-1}, std::optional<DType> type = {});
+
+/// A vector of this type: `array({0.1, 0.2}, float32)`. The type is deduced, so that `{}` stays a shape.
+template <detail::Elements Range>
+Array array(const Range& elements, std::same_as<DType> auto type) {
+    return vgpu::array(elements, {-1}, type);
+}
+template <detail::Element T>
+Array array(std::initializer_list<T> elements, std::same_as<DType> auto type) {
+    return vgpu::array(elements, {-1}, type);
+}
 
 /// A matrix from its rows: `array({{1, 2}, {3, 4}})`.
 template <detail::Element T>
-Array array(std::initializer_list<std::initializer_list<T>> rows) {
+Array array(std::initializer_list<std::initializer_list<T>> rows, std::optional<DType> type = {}) {
     const std::size_t columns = rows.size() == 0 ? 0 : rows.begin()->size();
     std::vector<T> elements;
     for (const auto& row : rows) {
         if (row.size() != columns) throw Error("array: the rows differ in length");
         elements.insert(elements.end(), row);
     }
-    return vgpu::array(elements, {rows.size(), columns});
+    return vgpu::array(elements, {rows.size(), columns}, type);
 }
 
-/// A 0-d array of the number's own type.
+/// A 0-d array, by default of the number's own type.
 template <detail::Element T>
-Array array(T element) {
-    return detail::from_memory(&element, 1, detail::dtype_of<T>(), {});
+Array array(T element, std::optional<DType> type = {}) {
+    return detail::from_memory(&element, 1, detail::dtype_of<T>(), {}, type);
 }
 
 /// An array of zeros.

@@ -11,6 +11,7 @@ TEST_CASE("shapes") {
                 "ones: the shape (1099511627776, 1099511627776) is too large");
     CHECK_ERROR(vg::tile(a, {1LL << 62, 1}), "tile: the result would be too large");
     CHECK_ERROR(vg::array({1, 2, 3}, {2, 2}), "array: cannot arrange the 3 elements of (3,) as (2, 2)");
+    CHECK_ERROR(vg::array({1, 300}, vg::uint8), "array: 300 does not fit in uint8");
     CHECK_ERROR(vg::reshape(a, {4, -1}), "reshape: cannot arrange the 6 elements of (2, 3) as (4, -1)");
     CHECK_ERROR(vg::reshape(a, {-1, -1}), "reshape: the shape (-1, -1) has more than one -1");
     CHECK_ERROR(vg::broadcast_to(a, {3}), "broadcast_to: cannot broadcast (2, 3) to (3,)");

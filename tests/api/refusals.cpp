@@ -45,6 +45,8 @@ static_assert(!COMPILES(concatenate(std::vector{a, b}, true)));
 static_assert(COMPILES(a(std::size_t{1}, short{2}, slice(1U, 2L)), reshape(a, {std::size_t{2}, -1})));
 static_assert(!COMPILES(a(1.5)));
 static_assert(!COMPILES(a(true)));
+static_assert(COMPILES(a(std::vector{a, b})));
+static_assert(!COMPILES(a({a, b})));
 static_assert(!COMPILES(reshape(a, {2.0, 3})));
 
 static_assert(std::is_constructible_v<bool, Array> && !std::is_convertible_v<Array, bool>);

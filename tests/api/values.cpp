@@ -50,6 +50,12 @@ TEST_CASE("a selection that has outlived its array cannot be written to") {
     CHECK(values(u) == Values{1, 5});
 }
 
+TEST_CASE("empty braces after the elements are a shape, and never a type") {
+    const Array one = vg::array(std::vector{2.5F}, {});
+    CHECK(one.shape() == Shape{});
+    CHECK(one.dtype() == vg::float32);
+}
+
 TEST_CASE("a number in a list of arrays is an element, and never a count") {
     const Array v = vg::array({5, 6});
     CHECK(values(vg::concatenate({{1}, v})) == Values{1, 5, 6});
