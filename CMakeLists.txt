@@ -12,7 +12,6 @@ option(VGPU_WITH_MPI "Build vgpu::mpi if MPI is installed" ON)
 option(VGPU_BUILD_COMMAND "Build the vgpu command" ${PROJECT_IS_TOP_LEVEL})
 option(VGPU_WERROR "Treat compiler warnings as errors" OFF)
 option(VGPU_INSTALL "Make the rules that install and package vgpu" ${PROJECT_IS_TOP_LEVEL})
-option(VGPU_PRECOMPILE "Build sooner with a precompiled header, which hides missing includes" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

@@ -16,6 +16,7 @@ if(Eigen3_FOUND AND xtensor_FOUND AND OpenMP_FOUND)
     add_executable(bench_peers EXCLUDE_FROM_ALL peers/main.cpp peers/eigen.cpp peers/openmp.cpp peers/xtensor.cpp)
     target_link_libraries(bench_peers PRIVATE Eigen3::Eigen xtensor OpenMP::OpenMP_CXX)
     target_compile_options(bench_peers PRIVATE -O3 -march=native -ffast-math)
+    set_target_properties(bench_peers PROPERTIES UNITY_BUILD OFF)
     vgpu_strict(bench_peers)
     # GCC 12 warns of its own AVX-512 header.
     target_compile_options(bench_peers PRIVATE -Wno-uninitialized -Wno-unknown-warning-option -Wno-maybe-uninitialized)

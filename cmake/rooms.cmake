@@ -2,11 +2,12 @@
 function(vgpu_strict target)
     target_compile_features(${target} PUBLIC cxx_std_20)
     target_compile_options(${target} PRIVATE
-        -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wold-style-cast
+        -Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -Wold-style-cast
         -Wnon-virtual-dtor -Woverloaded-virtual -Wimplicit-fallthrough -Wno-missing-field-initializers
         $<$<BOOL:${VGPU_WERROR}>:-Werror>)
-    if(VGPU_PRECOMPILE)
-        target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.hpp)
+    # A unity build joins a target's files, whose names would then shadow each other's.
+    if(NOT CMAKE_UNITY_BUILD)
+        target_compile_options(${target} PRIVATE -Wshadow)
     endif()
 endfunction()
 

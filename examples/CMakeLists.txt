@@ -6,7 +6,7 @@ add_library(vgpu_example_support STATIC ${support})
 target_link_libraries(vgpu_example_support PUBLIC vgpu::vgpu fmt::fmt PRIVATE vgpu::window CLI11::CLI11 ZLIB::ZLIB)
 vgpu_strict(vgpu_example_support)
 # Parsing a command line takes no time, and optimising the parser takes a good while.
-set_source_files_properties(support/program.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O0)
+set_source_files_properties(support/program.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # Each file here is a program: heat.cpp becomes examples/heat in the build folder.
 file(GLOB programs CONFIGURE_DEPENDS *.cpp)

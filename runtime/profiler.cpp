@@ -17,7 +17,7 @@ constexpr std::size_t most_calls = 100'000;
 constexpr std::size_t most_marks = 2048;
 constexpr std::size_t longest_formula = 200;
 
-std::atomic<int> generation = 0;
+std::atomic<int> restarts = 0;
 thread_local int exemptions = 0;
 
 std::atomic<bool>& switched_on() {
@@ -66,7 +66,7 @@ std::string formula_of(const ir::Kernel& kernel) {
 }  // namespace
 
 void start_profile() {
-    ++generation;
+    ++restarts;
     switched_on() = true;
 }
 
@@ -100,8 +100,8 @@ Profile Profiler::read() {
 }
 
 void Profiler::forget_old_profile() {
-    const int current = generation;
-    if (std::exchange(generation_, current) == current) return;
+    const int current = restarts;
+    if (std::exchange(restarts_seen_, current) == current) return;
     pending_.clear();
     rows_.clear();
     profile_ = {.clock = profile_.clock};

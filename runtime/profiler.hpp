@@ -75,7 +75,7 @@ private:
 
     Backend& backend_;
     std::unique_ptr<Timer> timer_;
-    int generation_ = 0;
+    int restarts_seen_ = 0;
     Profile profile_;
     std::unordered_map<ir::Hash, int, ir::Hash::Hasher> rows_;
     std::vector<Pending> pending_;  ///< Launches whose times the timer still has.

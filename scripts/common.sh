@@ -64,4 +64,8 @@ configure() {
     cmake -S "$root" -B "$build" "${generator[@]}" --log-level=WARNING "$@" >/dev/null
 }
 
-build_target() { cmake --build "$build" --parallel "$(job_count)" --target "$1" >&2; }
+# Options that compile each target as one file. Reading headers takes most of the time, so that is far quicker.
+# shellcheck disable=SC2034
+unity=(-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0)
+
+build_target() { cmake --build "$build" --parallel "$(job_count)" --target "$@" >&2; }

@@ -29,7 +29,7 @@ std::string_view unindented(std::string_view line) {
     return line.substr(std::min(line.find_first_not_of(" \t"), line.size()));
 }
 
-UniformType uniform_type(DType type) {
+UniformType parameter_uniform(DType type) {
     if (ir::is_float(type)) return type == float32 ? UniformType::float1 : UniformType::double1;
     return type == int32 ? UniformType::int1 : UniformType::uint1;
 }
@@ -58,7 +58,7 @@ std::string quote_lines(const std::string& log, const Names& lines, int declarat
 void declare_parameters(const ir::Custom& custom, Code& code, Shader& shader) {
     const auto uniform = [&](const std::string& name, DType type, auto value) {
         code.line("uniform {} {};", type_name(type), name);
-        shader.uniforms.push_back({name, uniform_type(type), value});
+        shader.uniforms.push_back({name, parameter_uniform(type), value});
     };
     for (int k = 0; k < std::ssize(custom.parameters); ++k) {
         const auto& [name, type] = custom.parameters[k];

@@ -41,9 +41,9 @@ std::vector<std::int64_t> Catalogue::matches(std::string_view name) const {
 Array Catalogue::find(std::string_view name) const {
     const std::vector<std::int64_t> positions = matches(name);
     if (positions.empty())
-        fail("{}: it has no {} {}; {}", origin_, noun(), files::quoted(name), known_names());
+        fail("{}: it has no {} {}; {}", origin_, noun(), files::in_quotes(name), known_names());
     if (positions.size() > 1) {
-        fail("{}: {} names both {} {} and {} {}: take one by its position", origin_, files::quoted(name),
+        fail("{}: {} names both {} {} and {} {}: take one by its position", origin_, files::in_quotes(name),
              noun(), positions[0], noun(), positions[1]);
     }
     return at(positions[0]);
@@ -56,7 +56,7 @@ Array Catalogue::at(std::int64_t position) const {
     const Item& item = items_[position < 0 ? position + count : position];
     if (const auto* const refusal = std::get_if<files::Refusal>(&item.contents)) {
         fail("{}: {} {}: {}", origin_, noun(),
-             item.name.empty() ? std::to_string(position) : files::quoted(item.name), refusal->reason);
+             item.name.empty() ? std::to_string(position) : files::in_quotes(item.name), refusal->reason);
     }
     return std::get<Array>(item.contents);
 }
@@ -69,7 +69,7 @@ std::string Catalogue::known_names() const {
     }
     std::string list = "it has ";
     for (std::size_t k = 0; k < std::min(items_.size(), most_listed); ++k) {
-        list += (k == 0 ? "" : ", ") + files::quoted(items_[k].name);
+        list += (k == 0 ? "" : ", ") + files::in_quotes(items_[k].name);
     }
     return items_.size() > most_listed ? fmt::format("{} and {} more", list, items_.size() - most_listed)
                                        : list;

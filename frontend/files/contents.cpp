@@ -29,7 +29,7 @@ double HostArray::bytes_needed(const Shape& shape, DType type) {
     return bytes;
 }
 
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
     constexpr std::size_t longest = 60;
     std::size_t length = std::min(text.size(), longest);
     while (length > 0 && length < text.size() && (text[length] & 0xc0) == 0x80)

@@ -54,6 +54,6 @@ struct Entry {
 };
 
 /// Text from a file in quotes, cut short and without control characters, for a message.
-std::string quoted(std::string_view text);
+std::string in_quotes(std::string_view text);
 
 }  // namespace vgpu::files

@@ -67,7 +67,7 @@ public:
 
 private:
     void refuse(std::string_view text, std::int64_t line, std::string_view cause) {
-        refusal_ = {fmt::format("line {}: {} {}", line, quoted(text), cause)};
+        refusal_ = {fmt::format("line {}: {} {}", line, in_quotes(text), cause)};
         values_ = std::vector<double>();
     }
 
@@ -155,7 +155,7 @@ private:
     void add(const Row& row) {
         if (row.cells.size() < layout_.width() || row.extent() > layout_.width()) {
             fail("line {} has {} cells where the table has {} columns: {}", row.line, row.cells.size(),
-                 layout_.width(), quoted(row.text));
+                 layout_.width(), in_quotes(row.text));
         }
         for (std::size_t k = 0; k < columns_.size(); ++k) columns_[k].add(row.cells[k], row.line);
     }

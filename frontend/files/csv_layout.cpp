@@ -265,7 +265,7 @@ Reading best_reading(std::string_view text, std::optional<bool> header) {
     if (by_blanks.width() == 1 && by_blanks.digits() >= best->digits() && !best->has_header()) {
         if (better_header) return by_blanks;
         fail("line {}: {} may be one number or several: set `delimiter`", best->first_row().line,
-             quoted(best->first_row().text));
+             in_quotes(best->first_row().text));
     }
     return std::move(*best);
 }

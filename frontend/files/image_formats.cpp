@@ -50,7 +50,7 @@ void check_png_chunks(std::string_view chunks) {
         if (chunks.size() < frame || length > chunks.size() - frame) fail("it is truncated");
         type = chunks.substr(4, 4);
         if (crc32_z(0, unsigned_bytes(type), 4 + length) != big_endian_word(chunks.substr(8 + length))) {
-            fail("it is damaged: the checksum of chunk {} is wrong", quoted(type));
+            fail("it is damaged: the checksum of chunk {} is wrong", in_quotes(type));
         }
         chunks.remove_prefix(frame + length);
     }

@@ -53,7 +53,7 @@ Refusal refuse(const Literal& descriptor) {
     for (const auto& [letters, name] : kinds) {
         if (without_order(descriptor.text).find_first_of(letters) == 0) what = name;
     }
-    return {fmt::format("it holds {} ({}), which vgpu has no type for", what, quoted(descriptor.text))};
+    return {fmt::format("it holds {} ({}), which vgpu has no type for", what, in_quotes(descriptor.text))};
 }
 
 std::string read_header(Source& source) {
@@ -83,7 +83,7 @@ const Literal& field(const Literal& header, std::string_view key) {
 
 bool is_fortran_order(const Literal& header) {
     const std::string_view word = field(header, "fortran_order").text;
-    if (word != "True" && word != "False") fail("its header has {} for 'fortran_order'", quoted(word));
+    if (word != "True" && word != "False") fail("its header has {} for 'fortran_order'", in_quotes(word));
     return word == "True";
 }
 
@@ -96,7 +96,7 @@ std::vector<std::int64_t> extents_of(const Literal& header) {
         if (digits.ends_with('L')) digits.remove_suffix(1);  // Python 2 marks its long integers.
         const auto [end, error] = std::from_chars(digits.begin(), digits.end(), extents.emplace_back());
         if (error != std::errc() || end != digits.end() || extents.back() < 0) {
-            fail("its header has {} for an extent", quoted(item.text));
+            fail("its header has {} for an extent", in_quotes(item.text));
         }
     }
     return extents;

@@ -99,7 +99,7 @@ std::vector<Entry> read_npz(std::string_view bytes) {
         try {
             entries.push_back({std::string(name), read_member(archive.get(), member)});
         } catch (const Error& error) {
-            fail("member {}: {}", quoted(name), error.what());
+            fail("member {}: {}", in_quotes(name), error.what());
         }
     }
     return entries;
@@ -121,7 +121,7 @@ std::string write_npz(const std::vector<std::pair<std::string, HostArray>>& memb
             owned(zip_source_buffer_fragment_create(parts.data(), parts.size(), 0, nullptr));
         const zip_int64_t index =
             zip_file_add(archive.get(), (name + std::string(suffix)).c_str(), source.get(), ZIP_FL_ENC_UTF_8);
-        if (index < 0) fail("cannot add a member named {}: {}", quoted(name), zip_strerror(archive.get()));
+        if (index < 0) fail("cannot add a member named {}: {}", in_quotes(name), zip_strerror(archive.get()));
         zip_source_keep(source.get());
         check(zip_set_file_compression(archive.get(), index, ZIP_CM_STORE, 0) == 0, archive.get());
     }

@@ -73,7 +73,7 @@ private:
     }
 
     [[noreturn]] void reject() const {
-        fail("its header is malformed at {}", rest_.empty() ? "its end" : quoted(rest_));
+        fail("its header is malformed at {}", rest_.empty() ? "its end" : in_quotes(rest_));
     }
 
     std::string_view rest_;

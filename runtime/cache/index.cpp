@@ -12,7 +12,7 @@ namespace {
 
 using nlohmann::json;
 
-constexpr int version = 1;
+constexpr int index_version = 1;
 constexpr const char* index_name = "index.json";
 constexpr const char* lock_name = "index.lock";
 constexpr std::int64_t most_index_bytes = std::int64_t{1} << 28;
@@ -35,12 +35,12 @@ std::optional<std::string> read_whole_index(const Folder& folder) {
 /// The records by file name. An index that is missing, damaged or of another version has none.
 json read_records(const Folder& folder) {
     json index = json::parse(read_whole_index(folder).value_or(""), nullptr, false);
-    if (!index.is_object() || index["version"] != version) return json::object();
+    if (!index.is_object() || index["version"] != index_version) return json::object();
     return std::move(index["entries"]);
 }
 
 void write_records(const Folder& folder, json records) {
-    json index = {{"version", version}};
+    json index = {{"version", index_version}};
     index["entries"] = std::move(records);
     // A driver's name need not be UTF-8.
     const std::string rest = index.dump(1, ' ', false, json::error_handler_t::replace).substr(1) + '\n';

@@ -28,7 +28,7 @@ inline Values values(const Array& a) { return Values(a); }
 
 /// The message of the `vg::Error` that a call throws.
 template <class Call>
-std::string error_of(Call call) {
+std::string error_of(const Call& call) {
     try {
         call();
     } catch (const vg::Error& error) {

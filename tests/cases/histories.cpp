@@ -6,15 +6,15 @@
 
 namespace {
 
-constexpr int side = 512;
-constexpr std::int64_t grid_bytes = std::int64_t{4} * side * side;
+constexpr int grid_side = 512;
+constexpr std::int64_t grid_bytes = std::int64_t{4} * grid_side * grid_side;
 constexpr int steps = 200;
 
 /// Runs a solver whose inner cells count the steps, and checks that it never held half of their grids.
 void solve(bool evaluates, const std::function<void(int, const Array&)>& observe,
            const std::function<void()>& check) {
     const slice in(1, -1);
-    Array u = evaluated(vg::zeros({side, side}));
+    Array u = evaluated(vg::zeros({grid_side, grid_side}));
     const Meter meter;
     for (int step = 0; step < steps; ++step) {
         u(in, in) += 1;
@@ -56,9 +56,9 @@ TEST_CASE("nor does a history array that is assigned to") {
 }
 
 TEST_CASE("small values that are used at once, or share one array, evaluate nothing early") {
-    Array u = evaluated(vg::ones({4 * side, side}));
+    Array u = evaluated(vg::ones({4 * grid_side, grid_side}));
     const Meter meter;
-    Array total = vg::zeros({side});
+    Array total = vg::zeros({grid_side});
     for (int row = 0; row < 40; ++row) total += u(row);
     for (int step = 0; step < 40; ++step) u(0) = u(1) + max(u);
     CHECK(meter.dispatches() == 0);
@@ -68,7 +68,7 @@ TEST_CASE("small values that are used at once, or share one array, evaluate noth
 
 TEST_CASE("a slice that was dropped frees its array") {
     const std::int64_t before = vg::stats().bytes_in_use;
-    CHECK(evaluated(vg::ones({side, side}))(3).size() == side);
+    CHECK(evaluated(vg::ones({grid_side, grid_side}))(3).size() == grid_side);
     CHECK(vg::stats().bytes_in_use == before);
 }
 

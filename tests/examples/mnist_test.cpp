@@ -22,6 +22,7 @@ struct TwoImages : Shell {
     }
 
     void compress(const std::string& path) const {
+        // NOLINTNEXTLINE(bugprone-command-processor)
         REQUIRE(std::system(("gzip '" + path + "'").c_str()) == 0);
     }
     void check_refused(const char* cause) const { check_fails("mlp --data .", cause); }

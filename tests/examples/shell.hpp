@@ -15,6 +15,7 @@ namespace vgpu::test {
 struct Shell {
     /// Takes an example's name and its options, and gives all that it printed.
     std::string run(const std::string& command, int expected_status = EXIT_SUCCESS) const {
+        // NOLINTNEXTLINE(bugprone-command-processor)
         const int status = std::system(
             fmt::format("cd '{}' && '{}'/{} >log 2>&1", folder.path(), VGPU_EXAMPLES, command).c_str());
         std::string output = read_file(folder / "log");

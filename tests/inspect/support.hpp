@@ -18,6 +18,7 @@ struct Outcome {
 
 /// Runs a line of shell in a folder.
 inline Outcome run_in(const vgpu::test::ScratchFolder& folder, const std::string& line) {
+    // NOLINTNEXTLINE(bugprone-command-processor)
     const int status = std::system(("cd '" + folder.path() + "' && " + line + " >output 2>errors").c_str());
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, vgpu::test::read_file(folder / "output"),
             vgpu::test::read_file(folder / "errors")};

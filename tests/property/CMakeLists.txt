@@ -1,6 +1,6 @@
 vgpu_test_program(property vgpu::vgpu fmt::fmt)
 # The reference does as much arithmetic as the library does.
-set_source_files_properties(eager_axes.cpp eager_elementwise.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O2)
+set_source_files_properties(eager_axes.cpp eager_elementwise.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 # Each set-up takes seeds of its own. Only the interpreter is cheap enough for many.
 function(property_test setup first_seed count)

@@ -31,7 +31,7 @@ Array padded(const Array& a, int width, Border border, int value);
 inline Array joined(const Array& a, const Array& b, int axis) { return vgpu::concatenate({a, b}, axis); }
 
 std::vector<vgpu::Subscript> subscripts(const Selection& selection);
-inline const Array& subscripts(const Array& index) { return index; }
+inline Array subscripts(const Array& index) { return index; }
 
 /// `Index` is a `Selection`, or a mask or positions.
 template <class Index>

@@ -12,7 +12,7 @@ std::string comma_separated(const List& list, Print print) {
     return text;
 }
 
-std::string text_of(const Pick& pick) {
+std::string subscript_of(const Pick& pick) {
     if (pick.kind == Pick::Kind::new_axis) return "newaxis";
     if (pick.kind == Pick::Kind::point) return std::to_string(pick.start);
     const std::int64_t stop = pick.start + pick.count * pick.step;
@@ -43,7 +43,7 @@ std::string text_of(const Integers& list) {
 }
 
 std::string text_of(const Selection& selection) {
-    return comma_separated(selection, [](const Pick& pick) { return text_of(pick); });
+    return comma_separated(selection, [](const Pick& pick) { return subscript_of(pick); });
 }
 
 std::string text_of(const std::vector<std::string>& names) { return comma_separated(names, std::identity()); }

@@ -86,7 +86,7 @@ void run(const Program& program, Scope<Value>& scope) {
 
 /// The expression `function(operands...)`.
 template <class Function, class... Operands>
-Expr call(std::string text, Function function, const Operands&... operands) {
+Expr call(std::string text, const Function& function, const Operands&... operands) {
     return {std::move(text), function(operands.sample...),
             Formula([function, ... formulas = operands.formula](auto& scope) {
                 return function(formulas(scope)...);
@@ -95,7 +95,8 @@ Expr call(std::string text, Function function, const Operands&... operands) {
 
 /// The statement `function(variable, operands...)`, which changes the variable.
 template <class Function, class... Operands>
-Statement change(std::string text, const std::string& name, Function function, const Operands&... operands) {
+Statement change(std::string text, const std::string& name, const Function& function,
+                 const Operands&... operands) {
     return {std::move(text),
             Action([name, function, ... formulas = operands.formula](auto& scope) {
                 function(scope.variables.at(name), formulas(scope)...);

@@ -125,6 +125,7 @@ TEST_CASE_FIXTURE(User, "an example with --show waits for the user, and still wr
     const auto picture = folder / "heat.png";
     const std::string command =
         "env -u VGPU_DEVICE '" VGPU_HEAT "' --show --size 64 --steps 200 --output '" + picture + "'";
+    // NOLINTNEXTLINE(bugprone-command-processor)
     auto status = std::async(std::launch::async, [&] { return std::system(command.c_str()); });
     while (!std::filesystem::exists(picture) && status.wait_for(10ms) != std::future_status::ready) continue;
     CHECK(vg::max(look("heat", 768, 768)).item<int>() > 200);

@@ -19,7 +19,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
             if (size % 5 == 0) options.delimiter = ',';
             vgpu::files::read_csv(bytes, options);
         }
-    } catch (const vgpu::Error&) {
+    } catch (const vgpu::Error&) {  // NOLINT(bugprone-empty-catch): to refuse a file is no fault.
     }
     return 0;
 }

@@ -51,7 +51,7 @@ ir::Kernel kernel_for(const std::vector<Call>& calls, DType type) {
     return kernel;
 }
 
-std::vector<Column> run(const Model& model, const std::vector<Call>& calls, const Arguments& arguments) {
+std::vector<Column> run_on(const Model& model, const std::vector<Call>& calls, const Arguments& arguments) {
     const codegen::Module module = codegen::lower(kernel_for(calls, arguments.type), model.target).module;
     std::vector<Column> columns(calls.size());
     for (std::size_t i = 0; i < arguments.x.size(); ++i) {
@@ -68,7 +68,7 @@ std::vector<Column> run(const Model& model, const std::vector<Call>& calls, cons
 
 Machine model_machine(std::string_view name) {
     const Model& model = models.at(name);
-    return {std::string(name), model.is_gpu, std::bind_front(run, model)};
+    return {std::string(name), model.is_gpu, std::bind_front(run_on, model)};
 }
 
 }  // namespace vgpu::test
