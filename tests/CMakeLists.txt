@@ -11,9 +11,10 @@ function(vgpu_test_program name)
     file(GLOB sources CONFIGURE_DEPENDS *.cpp)
     add_executable(test_${name} ${sources})
     target_link_libraries(test_${name} PRIVATE vgpu_test_main ${ARGN})
-    # Tests spend their time in the library, so optimising them would only slow the build.
+    # Tests spend their time in the library, so they are built the quickest way: as one file, not optimised.
     target_compile_options(test_${name} PRIVATE -O0)
-    set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests
+        UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
     vgpu_strict(test_${name})
 endfunction()
 

@@ -1,3 +1,11 @@
 vgpu_test_program(cases vgpu::vgpu fmt::fmt)
-vgpu_test(cases COMMAND test_cases ON cpu cpu_jit)
-vgpu_test(cases COMMAND ${with_valid_shaders} $<TARGET_FILE:test_cases> ON gl gles gles_min)
+
+function(cases_test name filter)
+    vgpu_test(${name} COMMAND test_cases ${filter} ON cpu cpu_jit)
+    vgpu_test(${name} COMMAND ${with_valid_shaders} $<TARGET_FILE:test_cases> ${filter} ON gl gles gles_min)
+endfunction()
+
+cases_test(cases --test-suite-exclude=slow,histories)
+cases_test(cases.slow --test-suite=slow)
+# What is kept pending is decided above the back ends.
+vgpu_test(cases.histories COMMAND test_cases --test-suite=histories ON cpu gl)

@@ -45,7 +45,7 @@ TEST_CASE("a plan for equal scalars does not serve different ones") {
     }
 }
 
-TEST_CASE("a thousand scalars share one kernel") {
+TEST_CASE("a thousand scalars share one kernel" * slow) {
     for (const int n : repeats) {
         const Array x = stored(repeated({1, 2, 3}, n));
         const Meter meter;
@@ -56,7 +56,7 @@ TEST_CASE("a thousand scalars share one kernel") {
     }
 }
 
-TEST_CASE("a state that is never evaluated itself does not pile up") {
+TEST_CASE("a state that is never evaluated itself does not pile up" * slow) {
     constexpr int steps = 10'000;
     for (const int n : {3, 5001}) {
         const Array a = stored(Values(n, 1));
@@ -74,7 +74,7 @@ TEST_CASE("a state that is never evaluated itself does not pile up") {
     }
 }
 
-TEST_CASE("a chain of a million operations") {
+TEST_CASE("a chain of a million operations" * slow) {
     const auto chain = [](int n) {
         Array x = stored(repeated({1, 2, 3}, n));
         for (int step = 0; step < 1'000'000; ++step) x = x + 1;

@@ -8,7 +8,7 @@ namespace {
 
 constexpr int grid_side = 512;
 constexpr std::int64_t grid_bytes = std::int64_t{4} * grid_side * grid_side;
-constexpr int steps = 200;
+constexpr int grid_steps = 200;
 
 /// Runs a solver whose inner cells count the steps, and checks that it never held half of their grids.
 void solve(bool evaluates, const std::function<void(int, const Array&)>& observe,
@@ -16,13 +16,13 @@ void solve(bool evaluates, const std::function<void(int, const Array&)>& observe
     const slice in(1, -1);
     Array u = evaluated(vg::zeros({grid_side, grid_side}));
     const Meter meter;
-    for (int step = 0; step < steps; ++step) {
+    for (int step = 0; step < grid_steps; ++step) {
         u(in, in) += 1;
         if (evaluates) vg::eval(u);
         observe(step, u);
     }
     check();
-    CHECK(meter.peak_growth() < steps / 2 * grid_bytes);
+    CHECK(meter.peak_growth() < grid_steps / 2 * grid_bytes);
 }
 
 void collect(const std::function<Array(const Array&)>& sample) {
@@ -30,7 +30,7 @@ void collect(const std::function<Array(const Array&)>& sample) {
         std::vector<Array> samples;
         solve(
             evaluates, [&](int /*step*/, const Array& u) { samples.push_back(sample(u)); },
-            [&] { CHECK(difference(vg::stack(samples), counting(steps, 1)) == ""); });
+            [&] { CHECK(difference(vg::stack(samples), counting(grid_steps, 1)) == ""); });
     }
 }
 
@@ -48,10 +48,10 @@ TEST_CASE("a cell or a reduction from each step does not keep each step's grid")
 TEST_CASE("nor does a history array that is assigned to") {
     if (delegated()) return;
     for (const bool evaluates : {false, true}) {
-        Array history = vg::zeros({steps});
+        Array history = vg::zeros({grid_steps});
         solve(
             evaluates, [&](int step, const Array& u) { history(step) = u(7, 9); },
-            [&] { CHECK(difference(history, counting(steps, 1)) == ""); });
+            [&] { CHECK(difference(history, counting(grid_steps, 1)) == ""); });
     }
 }
 

@@ -134,7 +134,7 @@ TEST_CASE("a product applies its tail in the same kernel on a GPU") {
     CHECK(difference(layer, expected) == "");
 }
 
-TEST_CASE("a long scan carries its totals from block to block") {
+TEST_CASE("a long scan carries its totals from block to block" * slow) {
     for (const vg::Shape& shape : {vg::Shape{1, 4'300'001}, vg::Shape{300, 4096}, vg::Shape{3, 2049}}) {
         const Values x = small_numbers(shape[0] * shape[1]);
         Values expected(x.size());

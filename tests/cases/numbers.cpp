@@ -142,10 +142,10 @@ TEST_CASE("a float sum does not stall") {
 }
 
 TEST_CASE("a sum of bytes does not overflow") {
-    for (const std::int64_t side : {2, 5000}) {
-        const Array bytes = vg::full({side, side}, 255, vg::uint8);
-        CHECK(vg::sum(bytes).item<std::int64_t>() == side * side * 255);
-        CHECK(vg::sum(evaluated(bytes)).item<std::int64_t>() == side * side * 255);
+    for (const std::int64_t n : {2, 5000}) {
+        const Array bytes = vg::full({n, n}, 255, vg::uint8);
+        CHECK(vg::sum(bytes).item<std::int64_t>() == n * n * 255);
+        CHECK(vg::sum(evaluated(bytes)).item<std::int64_t>() == n * n * 255);
     }
 }
 
@@ -163,7 +163,7 @@ TEST_CASE("float sums are as accurate as pairwise summation along every axis") {
     }
 }
 
-TEST_CASE("results whose bits depend on the order of additions repeat exactly") {
+TEST_CASE("results whose bits depend on the order of additions repeat exactly" * slow) {
     const auto run = [] {
         vg::random::Generator rng(7);
         const Array x = evaluated(rng.normal({701, 301}) * 1000);

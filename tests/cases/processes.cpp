@@ -40,7 +40,7 @@ TEST_CASE("a process with global arrays ends cleanly") {
     global_result = evaluated(vg::tanh(global_result));  // Submitted, and never waited for.
 }
 
-TEST_CASE("a forked child gets a result or an error, and never hangs") {
+TEST_CASE("a forked child gets a result or an error, and never hangs" * slow) {
     if (delegated()) return;
     constexpr unsigned patience_seconds = 60;
     for (const int n : {1, 1'000'001}) {

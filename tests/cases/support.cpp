@@ -25,8 +25,8 @@ Values repeated(const Values& pattern, int times) {
     return values;
 }
 
-Values counting(int count, double first) {
-    Values values(count);
+Values counting(int length, double first) {
+    Values values(length);
     std::iota(values.begin(), values.end(), first);
     return values;
 }

@@ -20,12 +20,15 @@ using Values = std::vector<double>;
 inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
+/// Marks a test case that takes too long under a sanitiser for CI.
+inline const doctest::test_suite slow("slow");
+
 /// How often a pattern is repeated: once, and an odd number of times that spans many work groups.
 inline constexpr std::array<int, 2> repeats{1, 50'001};
 
 Values repeated(const Values& pattern, int times);
 /// first, first + 1, ...
-Values counting(int count, double first = 0);
+Values counting(int length, double first = 0);
 
 /// An evaluated array, so that kernels load the values and no compiler can fold them.
 Array stored(const Values& values, vg::DType type = vg::float32);

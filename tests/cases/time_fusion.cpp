@@ -64,9 +64,11 @@ TEST_CASE("a pointwise body keeps its state in registers") {
 
 TEST_CASE("a small grid stays in one tile") { check_loop("resident", 37, heat, noise({{29, 31}})); }
 
-TEST_CASE("a large grid is tiled in time") { check_loop("tiled in time", 23, heat, noise({{611, 1301}})); }
+TEST_CASE("a large grid is tiled in time" * slow) {
+    check_loop("tiled in time", 23, heat, noise({{611, 1301}}));
+}
 
-TEST_CASE("a wide stencil in one dimension") {
+TEST_CASE("a wide stencil in one dimension" * slow) {
     const auto smooth = [](Arrays s) {
         s[0](slice(3, -3)) =
             0.25 * (s[0](slice(0, -6)) + s[0](slice(2, -4)) + s[0](slice(4, -2)) + s[0](slice(6, {})));
@@ -158,7 +160,7 @@ TEST_CASE("a scalar may change with each step of a plain loop") {
     CHECK(difference(plain, values_of(single), {1e-5, 1e-6}) == "");
 }
 
-TEST_CASE("100,000 steps of a plain loop take flat memory and few kernels") {
+TEST_CASE("100,000 steps of a plain loop take flat memory and few kernels" * slow) {
     if (delegated()) return;
     constexpr int steps = 100'000;
     const Meter meter;
