@@ -2,13 +2,9 @@
 function(vgpu_strict target)
     target_compile_features(${target} PUBLIC cxx_std_20)
     target_compile_options(${target} PRIVATE
-        -Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -Wold-style-cast
+        -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wold-style-cast
         -Wnon-virtual-dtor -Woverloaded-virtual -Wimplicit-fallthrough -Wno-missing-field-initializers
         $<$<BOOL:${VGPU_WERROR}>:-Werror>)
-    # A unity build joins a target's files, whose names would then shadow each other's.
-    if(NOT CMAKE_UNITY_BUILD)
-        target_compile_options(${target} PRIVATE -Wshadow)
-    endif()
 endfunction()
 
 # Makes the current folder the library vgpu_<room>, which may include the rooms listed after its name.

@@ -10,9 +10,9 @@ namespace {
 
 constexpr std::array<char, 8> magic{'v', 'g', 'p', 'u', 'k', 'e', 'r', 'n'};
 constexpr std::uint32_t version = 1;
-constexpr std::string_view suffix = ".kernel";
+constexpr std::string_view entry_suffix = ".kernel";
 constexpr std::size_t hash_digits = 32;
-constexpr std::int64_t most_bytes = std::int64_t{1} << 28;
+constexpr std::int64_t most_entry_bytes = std::int64_t{1} << 28;
 
 /// The toolchain follows it, then the payload, then a hash of all that came before.
 struct Header {
@@ -40,14 +40,15 @@ ir::Hash hash_of(const CacheKey& key) {
                                      key.toolchain, key.source));
 }
 
-std::string name_of(const ir::Hash& key) { return ir::to_hex(key).append(suffix); }
+std::string name_of(const ir::Hash& key) { return ir::to_hex(key).append(entry_suffix); }
 
 }  // namespace
 
 std::string entry_name(const CacheKey& key) { return name_of(hash_of(key)); }
 
 bool is_entry_name(std::string_view name) {
-    return name.find_first_not_of("0123456789abcdef") == hash_digits && name.substr(hash_digits) == suffix;
+    return name.find_first_not_of("0123456789abcdef") == hash_digits &&
+           name.substr(hash_digits) == entry_suffix;
 }
 
 void write_entry(const Folder& folder, const CacheKey& key, std::span<const std::byte> payload) {
@@ -63,7 +64,7 @@ void write_entry(const Folder& folder, const CacheKey& key, std::span<const std:
 }
 
 std::optional<Entry> read_entry(const Folder& folder, const std::string& name) {
-    const auto file = folder.read(name, most_bytes);
+    const auto file = folder.read(name, most_entry_bytes);
     if (!file || file->size() < sizeof(Header) + sizeof(ir::Hash)) return std::nullopt;
     const std::string_view checked(file->data(), file->size() - sizeof(ir::Hash));
     if (ir::hash_text(checked) != value_at<ir::Hash>(*file, checked.size())) return std::nullopt;
