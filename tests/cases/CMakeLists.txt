@@ -8,4 +8,4 @@ endfunction()
 cases_test(cases --test-suite-exclude=slow,histories)
 cases_test(cases.slow --test-suite=slow)
 # What is kept pending is decided above the back ends.
-vgpu_test(cases.histories COMMAND test_cases --test-suite=histories ON cpu gl)
+vgpu_test(cases.histories COMMAND test_cases --test-suite=histories ON cpu)

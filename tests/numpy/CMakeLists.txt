@@ -17,6 +17,6 @@ endfunction()
 
 numpy_test(cpu 0/1)
 numpy_test(cpu_jit 0/59)
-numpy_test(gl 1/19 ${with_valid_shaders})
+numpy_test(gl 1/29 ${with_valid_shaders})
 numpy_test(gles 2/53 ${with_valid_shaders})
-numpy_test(gles_min 3/23 ${with_valid_shaders})
+numpy_test(gles_min 3/31 ${with_valid_shaders})
