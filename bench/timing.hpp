@@ -37,8 +37,9 @@ inline double median_seconds(const std::function<void()>& call, const std::funct
             wait();
         });
     };
+    constexpr double warm_up_seconds = 1.5;  // A slow machine compiles a hot CPU kernel within this time.
     int calls = 1;
-    for (double spent = 0; spent < 0.3;) {
+    for (double spent = 0; spent < warm_up_seconds;) {
         const double time = round(calls);
         spent += time;
         if (time < 0.01) calls *= 2;
