@@ -35,7 +35,7 @@ def median_seconds(call, wait):
         return time.perf_counter() - start
 
     calls, spent = 1, 0.0
-    while spent < 0.3:
+    while spent < 1.5:
         seconds = round_of(calls)
         spent += seconds
         calls *= 2 if seconds < 0.01 else 1
