@@ -17,7 +17,7 @@ constexpr std::size_t digit_values = std::size_t{1} << digit_bits;
 constexpr std::size_t radix_length = 64;
 constexpr std::int64_t cost_per_key = 200;
 /// From this length a row outgrows a core's cache, and is dealt into buckets that fit it.
-constexpr std::int64_t bucket_length = 1 << 17;
+constexpr std::int64_t least_dealt_length = 1 << 17;
 constexpr int bucket_bits = 10;
 constexpr std::int64_t bucket_count = 1 << bucket_bits;
 
@@ -154,7 +154,7 @@ void sort_rows(const Job& job, Threads& threads) {
     const std::int64_t length = job.launch.extents.back();
     const Key* const keys = elements<Key>(job.buffers.front().data);
     std::int32_t* const order = elements<std::int32_t>(job.buffers.back().data);
-    if (length >= bucket_length) {
+    if (length >= least_dealt_length) {
         BucketSort<Key> sort(length, threads);
         for (std::int64_t row = 0; row < rows; ++row) sort.run(keys + row * length, order + row * length);
         return;
@@ -174,8 +174,8 @@ void sort_rows(const Job& job, Threads& threads) {
 }  // namespace
 
 void run_sort(const Job& job, Threads& threads) {
-    (job.kernel.buffers.front() == uint64 ? sort_rows<std::uint64_t> : sort_rows<std::uint32_t>)(job,
-                                                                                                 threads);
+    if (job.kernel.buffers.front() == uint64) return sort_rows<std::uint64_t>(job, threads);
+    sort_rows<std::uint32_t>(job, threads);
 }
 
 }  // namespace vgpu::cpu

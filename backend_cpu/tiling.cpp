@@ -22,11 +22,7 @@ Block nest(const Block& slow, const Block& fast) {
     return block;
 }
 
-ir::Box domain_of(const ir::Launch& launch) {
-    ir::Box box;
-    std::ranges::copy(launch.extents, box.high.begin());
-    return box;
-}
+ir::Box domain_of(const ir::Launch& launch) { return ir::whole_box(launch.extents); }
 
 Tiling::Tiling(const ir::Box& box, int first_axis, int end_axis, std::int64_t capacity, std::int64_t width)
     : box_(box), first_axis_(first_axis), end_axis_(end_axis) {
