@@ -100,7 +100,7 @@ void Evaluator::find_inputs(const Block& block) {
             case ir::Op::inside:
                 inputs_[k] = inside(block, job_.launch.boxes[statement.ref], stages_[k]);
                 break;
-            case ir::Op::state: inputs_[k] = terms_[statement.ref]; break;
+            case ir::Op::term: inputs_[k] = terms_[statement.ref]; break;
             default: inputs_[k] = addressed(block, statement, stages_[k]);
         }
     }

@@ -61,7 +61,8 @@ DType Value::type() const { return builder().code_[index_].type; }
 Value Value::like(Value other) const { return builder().typed(other, type()); }
 
 Value Value::named(std::string name) const {
-    builder().code_[index_].name = std::move(name);
+    Instruction& instruction = builder().code_[index_];
+    if (instruction.prim != Prim::builtin) instruction.name = std::move(name);  // Its name is its function.
     return *this;
 }
 

@@ -28,7 +28,7 @@ std::string name_leaf_with(std::string (*name_of_buffer)(const ir::Kernel&, int)
     switch (leaf.op) {
         case Op::scalar: return fmt::format("s{}", leaf.ref);
         case Op::inside: return fmt::format("in_box{}", leaf.ref);
-        case Op::state:
+        case Op::term:
             return kernel.kind == ir::KernelKind::matmul ? "product"
                                                          : "term_of_" + name_of_buffer(kernel, leaf.ref);
         case Op::iota: return fmt::format("iota{}", leaf.ref);
@@ -120,7 +120,7 @@ void add_store_lines(const ir::Kernel& kernel, const ir::Kernel& part, std::vect
         if (part.kind == scatter) {
             lines.push_back(fmt::format("{}[{}] {} {}", name, texts[store.position],
                                         store.combine == Op::add ? "+=" : "=", value));
-        } else if (part.kind == reduce || part.kind == scan) {
+        } else if (store.combine != ir::no_combination) {
             lines.push_back(fmt::format("{} = {}{}({})", name, part.kind == scan ? "cum" : "",
                                         combination_name(store.combine), value));
         } else if (name != value || std::ranges::none_of(lines, defines_it)) {
@@ -215,7 +215,7 @@ std::vector<std::string> expressions_of(const ir::Kernel& kernel) {
     const auto label = [&](int buffer) { return buffer_label(kernel, buffer); };
     const int last = static_cast<int>(kernel.buffers.size()) - 1;
     if (kernel.kind == sort || kernel.kind == merge)
-        return {fmt::format("{} = argsort({})", label(last), label(0))};
+        return {fmt::format("{} = {}({})", label(last), kernel.gives_order ? "argsort" : "sort", label(0))};
 
     std::vector<std::string> lines;
     if (kernel.kind == matmul)

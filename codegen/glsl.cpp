@@ -5,7 +5,6 @@
 #include "codegen/glsl/buffers.hpp"
 #include "codegen/glsl/kinds.hpp"
 #include "ir/custom.hpp"
-#include "ir/errors.hpp"
 #include "ir/geometry.hpp"
 #include "ir/stencil.hpp"
 
@@ -21,11 +20,13 @@ int invocations_of(const ir::Kernel& kernel, const ir::Limits& limits) {
 
 /// In simple instructions.
 std::int64_t work_of_invocation(const ir::Kernel& kernel, const ir::Launch& launch) {
-    constexpr std::int64_t binary_search = 300;
+    constexpr std::int64_t merge = 400;
+    constexpr std::int64_t merges_in_tile = 8;
     const std::int64_t matmul_turn = std::int64_t{24} * ir::MatmulTile::depth * kernel.blocks * kernel.blocks;
-    if (kernel.kind == KernelKind::merge) return binary_search;
+    if (kernel.kind == KernelKind::merge) return merge;
+    if (kernel.kind == KernelKind::sort) return merges_in_tile * merge;
     if (kernel.kind == KernelKind::matmul) return launch.run * matmul_turn;
-    return launch.run * launch.shifts * launch.steps *
+    return launch.run * kernel.batch * launch.shifts * launch.steps *
            (kernel.stencil ? ir::product(kernel.stencil->cells) : kernel.lanes) * ir::cost_of(kernel);
 }
 
@@ -42,9 +43,9 @@ Shader print_glsl(const ir::Kernel& kernel, const GlslTarget& target) {
         case KernelKind::reduce: print_reduction(source); break;
         case KernelKind::scan: print_scan(source); break;
         case KernelKind::matmul: print_matmul(source); break;
-        case KernelKind::merge: print_merge(source); break;
+        case KernelKind::sort:
+        case KernelKind::merge: print_sort(source); break;
         case KernelKind::custom: return glsl::print_custom(*kernel.custom, target);
-        case KernelKind::sort: internal_error("a whole sort was planned for a GPU");
     }
     return source.finish(invocations_of(kernel, target.limits), declare_buffers(source));
 }

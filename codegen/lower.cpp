@@ -14,7 +14,7 @@ using ir::Op;
 using ir::Statement;
 
 bool is_leaf(Op op) {
-    return op == Op::load || op == Op::iota || op == Op::scalar || op == Op::inside || op == Op::state;
+    return op == Op::load || op == Op::iota || op == Op::scalar || op == Op::inside || op == Op::term;
 }
 
 /// Whether a result can leave the range of a narrow integer type that holds the operands.

@@ -43,7 +43,7 @@ enum class Prim : std::uint8_t {
               ///< Not between floats and 64-bit integers unless `MathTarget::native_int64`.
     bitcast,  ///< Between number types of one size.
     opaque,   ///< Floats: the operand, hidden from the algebra of a driver's optimiser.
-    builtin,  ///< float32: the GLSL function `name`. Only with `MathTarget::fast`.
+    builtin,  ///< float32: the GLSL function `name`. Only on a GPU.
     lookup,   ///< The element of the kernel's buffer `immediate` at an int32 or int64 position, clamped.
     call,     ///< Helper number `immediate` of the operands.
     call_if,  ///< condition, otherwise, arguments...: a real branch, for a helper that is rarely needed.

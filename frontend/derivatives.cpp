@@ -167,6 +167,12 @@ Array through_reduce(const ir::Operation& reduce, const Array& x, const Array& g
     return wins * back(g / over(Op::add, wins));
 }
 
+Array through_sort(const Array& x, const Array& g) {
+    const Array positions = primitive::iota(shape_of(x), place_of(x));
+    const Array row_starts = positions - positions % std::max<std::int64_t>(shape_of(x)[-1], 1);
+    return primitive::scatter(constant_like(x, 0), row_starts + primitive::argsort(x), g, Repeats::none);
+}
+
 Array through_scan(const ir::Operation& scan, const Array& x, const Array& y, const Array& g) {
     const int axis = std::countr_zero(scan.axes);
     const auto sums_from_here = [&](const Array& a) { return flip(cumsum(flip(a, axis), axis), axis); };
@@ -194,6 +200,7 @@ Array through_structure(const ir::Operation& operation, const Tape::Entry& entry
         case Op::scatter: return through_scatter(operation, entry, k, g);
         case Op::reduce: return through_reduce(operation, x[0], g);
         case Op::scan: return through_scan(operation, x[0], entry.result, g);
+        case Op::sort: return through_sort(x[0], g);
         case Op::matmul:
             return k == 0 ? matmul(g, swapaxes(x[1], -1, -2)) : matmul(swapaxes(x[0], -1, -2), g);
         default: internal_error(fmt::format("{} has no derivative", ir::info(operation.op).name));

@@ -24,11 +24,11 @@ using primitive::Repeats;
 
 namespace {
 
-Array sorting_order(Name name, const Array& a, AnyInteger given_axis) {
+Array sorted_along(Name name, Array (*sort_rows)(const Array&), const Array& a, AnyInteger given_axis) {
     const int axis = checked_axis(name, given_axis, shape_of(a));
     if (index_type(shape_of(a)[axis]) != int32)
         fail("{}: axis {} of the shape {} is too long to sort", name, axis, to_string(shape_of(a)));
-    return moveaxis(primitive::argsort(order_keys(moveaxis(a, axis, -1))), -1, axis);
+    return moveaxis(sort_rows(moveaxis(a, axis, -1)), -1, axis);
 }
 
 /// Element i of the result is that of `a` with `indices`[i] for its coordinate along `axis`.
@@ -75,14 +75,11 @@ void check_range(double low, double high) {
 
 }  // namespace
 
-Array argsort(const Array& a, AnyInteger axis) { return sorting_order("argsort", a, axis); }
-
-Array sort(const Array& a, AnyInteger axis) {
-    const int sorted = checked_axis("sort", axis, shape_of(a));
-    // The keys and the result must come from the same bits.
-    const Array stored = primitive::store(a);
-    return gather_along(stored, sorting_order("sort", stored, sorted), sorted);
+Array argsort(const Array& a, AnyInteger axis) {
+    return sorted_along("argsort", primitive::argsort, a, axis);
 }
+
+Array sort(const Array& a, AnyInteger axis) { return sorted_along("sort", primitive::sort, a, axis); }
 
 Array unique(const Array& a) {
     check_closed("unique", a);

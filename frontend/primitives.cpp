@@ -105,8 +105,14 @@ Array scan(const Array& a, Op combine, int axis) {
     return accumulate(Op::scan, a, combine, only(axis), shape_of(a));
 }
 
-Array argsort(const Array& keys) {
-    return record({.op = Op::argsort, .type = int32, .shape = shape_of(keys)}, keys);
+Array sort(const Array& a) {
+    const DType wide = at_least_32_bits(type_of(a));
+    return cast(record({.op = Op::sort, .type = wide, .shape = shape_of(a)}, cast(a, wide)), type_of(a));
+}
+
+Array argsort(const Array& a) {
+    return record({.op = Op::argsort, .type = int32, .shape = shape_of(a)},
+                  cast(a, at_least_32_bits(type_of(a))));
 }
 
 Array matmul(const Array& a, const Array& b) {

@@ -54,7 +54,8 @@ Array scatter(const Array& base, const Array& positions, const Array& values, Re
 Array reduce(const Array& a, Op combine, AxisSet axes);
 Array scan(const Array& a, Op combine, int axis);
 
-Array argsort(const Array& keys);
+Array sort(const Array& a);
+Array argsort(const Array& a);
 Array matmul(const Array& a, const Array& b);
 
 }  // namespace vgpu::primitive

@@ -10,7 +10,7 @@ namespace {
 
 // The cost model, in simple instructions per element.
 constexpr int load_cost = info(Op::load).cost;
-constexpr int store_cost = 22;
+constexpr int store_cost = 40;
 /// What a value may cost and still be computed once per broadcast copy.
 constexpr int broadcast_allowance = 20;
 constexpr int unaffordable = 1 << 20;
@@ -23,7 +23,7 @@ bool is_small_part(const Shape& part, const Shape& whole) {
 
 bool has_own_kernel(Op op) {
     using enum Op;
-    return op == reduce || op == scan || op == scatter || op == argsort || op == matmul || op == result ||
+    return op == reduce || op == scan || op == scatter || is_sort(op) || op == matmul || op == result ||
            has_results(op);
 }
 
@@ -105,7 +105,7 @@ private:
             cut(source_of_views(graph_, cuts_, operand), Cut::read_from_memory);
         } else if (value.op == Op::custom) {
             if (k < value.custom->arrays()) cut(operand, Cut::read_from_memory);
-        } else if (value.op == Op::argsort || value.op == Op::loop || (value.op == Op::gather && k == 0)) {
+        } else if (is_sort(value.op) || value.op == Op::loop || (value.op == Op::gather && k == 0)) {
             cut(operand, Cut::read_from_memory);
         } else if (value.op == Op::restride && !facts_[operand].flat) {
             cut(operand, Cut::reshaped);
@@ -169,7 +169,7 @@ private:
     Use own_use(int id) const {
         const Value& value = graph_[id];
         const bool in_place = cuts_[id] == Cut::patch || value.op == Op::scatter;
-        const bool over_operand = in_place || value.op == Op::reduce;
+        const bool over_operand = in_place || value.op == Op::reduce || value.op == Op::scan;
         const Shape& domain = over_operand ? graph_[value.operands.back()].shape : value.shape;
         const int level = levels_[id] + int{has_own_kernel(value.op)};
         return {level, domain, Index::identity(domain), in_place ? id : -1};

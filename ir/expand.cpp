@@ -38,10 +38,10 @@ public:
         return graph_.add(
             {{.op = Op::overlay, .type = type(base), .shape = shape(base), .map = map}, {base, value}});
     }
-    int scan(int source, Op combine, int axis) {
+    int scan(int source, Op combine, int axis, const Shape& kept) {
         const auto axes = static_cast<std::uint8_t>(1U << axis);
         return graph_.add(
-            {{.op = Op::scan, .type = type(source), .combine = combine, .axes = axes, .shape = shape(source)},
+            {{.op = Op::scan, .type = type(source), .combine = combine, .axes = axes, .shape = kept},
              {source}});
     }
 
@@ -72,10 +72,10 @@ int blocked_scan(Builder& build, int source, Op combine, int axis) {
     PerAxis strides = dense_strides(shape);
     const std::int64_t length = shape[axis];
     const std::int64_t inner = strides[axis];
-    const std::int64_t block = longest_scan(inner > 1);
-    if (length <= block) return build.scan(source, combine, axis);
-
     const std::int64_t outer = element_count(shape) / (length * inner);
+    const std::int64_t block = longest_scan(outer, inner > 1);
+    if (length <= block) return build.scan(source, combine, axis, shape);
+
     const std::int64_t blocks = ceil_div(length, block);
     // The last block runs past the end. What it reads there reaches no element of the result.
     const int split =
@@ -86,8 +86,9 @@ int blocked_scan(Builder& build, int source, Op combine, int axis) {
     const int firsts = build.slice(build.slice(split, 1, 1, blocks - 1), 2, 0, 1);
     const int carries = build.view(totals, build.shape(firsts), {.axis = {0, 1, 3}, .step = {1, 1, 1}});
     const int seeded = build.overlay(split, build.apply(combine, build.type(split), {carries, firsts}), 1, 1);
+    if (outer == 1) return build.scan(seeded, combine, 2, shape);
     for (int k = 0; k < axis; ++k) strides[k] = strides[k] / length * blocks * block;
-    return build.restride(build.scan(seeded, combine, 2), shape, strides);
+    return build.restride(build.scan(seeded, combine, 2, build.shape(seeded)), shape, strides);
 }
 
 /// Gives the last of each run of equal positions the sum of the run's values, by doubling.
@@ -109,11 +110,9 @@ int sum_runs(Builder& build, int positions, int values) {
 void make_unique(Builder& build, Value& scatter) {
     const DType index_type = build.type(scatter.operands[1]);
     const Shape shape = build.shape(scatter.operands[1]);
-    const int keys = build.apply(Op::bitcast, index_type == int32 ? uint32 : uint64, {scatter.operands[1]});
-    const int order = build.apply(Op::argsort, int32, {keys});
-    const int sorted = build.apply(Op::gather, build.type(keys), {keys, order});
-    const int positions =
-        build.apply(Op::store, index_type, {build.apply(Op::bitcast, index_type, {sorted})});
+    const int order = build.apply(Op::argsort, int32, {scatter.operands[1]});
+    const int positions = build.apply(Op::store, index_type,
+                                      {build.apply(Op::gather, index_type, {scatter.operands[1], order})});
     const int values = build.apply(Op::gather, scatter.type, {scatter.operands[2], order});
 
     const int skip = build.fill({}, index_type, index_type == int32 ? Bits{0xffffffff} : ~Bits{0});
@@ -125,6 +124,25 @@ void make_unique(Builder& build, Value& scatter) {
     scatter.unique = true;
 }
 
+/// Such a product would leave nearly all of a tile empty.
+bool is_tiny_product(const Value& value) {
+    return value.op == Op::matmul && rank_of(value.shape) < max_ndim &&
+           value.shape[-2] * value.shape[-1] <= 256;
+}
+
+int product_as_sum(Builder& build, const Value& product) {
+    const int inner = rank_of(product.shape);
+    Shape terms = product.shape;
+    terms.push_back(build.shape(product.operands[0])[-1]);
+    std::vector<int> factors;
+    for (const int k : {0, 1}) {
+        AxisMap map = AxisMap::identity(inner);
+        map.axis[inner - 1 - k] = static_cast<std::int8_t>(inner);
+        factors.push_back(build.view(product.operands[k], terms, map));
+    }
+    return build.reduce(build.apply(Op::multiply, product.type, factors), Op::add, inner);
+}
+
 bool needs_order(const Graph& graph, const Value& scatter) {
     const bool adds_atomically =
         scatter.combine == Op::add && (scatter.type == int32 || scatter.type == uint32);
@@ -133,11 +151,12 @@ bool needs_order(const Graph& graph, const Value& scatter) {
 
 }  // namespace
 
-Graph expand_serial_ops(const Graph& graph) {
+Graph expand_for_gpu(const Graph& graph) {
     return rewrite(graph, [](Graph& copy, Value value) {
         Builder build(copy);
         if (value.op == Op::scan)
             return blocked_scan(build, value.operands[0], value.combine, std::countr_zero(value.axes));
+        if (is_tiny_product(value)) return product_as_sum(build, value);
         if (value.op == Op::scatter && needs_order(copy, value)) make_unique(build, value);
         return copy.add(std::move(value));
     });

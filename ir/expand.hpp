@@ -4,8 +4,9 @@
 
 namespace vgpu::ir {
 
-/// Rewrites the ops that are serial by nature into ones that a GPU runs in parallel with a fixed result:
-/// long scans into short ones, and scatters with repeated positions into a sort and a scatter without.
-Graph expand_serial_ops(const Graph& graph);
+/// Rewrites the ops that would leave a GPU idle into ones that it runs in parallel with a fixed result:
+/// long scans into short ones, scatters with repeated positions into a sort and a scatter without, and
+/// products of tiny matrices into sums.
+Graph expand_for_gpu(const Graph& graph);
 
 }  // namespace vgpu::ir

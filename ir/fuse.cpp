@@ -11,6 +11,13 @@ namespace {
 
 constexpr std::size_t most_reductions = 4;
 
+/// Otherwise a map may go through tiles, which a reduction cannot.
+bool reads_along_rows(const Body& body) {
+    return body.domain.empty() || std::ranges::all_of(body.reads, [&](const Read& read) {
+               return std::abs(read.address.strides[rank_of(body.domain) - 1]) < 16;
+           });
+}
+
 class Fuser {
 public:
     Fuser(const Graph& graph, const Cuts& cuts, const Limits& limits)
@@ -31,7 +38,7 @@ public:
     }
 
 private:
-    /// What the members of a group have in common: the reduced axes, or -1, and then the domain.
+    /// What the members of a group have in common: the reduced axes, or -1 for maps, and then the domain.
     using Key = std::vector<std::int64_t>;
 
     void place(int id) {
@@ -46,7 +53,7 @@ private:
             return;
         }
         const Shape& domain = value.op == Op::reduce ? graph_[value.operands[0]].shape : value.shape;
-        Key key{value.op == Op::reduce ? value.axes : -1};
+        Key key{value.op == Op::reduce && !goes_with_maps(value) ? value.axes : -1};
         key.insert(key.end(), domain.begin(), domain.end());
         const auto [latest, is_first] = latest_.try_emplace(key);
         if (is_first || !try_to_join(latest->second, id)) {
@@ -55,6 +62,13 @@ private:
             latest->second = last_group();
         }
         group_of_[id] = latest->second;
+    }
+
+    /// A GPU sums a whole array while it stores it, as solvers do with their norms.
+    bool goes_with_maps(const Value& reduction) const { return limits_.gpu && reduction.shape.empty(); }
+
+    std::size_t reductions_in(const Group& group) const {
+        return std::ranges::count(group.members, Op::reduce, [&](int id) { return graph_[id].op; });
     }
 
     void add_member(Group& group, int id) const {
@@ -67,9 +81,11 @@ private:
 
     bool try_to_join(int position, int id) {
         Group trial = groups_[position];
-        if (graph_[id].op == Op::reduce && trial.members.size() == most_reductions) return false;
         add_member(trial, id);
         const Body& body = trial.builder->body();
+        const std::size_t reductions = reductions_in(trial);
+        const bool is_mixed = reductions > 0 && reductions < trial.members.size();
+        if (reductions > most_reductions || (is_mixed && !reads_along_rows(body))) return false;
         const bool fits = std::ssize(body.sources) + std::ssize(trial.members) <= limits_.buffers &&
                           body.bulk.within(Bulk::shared_limit());
         if (!fits ||

@@ -9,11 +9,14 @@ namespace {
 constexpr std::int64_t plenty_of_groups = 1024;
 /// Also the longest serial sum, which bounds the rounding error.
 constexpr std::int64_t longest_run = 64;
-constexpr std::int64_t most_shifts = 2;
+constexpr std::int64_t most_shifts = 4;
 
 /// A dear body gains nothing from vector loads, and four copies of it compile slowly. With many loads, as in
 /// a wide stencil, the vectors take too many registers.
-bool suits_vectors(const Kernel& kernel) { return cost_of(kernel) <= 400 && kernel.accesses.size() <= 40; }
+bool suits_vectors(const Step& step) {
+    const auto moves = [](const Affine& address) { return address.strides != PerAxis{}; };
+    return cost_of(step.kernel) <= 400 && std::ranges::count_if(step.launch.addresses, moves) <= 40;
+}
 
 std::int64_t power_of_two_from(std::int64_t number) {
     return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(number)));
@@ -53,20 +56,32 @@ bool rereads(const Step& step) {
            });
 }
 
+/// Takes four lanes if they suit. A vector that runs on into the next row must load each lane of an access
+/// that is not dense on its own, which is too much for a wide stencil.
+void choose_lanes(Step& step, bool may_be_ragged) {
+    Kernel& kernel = step.kernel;
+    const bool ragged = kernel.rank > 1 && step.launch.extents.back() % 4 != 0;
+    const PerAxis dense = dense_strides(Shape(step.launch.extents));
+    const auto by_lane = [&](const Affine& address) {
+        return address.strides != dense && address.strides != PerAxis{};
+    };
+    if (!suits_vectors(step) ||
+        (ragged && (!may_be_ragged || std::ranges::count_if(step.launch.addresses, by_lane) > 12)))
+        return;
+    kernel.lanes = 4;
+    kernel.ragged = ragged;
+}
+
 void share_out_map(Step& step, const Limits& limits) {
     Kernel& kernel = step.kernel;
     Launch& launch = step.launch;
     kernel.tiled_axis = transposed_axis(step);
 
-    if (kernel.kind != KernelKind::scatter && suits_vectors(kernel) && writes_whole_buffers(step)) {
-        kernel.lanes = 4;
-        kernel.ragged = kernel.rank > 1 && launch.extents.back() % kernel.lanes != 0;
-    }
+    if (kernel.kind != KernelKind::scatter && writes_whole_buffers(step)) choose_lanes(step, true);
     const std::int64_t points = point_count(launch);
     if (kernel.tiled_axis >= 0) {
         const std::int64_t rows = launch.extents[kernel.tiled_axis];
         const std::int64_t columns = launch.extents.back();
-        launch.run = MapTile::run;
         launch.groups = points / (rows * columns) * ceil_div(rows, MapTile(kernel, limits).rows) *
                         ceil_div(columns + (kernel.ragged ? kernel.lanes - 1 : 0), MapTile::columns);
         return;
@@ -78,26 +93,56 @@ void share_out_map(Step& step, const Limits& limits) {
     launch.groups = ceil_div(turns, launch.run);
 }
 
-/// Gives each row of the last axis to a team, which should take `turns` turns if there are many rows.
-void share_out_rows(Step& step, std::int64_t group, std::int64_t turns) {
+/// Gives each row of the last axis to a team, whose members take `points` points each if there are many rows.
+/// Returns how many times they must take `Kernel::lanes` points.
+std::int64_t form_teams(Step& step, std::int64_t group, std::int64_t points) {
     Kernel& kernel = step.kernel;
     Launch& launch = step.launch;
-    if (launch.extents.back() % 4 == 0 && suits_vectors(kernel)) kernel.lanes = 4;
+    if (launch.extents.back() % 4 == 0 && suits_vectors(step)) kernel.lanes = 4;
     const std::int64_t rows = count_of(launch, 0, kernel.rank - 1);
     const std::int64_t pieces = launch.extents.back() / kernel.lanes;
-    launch.team = std::min(
-        group, power_of_two_from(ceil_div(pieces, rows * pieces >= group * plenty_of_groups ? turns : 1)));
-    launch.run = ceil_div(pieces, launch.team);
+    const std::int64_t share = rows * pieces >= group * plenty_of_groups ? points / kernel.lanes : 1;
+    launch.team = std::min(group, power_of_two_from(ceil_div(pieces, share)));
     launch.groups = ceil_div(rows * launch.team, group);
+    return ceil_div(pieces, launch.team);
+}
+
+/// With one turn, a value can stay in registers from one phase to another.
+void share_out_rows(Step& step, std::int64_t group) {
+    Kernel& kernel = step.kernel;
+    Launch& launch = step.launch;
+    const std::int64_t length = launch.extents.back();
+    // Short rows of odd length need the larger teams to read whole lines of memory.
+    const int points = suits_vectors(step) && (length % 4 == 0 || length > 256) ? 16 : 4;
+    const std::int64_t pieces = form_teams(step, group, points);
+    if (pieces > 1) kernel.batch = pieces > 4 ? points / kernel.lanes : std::min(4, points / kernel.lanes);
+    launch.run = ceil_div(pieces, kernel.batch);
+    launch.shifts = std::clamp<std::int64_t>(launch.groups / plenty_of_groups, 1, most_shifts);
+    launch.groups = ceil_div(launch.groups, launch.shifts);
 }
 
 void share_out_scan(Step& step, std::int64_t group) {
+    Kernel& kernel = step.kernel;
     Launch& launch = step.launch;
-    const int last = step.kernel.rank - 1;
-    step.kernel.across = launch.addresses[step.kernel.stores.front().access].strides[last] != 1;
-    if (!step.kernel.across) return share_out_rows(step, group, 16);
-    launch.run = launch.extents[last];
-    launch.groups = ceil_div(count_of(launch, 0, last), group);
+    const int last = kernel.rank - 1;
+    kernel.across = launch.addresses[kernel.stores.front().access].strides[last] != 1;
+    if (kernel.across) {
+        launch.run = launch.extents[last];
+        launch.groups = ceil_div(count_of(launch, 0, last), group);
+        return;
+    }
+    const std::int64_t pieces = form_teams(step, group, 64);
+    if (suits_vectors(step)) kernel.batch = 4 / kernel.lanes;
+    launch.run = ceil_div(pieces, kernel.batch);
+}
+
+/// Whether neighbouring outputs combine windows that overlap, as in a convolution.
+bool slides(const Step& step) {
+    const int last_outer = step.kernel.rank - step.kernel.inner_rank - 1;
+    return last_outer >= 0 && step.launch.extents[last_outer] >= 32 &&
+           std::ranges::any_of(step.launch.addresses, [&](const Affine& address) {
+               return address.strides[last_outer] == 1 && address.strides[step.kernel.rank - 1] == 1;
+           });
 }
 
 void share_out_reduction(Step& step, std::int64_t group) {
@@ -105,19 +150,33 @@ void share_out_reduction(Step& step, std::int64_t group) {
     Launch& launch = step.launch;
     const int outer_rank = kernel.rank - kernel.inner_rank;
     const std::int64_t outputs = count_of(launch, 0, outer_rank);
-    const bool whole_vectors = kernel.rank == 1 || launch.extents.back() % 4 == 0;
-    if (whole_vectors && suits_vectors(kernel)) kernel.lanes = 4;
+    kernel.across |= slides(step);
+    choose_lanes(step, outer_rank == 0);
+    const std::int64_t length = count_of(launch, outer_rank, kernel.rank);
+    if (suits_vectors(step) && length > 2) kernel.batch = 4 / kernel.lanes;
 
-    const std::int64_t pieces = ceil_div(count_of(launch, outer_rank, kernel.rank), kernel.lanes);
+    const std::int64_t pieces = ceil_div(length, std::int64_t{kernel.lanes} * kernel.batch);
     const std::int64_t spare_turns = outputs * pieces / (group * plenty_of_groups);
     // Across, 32 neighbouring invocations should read neighbouring outputs' elements.
     const std::int64_t largest_team =
         kernel.across ? group / std::min<std::int64_t>(32, power_of_two_from(outputs)) : group;
     launch.team = std::min(largest_team, power_of_two_from(ceil_div(pieces, spare_turns > 0 ? 8 : 1)));
     const std::int64_t turns = ceil_div(pieces, launch.team);
-    launch.run = turns <= longest_run ? turns : std::clamp<std::int64_t>(spare_turns, 8, longest_run);
+    // A second kernel costs as much as a few turns, so it pays only if the first would leave the GPU idle.
+    const std::int64_t longest = rereads(step) ? 8 : longest_run;
+    const bool in_one_go = turns <= std::clamp<std::int64_t>(8 * spare_turns, 16, longest_run);
+    launch.run = in_one_go ? turns : std::clamp<std::int64_t>(spare_turns, 4, longest);
     launch.chunks = ceil_div(turns, launch.run);
     launch.groups = ceil_div(outputs * launch.chunks, group / launch.team);
+}
+
+/// A team takes a tile, or a row that is shorter.
+void share_out_sort(Step& step, const Limits& limits) {
+    Launch& launch = step.launch;
+    const SortTile tile(step.kernel.buffers.front(), limits);
+    const std::int64_t group = group_size(limits);
+    launch.team = std::min(group, power_of_two_from(ceil_div(launch.extents[1], tile.per_invocation)));
+    launch.groups = ceil_div(launch.extents[0] * ceil_div(launch.extents[1], tile.keys), group / launch.team);
 }
 
 void share_out_matmul(Step& step, const Limits& limits) {
@@ -130,6 +189,8 @@ void share_out_matmul(Step& step, const Limits& limits) {
     if (is_large && step.kernel.buffers.back() == float32 && limits.invocations >= 1024 &&
         limits.shared_bytes >= 32 << 10)
         step.kernel.blocks = 2;
+    const int narrow_bytes = group_size(limits) * 80 * bytes_of(step.kernel.buffers.back()) / 4;
+    step.kernel.narrow = columns <= 32 && rows >= 4096 && narrow_bytes <= limits.shared_bytes;
     const MatmulTile tile(step.kernel, limits);
     const std::int64_t tiles =
         count_of(launch, 0, batch_rank) * ceil_div(rows, tile.rows) * ceil_div(columns, tile.columns);
@@ -143,6 +204,12 @@ void share_out_matmul(Step& step, const Limits& limits) {
 
 }  // namespace
 
+SortTile::SortTile(DType type, const Limits& limits) {
+    const int bytes = bytes_of(type) + bytes_of(int32);
+    while (per_invocation * group_size(limits) * bytes >= limits.shared_bytes) per_invocation -= 2;
+    keys = per_invocation * group_size(limits);
+}
+
 std::int64_t longest_map_run(const Kernel& kernel) {
     return kernel.kind == KernelKind::repeat
                ? 1
@@ -153,12 +220,9 @@ void share_out(Step& step, const Limits& limits) {
     const int group = group_size(limits);
     switch (step.kernel.kind) {
         case KernelKind::reduce: return share_out_reduction(step, group);
-        case KernelKind::rows:
-            share_out_rows(step, group, longest_kept_run);
-            step.launch.shifts =
-                std::clamp<std::int64_t>(step.launch.groups / plenty_of_groups, 1, most_shifts);
-            step.launch.groups = ceil_div(step.launch.groups, step.launch.shifts);
-            return;
+        case KernelKind::rows: return share_out_rows(step, group);
+        case KernelKind::sort:
+        case KernelKind::merge: return share_out_sort(step, limits);
         case KernelKind::scan: return share_out_scan(step, group);
         case KernelKind::matmul: return share_out_matmul(step, limits);
         default: return share_out_map(step, limits);

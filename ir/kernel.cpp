@@ -82,8 +82,8 @@ Hash hash_of(const Kernel& kernel) {
               kernel.accesses.size());
     for (const DType type : kernel.buffers) words.put(type);
     for (const Access& access : kernel.accesses)
-        words.put(access.buffer, access.walk, access.aligned, access.clamped);
-    words.put(kernel.tiled_axis, kernel.blocks);
+        words.put(access.buffer, access.walk, access.aligned, access.clamped, access.first_tap, access.lead);
+    words.put(kernel.tiled_axis, kernel.blocks, kernel.narrow, kernel.batch, kernel.gives_order);
     words.put_code(kernel);
     for (const Kernel& phase : kernel.phases) words.put_code(phase);
     if (kernel.stencil) words.put_stencil(*kernel.stencil);
@@ -99,6 +99,12 @@ std::vector<const Kernel*> bodies_of(const Kernel& kernel) {
         for (const Stage& stage : kernel.stencil->stages) bodies.push_back(&stage.body);
     }
     return bodies;
+}
+
+bool is_vector_access(const Kernel& kernel, const Access& access) {
+    if (kernel.lanes != 4 || access.buffer < 0 || bytes_of(kernel.buffers[access.buffer]) != 4) return false;
+    if (kernel.kind == KernelKind::stencil) return access.aligned && !kernel.ragged;
+    return access.walk == Walk::dense || access.walk == Walk::row;
 }
 
 int cost_of(const Kernel& kernel) {

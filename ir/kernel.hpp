@@ -22,6 +22,7 @@ enum class KernelKind : std::uint8_t {
     /// Runs `Launch::steps` steps of `Kernel::stencil`, tile by tile. It has no body of its own.
     stencil,
     /// Combines the body's values over the last `inner_rank` axes. Outputs are dense over the other axes.
+    /// On a GPU, one over all axes may also have the stores of a map.
     reduce,
     /// Runs `Kernel::phases` one after another on each row of a 2-d domain. It has no body of its own.
     rows,
@@ -31,9 +32,10 @@ enum class KernelKind : std::uint8_t {
     scatter,
     /// Has no body. The domain is (batch..., m, n, k); accesses 0 and 1 are the factors; the output is dense.
     matmul,
-    /// Has no body. The domain is (rows, n). The buffers are dense keys and their int32 order, sorted stably.
+    /// Has no body. The domain is (rows, n). It sorts the rows of its dense input stably.
+    /// A GPU sorts each `SortTile` of a row on its own, and writes the keys even if it gives their order.
     sort,
-    /// One pass of a sort on a GPU: merges runs of `Launch::run` keys. It reads and writes keys and order.
+    /// A later pass of a sort on a GPU. Merges pairs of runs of `Launch::run` tiles.
     merge,
     /// The user's own code. The domain is its invocations, and it reads its outputs too.
     custom,
@@ -56,14 +58,19 @@ struct Access {
     Walk walk = Walk::strided;
     /// It spans the buffer, and each group of `Kernel::lanes` points starts at a multiple of that many.
     bool aligned = false;
-    bool clamped = false;  ///< The address may leave the buffer. Any value will do there, but no stray read.
+    bool clamped =
+        false;  ///< The address may leave the buffer. There a load gives anything, and a store nothing.
+    /// For a tap of a stencil: the first of the accesses at consecutive addresses, which share whole vectors.
+    /// This one starts `lead` elements into the vector in which that one starts.
+    int first_tap = -1;
+    int lead = 0;
 };
 
 /// One value of a kernel's body. Beside the elementwise ops there are:
 ///   load    the element at access `ref`           iota    the address of access `ref`
 ///   scalar  scalar argument `ref`                 inside  whether the point lies in box `ref`
 ///   gather  the element of buffer `ref` at the position in operand 0, clamped to the buffer
-///   state   in a phase, what the point gave to the earlier reduction into buffer `ref`; or the product
+///   term    in a phase, what the point gave to the earlier reduction into buffer `ref`; or the product
 struct Statement {
     Op op = Op::load;
     DType type = float32;
@@ -79,7 +86,7 @@ struct Statement {
 struct Store {
     int value = -1;  ///< A statement.
     int buffer = -1;
-    int access = -1;              ///< For map and scan.
+    int access = -1;              ///< For a value that is stored at each point.
     int position = -1;            ///< For scatter: a statement. Positions outside the buffer are skipped.
     Op combine = no_combination;  ///< As in `Operation`.
     int feeds = -1;               ///< For repeat: the load, if any, that gives this value in the next step.
@@ -98,9 +105,12 @@ struct Kernel {
     /// A map that reads a transposed array goes through this axis and the last in tiles.
     int tiled_axis = -1;
     int blocks = 1;       ///< For matmul: an invocation computes this many blocks of 4 x 4 along both axes.
+    bool narrow = false;  ///< For matmul: a tile has more rows and fewer columns.
     int lanes = 1;        ///< The points along the last axis that a GPU invocation takes at once.
     bool ragged = false;  ///< Those points may run on into the next row.
-    std::vector<DType> buffers;           ///< The inputs, then the outputs.
+    int batch = 1;        ///< How often it takes that many points in one turn, so that their loads overlap.
+    bool gives_order = false;    ///< For sort and merge: the last buffer has the int32 positions of the keys.
+    std::vector<DType> buffers;  ///< The inputs, then the outputs.
     std::vector<std::string_view> names;  ///< Of the first buffers, as in `Value`. No hash covers them.
     int input_count = 0;
     std::vector<Access> accesses;
@@ -120,6 +130,9 @@ struct Kernel {
 
 /// The parts of a kernel that have a body: itself, its phases, or its stencil's stages.
 std::vector<const Kernel*> bodies_of(const Kernel& kernel);
+
+/// Whether an access takes four neighbouring elements as one vector.
+bool is_vector_access(const Kernel& kernel, const Access& access);
 
 /// The most scalar arguments of 32 bits that the series of one launch may have together.
 inline constexpr int series_capacity = 192;

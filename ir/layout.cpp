@@ -1,6 +1,7 @@
 #include "ir/layout.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "ir/errors.hpp"
 #include "ir/geometry.hpp"
@@ -116,6 +117,29 @@ bool starts_vectors(const Affine& address, Walk walk, const Kernel& kernel) {
             std::all_of(address.strides.begin(), address.strides.begin() + kernel.rank - 1, whole));
 }
 
+/// Where a buffer is read at several addresses, the kernel is told how they lie in its vectors. Other loads
+/// find that out as they run, so that a window which moves needs no new kernel.
+void link_taps(Step& step) {
+    std::vector<Access>& accesses = step.kernel.accesses;
+    const std::vector<Affine>& addresses = step.launch.addresses;
+    for (int k = 0; k < std::ssize(accesses); ++k) {
+        Access& access = accesses[k];
+        if (!is_vector_access(step.kernel, access) ||
+            !starts_vectors({0, addresses[k].strides}, access.walk, step.kernel))
+            continue;
+        std::map<std::int64_t, int> taps;  // By offset.
+        for (int other = 0; other < std::ssize(accesses); ++other) {
+            if (accesses[other].buffer == access.buffer && addresses[other].strides == addresses[k].strides)
+                taps.emplace(addresses[other].offset, other);
+        }
+        if (taps.size() < 2) continue;
+        std::int64_t first = addresses[k].offset;
+        while (taps.contains(first - 1)) --first;
+        access.first_tap = taps[first];
+        access.lead = static_cast<int>(addresses[k].offset - (first & ~std::int64_t{3}));
+    }
+}
+
 }  // namespace
 
 void classify_accesses(Step& step) {
@@ -139,6 +163,7 @@ Step lay_out(Step step, const Limits& limits, unsigned inner_axes) {
     arrange_axes(step, inner_axes);
     if (limits.gpu) share_out(step, limits);
     classify_accesses(step);
+    link_taps(step);
     return step;
 }
 

@@ -49,7 +49,8 @@ inline constexpr Op no_combination = Op::input;
 ///                                           are 1-d. Positions outside base are skipped; the last write wins
 ///   reduce       (source)                   `combine` over the axes in `axes`, which `shape` omits
 ///   scan         (source)                   the running `combine` along the one axis in `axes`
-///   argsort      (keys)                     the stable int32 order of uint32 or uint64 keys, by last axis
+///   sort         (source)                   in stable order along the last axis, with NaN last
+///   argsort      (source)                   the int32 positions that `sort` takes its elements from
 ///   matmul       (..., m, k), (..., k, n)   float32 or float64, with equal batch axes
 ///   state                                   a loop body's view of a state, or of the int32 step number
 ///   loop         (see `LoopOperands`)       `count` steps of a body; has no value of its own
@@ -57,7 +58,8 @@ inline constexpr Op no_combination = Op::input;
 ///   result       (loop or custom)           the final value of state or output number `count`
 ///
 /// A view may reach outside its source where an overlay hides those elements.
-/// Reduce and scan take bool (maximum and minimum only) and the 32- and 64-bit types.
+/// Reduce, scan and the sorts take the 32- and 64-bit types; the first two bool too, for maximum and minimum.
+/// A scan's `shape` may differ from its source's: it then keeps as many of the first elements as it holds.
 struct Operation {
     Op op = Op::input;
     DType type = float32;
@@ -87,6 +89,7 @@ struct LoopOperands {
 /// Whether an op gives its values through `result` nodes. Each starts as the operand of the same number.
 constexpr bool has_results(Op op) { return op == Op::loop || op == Op::custom; }
 
+constexpr bool is_sort(Op op) { return op == Op::sort || op == Op::argsort; }
 constexpr bool is_view(Op op) { return op == Op::view || op == Op::restride; }
 constexpr bool is_update(Op op) { return op == Op::update || op == Op::overlay; }
 constexpr bool has_map(Op op) { return is_view(op) || is_update(op); }

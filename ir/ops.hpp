@@ -34,6 +34,7 @@ enum class TypeRule : std::uint8_t {
     OP(scatter,       3, structural, 0,  "") \
     OP(reduce,        1, structural, 0,  "") \
     OP(scan,          1, structural, 0,  "") \
+    OP(sort,          1, structural, 0,  "") \
     OP(argsort,       1, structural, 0,  "") \
     OP(matmul,        2, structural, 0,  "") \
     OP(state,         0, structural, 0,  "") \
@@ -42,6 +43,7 @@ enum class TypeRule : std::uint8_t {
     OP(result,        1, structural, 0,  "") \
     OP(load,          0, structural, 2,  "")  /* only in kernels */ \
     OP(inside,        0, structural, 2,  "")  /* only in kernels */ \
+    OP(term,          0, structural, 0,  "")  /* only in kernels */ \
     OP(cast,          1, special,    1,  "")  /* any type to any other */ \
     OP(bitcast,       1, special,    0,  "")  /* between types of one size, except bool */ \
     OP(where,         3, special,    1,  "")  /* bool, T, T -> T */ \

@@ -15,7 +15,7 @@ Plan make_plan(Graph graph, const Limits& limits) {
     graph = nest_loops(graph);
     graph = roll_loops(graph);
     graph = simplify(graph);
-    if (limits.gpu) graph = simplify(expand_serial_ops(graph));
+    if (limits.gpu) graph = simplify(expand_for_gpu(graph));
     Cuts cuts = choose_cuts(graph);
     cut_to_fit(graph, limits, cuts);
     if (cut_hazards(graph, cuts)) cut_to_fit(graph, limits, cuts);

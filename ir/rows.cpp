@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <span>
 
 #include "ir/geometry.hpp"
@@ -9,7 +10,8 @@ namespace vgpu::ir {
 namespace {
 
 constexpr std::size_t most_phases = 4;
-constexpr int most_totals = 6;  ///< Each takes shared memory.
+constexpr int most_totals = 6;        ///< Each takes shared memory.
+constexpr std::size_t most_kept = 2;  ///< Each takes registers.
 
 using Tasks = std::span<const Task>;
 
@@ -69,26 +71,26 @@ Step join(Tasks tasks, const Schedule& schedule) {
     return std::move(draft.step);
 }
 
-/// Lets later phases take a dear value that an earlier one has reduced, such as the exponential in a softmax.
-void keep_reduced_value(Kernel& kernel) {
+/// Lets later phases take values that earlier ones have reduced, such as the exponential in a softmax.
+void keep_reduced_values(Kernel& kernel, const Limits& limits) {
+    // A GPU would wait for a second load, while a CPU has the row in its cache.
+    const int least_cost = limits.gpu ? 0 : info(Op::exp).cost;
     std::vector<Statement> distinct;
-    int kept = -1;  // In `distinct`.
-    int buffer = -1;
+    std::map<int, int> kept;  // From a place in `distinct` to the buffer of its total.
     for (Kernel& phase : kernel.phases) {
         std::vector<int> numbers;
         for (Statement& statement : phase.body) {
             Statement common = statement;
             renumber_operands(common, numbers);
-            if (numbers.emplace_back(intern(distinct, common)) == kept)
-                statement = {.op = Op::state, .type = statement.type, .ref = buffer};
+            if (const auto term = kept.find(numbers.emplace_back(intern(distinct, common)));
+                term != kept.end())
+                statement = {.op = Op::term, .type = statement.type, .ref = term->second};
         }
         for (const Store& store : phase.stores) {
             const Statement& value = phase.body[store.value];
-            if (kept >= 0 || phase.kind != KernelKind::reduce || value.type != float32 ||
-                info(value.op).cost < info(Op::exp).cost)
-                continue;
-            kept = numbers[store.value];
-            buffer = store.buffer;
+            if (kept.size() < most_kept && phase.kind == KernelKind::reduce && value.type == float32 &&
+                info(value.op).cost >= least_cost)
+                kept.emplace(numbers[store.value], store.buffer);
         }
         drop_dead_statements(phase);
     }
@@ -129,7 +131,7 @@ Schedule fuse_rows(Schedule schedule, const Limits& limits) {
         } else {
             Step step = join(rest.first(count), schedule);
             if (limits.gpu) share_out(step, limits);
-            if (step.launch.run <= longest_kept_run) keep_reduced_value(step.kernel);
+            if (step.launch.run == 1) keep_reduced_values(step.kernel, limits);
             classify_accesses(step);
             for (Kernel& phase : step.kernel.phases) {
                 phase.buffers = step.kernel.buffers;

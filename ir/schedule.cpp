@@ -73,6 +73,10 @@ void Draft::store(int value, int array, const Affine& address) {
     step.kernel.stores.push_back({.value = value, .buffer = buffer, .access = access(buffer, address)});
 }
 
+void Draft::combine(int value, int array, Op combination) {
+    step.kernel.stores.push_back({.value = value, .buffer = write(array), .combine = combination});
+}
+
 void Draft::add_phase(const Step& part) {
     const auto buffer_of = [&](int buffer) { return buffer < 0 ? -1 : read(part.buffers[buffer]); };
     const auto access_of = [&](int access) {

@@ -60,6 +60,8 @@ public:
 
     /// Stores a statement to an array, at an address.
     void store(int value, int array, const Affine& address);
+    /// Combines a statement's values into an array of totals.
+    void combine(int value, int array, Op combination);
 
     /// Adds another step's body and stores as a phase. Its arrays must be the draft's already.
     void add_phase(const Step& part);

@@ -26,7 +26,7 @@ std::optional<Affine> over_product(const Affine& address, const Launch& map, con
     return finer;
 }
 
-/// Restates a map over a product's domain, with the product's element as a `state` of its output.
+/// Restates a map over a product's domain, with the product's element as a `term`.
 std::optional<Step> as_tail(Step map, const Step& product) {
     Kernel& kernel = map.kernel;
     const int rank = product.kernel.rank;
@@ -38,7 +38,7 @@ std::optional<Step> as_tail(Step map, const Step& product) {
         if (statement.op == Op::inside || statement.op == Op::gather) return std::nullopt;
         if (statement.op != Op::load || !is_product(kernel.accesses[statement.ref].buffer)) continue;
         if (map.launch.addresses[statement.ref] != map.launch.addresses.back()) return std::nullopt;
-        statement = {.op = Op::state, .type = statement.type, .name = product.kernel.names.back()};
+        statement = {.op = Op::term, .type = statement.type, .name = product.kernel.names.back()};
     }
     for (Affine& address : map.launch.addresses) {
         const auto finer = over_product(address, map.launch, product.launch);
@@ -62,6 +62,7 @@ Step join(const Step& product, const Step& tail, const Schedule& schedule) {
     Step& step = draft.step;
     step.kernel.rank = product.kernel.rank;
     step.kernel.blocks = product.kernel.blocks;
+    step.kernel.narrow = product.kernel.narrow;
     step.launch.groups = product.launch.groups;
     step.launch.run = product.launch.run;
     step.reason = tail.reason;

@@ -1,6 +1,7 @@
 #include "ir/tasks.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "ir/custom.hpp"
 #include "ir/geometry.hpp"
@@ -10,10 +11,12 @@
 namespace vgpu::ir {
 namespace {
 
-/// The inputs of a map that each point reads only where it writes the one output.
+bool is_total(const Store& store) { return store.access < 0; }
+
+/// The inputs that each point reads only where it writes the last output, if it writes no other.
 std::vector<int> expendable_inputs(const Step& step) {
     const Kernel& kernel = step.kernel;
-    if (kernel.stores.size() != 1) return {};
+    if (std::ranges::count_if(kernel.stores, std::not_fn(is_total)) != 1) return {};
     std::vector<int> inputs;
     for (int buffer = 0; buffer < kernel.input_count; ++buffer) {
         bool safe = bytes_of(kernel.buffers[buffer]) == bytes_of(kernel.buffers.back());
@@ -28,6 +31,12 @@ std::vector<int> expendable_inputs(const Step& step) {
     return inputs;
 }
 
+/// The member that decides what kind of kernel a group is.
+int leader_of(const Group& group, const Graph& graph) {
+    const auto reduction = std::ranges::find(group.members, Op::reduce, [&](int id) { return graph[id].op; });
+    return reduction != group.members.end() ? *reduction : group.members.front();
+}
+
 class TaskMaker {
 public:
     TaskMaker(Schedule& schedule, const Group& group, const Graph& graph, const Cuts& cuts,
@@ -37,7 +46,7 @@ public:
           graph_(graph),
           cuts_(cuts),
           limits_(limits),
-          id_(group.members.front()),
+          id_(leader_of(group, graph)),
           value_(graph[id_]) {}
 
     void run() {
@@ -50,7 +59,8 @@ public:
             case Op::scan: return add_scan();
             case Op::scatter: return add_scatter();
             case Op::matmul: return add_matmul();
-            case Op::argsort: return limits_.gpu ? add_merges() : add_sort();
+            case Op::sort:
+            case Op::argsort: return limits_.gpu ? add_sort_in_passes() : add_sort();
             default: return add_map();
         }
     }
@@ -74,13 +84,24 @@ private:
         return {Draft(kind, builder.body(), schedule_), statements};
     }
 
-    void add_map() {
-        Draft draft(KernelKind::map, group_.builder->body(), schedule_);
-        for (std::size_t k = 0; k < group_.members.size(); ++k)
-            draft.store(group_.statements[k], array(group_.members[k]), dense_address(value_.shape));
-        Task& task = add(lay_out(std::move(draft.step), limits_));
-        task.expendable = expendable_inputs(task.step);
+    /// The members' totals come first, and then what they store at each point.
+    Step draft_members(KernelKind kind) const {
+        const Body& body = group_.builder->body();
+        Draft draft(kind, body, schedule_);
+        for (std::size_t k = 0; k < group_.members.size(); ++k) {
+            const int member = group_.members[k];
+            if (graph_[member].op == Op::reduce)
+                draft.combine(group_.statements[k], array(member), graph_[member].combine);
+        }
+        for (std::size_t k = 0; k < group_.members.size(); ++k) {
+            if (graph_[group_.members[k]].op != Op::reduce)
+                draft.store(group_.statements[k], array(group_.members[k]), dense_address(body.domain));
+        }
+        return std::move(draft.step);
     }
+
+    void add_map() { add_in_chunks(lay_out(draft_members(KernelKind::map), limits_)); }
+    void add_reduction() { add_in_chunks(lay_out(draft_members(KernelKind::reduce), limits_, value_.axes)); }
 
     void add_edit(Step step) {
         add(lay_out(std::move(step), limits_)).edits = {
@@ -103,49 +124,36 @@ private:
 
     void add_scan() {
         auto [draft, statements] = draft_operands(KernelKind::scan, 0);
-        draft.store(statements[0], array(id_), dense_address(value_.shape));
+        draft.store(statements[0], array(id_), dense_address(operand(0).shape));
         draft.step.kernel.stores[0].combine = value_.combine;
         add(lay_out(std::move(draft.step), limits_, value_.axes));
     }
 
-    void add_reduction() {
-        Draft draft(KernelKind::reduce, group_.builder->body(), schedule_);
-        for (std::size_t k = 0; k < group_.members.size(); ++k) {
-            const int buffer = draft.write(array(group_.members[k]));
-            draft.step.kernel.stores.push_back({.value = group_.statements[k],
-                                                .buffer = buffer,
-                                                .combine = graph_[group_.members[k]].combine});
-        }
-        add_in_chunks(lay_out(std::move(draft.step), limits_, value_.axes));
-    }
-
     /// Adds a step. If it leaves partial results, they go to new arrays, and further steps combine them.
     void add_in_chunks(Step step) {
+        struct Total {
+            int partial;
+            int whole;
+            Op combine;
+        };
         const std::int64_t chunks = step.launch.chunks;
-        if (chunks == 1) {
-            add(std::move(step));
-            return;
-        }
         const std::int64_t outputs = element_count(value_.shape);
-        std::vector<std::pair<int, int>> partial_and_whole;
+        std::vector<Total> totals;
         for (const Store& store : step.kernel.stores) {
+            if (chunks == 1 || !is_total(store)) continue;
             const int partial = schedule_.add_array(step.kernel.buffers[store.buffer], chunks * outputs);
-            partial_and_whole.emplace_back(partial, std::exchange(step.buffers[store.buffer], partial));
+            totals.push_back({partial, std::exchange(step.buffers[store.buffer], partial), store.combine});
             step.launch.buffer_sizes[store.buffer] *= chunks;
             step.kernel.names[store.buffer] = {};
         }
-        const std::vector<Store> stores = step.kernel.stores;
-        add(std::move(step));
-        const std::size_t per_kernel = limits_.buffers / 2;
-        for (std::size_t first = 0; first < stores.size(); first += per_kernel) {
-            const std::size_t end = std::min(stores.size(), first + per_kernel);
+        Task& task = add(std::move(step));
+        task.expendable = expendable_inputs(task.step);
+        for (std::span rest(totals); !rest.empty();) {
+            const auto some = rest.first(std::min<std::size_t>(rest.size(), limits_.buffers / 2));
+            rest = rest.subspan(some.size());
             Draft draft(KernelKind::reduce, {chunks, outputs}, schedule_.arrays);
-            for (std::size_t k = first; k < end; ++k)
-                draft.step.kernel.stores.push_back(
-                    {.value = draft.load(partial_and_whole[k].first, {0, {outputs, 1}}),
-                     .combine = stores[k].combine});
-            for (std::size_t k = first; k < end; ++k)
-                draft.step.kernel.stores[k - first].buffer = draft.write(partial_and_whole[k].second);
+            for (const Total& total : some) draft.load(total.partial, {0, {outputs, 1}});
+            for (int k = 0; k < std::ssize(some); ++k) draft.combine(k, some[k].whole, some[k].combine);
             add_in_chunks(lay_out(std::move(draft.step), limits_, 1));
         }
     }
@@ -175,38 +183,36 @@ private:
             address.strides[d + 2] = read.address.strides[rank - 1 - k];
             draft.access(draft.read(array(read.value)), address);
         }
-        const int buffer = draft.write(array(id_));
-        draft.step.kernel.stores = {{.buffer = buffer, .combine = Op::add}};
+        draft.combine(-1, array(id_), Op::add);
         add_in_chunks(lay_out(std::move(draft.step), limits_));
     }
 
-    Draft draft_sort(KernelKind kind) const {
+    Step sort_step(KernelKind kind, const std::vector<int>& from, const std::vector<int>& to) const {
         const std::int64_t length = value_.shape[-1];
         Draft draft(kind, {element_count(value_.shape) / length, length}, schedule_.arrays);
+        for (const int source : from) draft.read(source);
+        for (const int target : to) draft.write(target);
         draft.step.kernel.rank = 2;
-        return draft;
+        draft.step.kernel.gives_order = value_.op == Op::argsort;
+        return std::move(draft.step);
     }
 
-    void add_sort() {
-        Draft draft = draft_sort(KernelKind::sort);
-        draft.read(array(value_.operands[0]));
-        draft.write(array(id_));
-        add(std::move(draft.step));
-    }
+    void add_sort() { add(sort_step(KernelKind::sort, {array(value_.operands[0])}, {array(id_)})); }
 
-    void add_merges() {
-        const std::int64_t length = value_.shape[-1];
-        int keys = array(value_.operands[0]);
-        int order = schedule_.add_array(value_);  // The first pass does not read it.
-        for (std::int64_t run = 1; run == 1 || run < length; run *= 2) {
-            Draft draft = draft_sort(KernelKind::merge);
-            draft.read(std::exchange(keys, schedule_.add_array(operand(0))));
-            draft.read(std::exchange(order, 2 * run < length ? schedule_.add_array(value_) : array(id_)));
-            draft.write(keys);
-            draft.write(order);
-            draft.step.launch.run = run;
-            draft.step.launch.groups = ceil_div(element_count(value_.shape), group_size(limits_));
-            add(std::move(draft.step));
+    /// Sorts tiles, and merges runs of them that double with each pass.
+    void add_sort_in_passes() {
+        const SortTile tile(operand(0).type, limits_);
+        const std::int64_t tiles = ceil_div(value_.shape[-1], tile.keys);
+        std::vector<int> from{array(value_.operands[0])};
+        for (std::int64_t run = 1; run < 2 * tiles; run *= 2) {
+            std::vector<int> to;
+            if (value_.op == Op::argsort) to.push_back(schedule_.add_array(operand(0)));
+            to.push_back(run < tiles ? schedule_.add_array(value_) : array(id_));
+            Step step = sort_step(run == 1 ? KernelKind::sort : KernelKind::merge, from, to);
+            step.launch.run = run / 2;
+            share_out(step, limits_);
+            add(std::move(step));
+            from = to;
         }
     }
 

@@ -20,7 +20,7 @@ void adopt_loop_result(Node& node) {
 
 bool is_always_kept(Op op) {
     using enum Op;
-    return op == update || op == scatter || op == reduce || op == scan || op == argsort || op == matmul ||
+    return op == update || op == scatter || op == reduce || op == scan || is_sort(op) || op == matmul ||
            op == store || op == result || has_results(op);
 }
 

@@ -26,6 +26,8 @@ std::string address_at(Source& source, int access, const Point& point);
 /// The element of an access, or its address if it is an iota.
 std::string value_at(Source& source, int access, DType type, const Point& point);
 std::string box_test(Source& source, int box, const Point& point);
+/// The same for four points along the last axis, as a bvec4.
+std::string box_tests(Source& source, int box, const Point& first);
 
 /// The uniform with one end of a box along an axis.
 std::string box_low(Source& source, int box, int axis);

@@ -30,9 +30,10 @@ std::string define_shifter(Source& source, DType type) {
     const std::string vector = vector_name(type);
     return source.function("shifted_" + vector, [&](Code& code) {
         code.open("{0} shifted_{0}({0} low, {0} high, int by)", vector);
-        code.line("if (by == 0) return low;");
-        code.line("if (by == 1) return {}(low.yzw, high.x);", vector);
-        code.line("return by == 2 ? {0}(low.zw, high.xy) : {0}(low.w, high.xyz);", vector);
+        code.line("bool by_two = (by & 2) != 0;");
+        code.line("{} near = {};", vector, selection(type, "by_two", vector + "(low.zw, high.xy)", "low", 4));
+        code.line("{} next = {};", type_name(type), selection(type, "by_two", "high.z", "high.x"));
+        code.line("return {};", selection(type, "(by & 1) != 0", vector + "(near.yzw, next)", "near", 4));
         code.close();
     });
 }
@@ -58,13 +59,6 @@ std::string declare_buffers(const Source& source) {
     return code.text();
 }
 
-bool is_vector_access(const ir::Kernel& kernel, const ir::Access& access) {
-    if (kernel.lanes != 4 || access.buffer < 0 || ir::bytes_of(kernel.buffers[access.buffer]) != 4)
-        return false;
-    if (kernel.kind == ir::KernelKind::stencil) return access.aligned && !kernel.ragged;
-    return access.walk == ir::Walk::dense || access.walk == ir::Walk::row;
-}
-
 std::string last_address(Source& source, int buffer) {
     return source.integer(buffer_name(source.kernel, buffer) + "_last",
                           [=](const ir::Launch& launch) { return launch.buffer_sizes[buffer] - 1; });
@@ -83,7 +77,8 @@ std::string load(Source& source, int buffer, const std::string& address) {
     source.function(name, [&](Code& code) {
         code.open("{} {}(int at)", type_name(type), name);
         if (ir::bytes_of(type) == 4) {
-            code.line("return {}[at >> 2][at & 3];", data);
+            code.line("{} vector = {}[at >> 2];", vector_name(type), data);
+            code.line("return {}(vector, vector, at & 3).x;", define_shifter(source, type));
         } else {
             const Packing packing(type);
             const std::string word = fmt::format("{}[{}]", data, packing.word());
@@ -101,21 +96,22 @@ std::string load_vector(Source& source, const ir::Access& access, const std::str
     const bool is_sum = address.find(' ') != std::string::npos;
     if (access.aligned && !access.clamped)
         return fmt::format("{}[{} >> 2]", data, is_sum ? "(" + address + ")" : address);
-    if (access.aligned)
-        return fmt::format("{}[{} >> 2]", data, clamped_address(source, access.buffer, address));
+    if (access.aligned) return load_whole_vector(source, access.buffer, address);
 
     const DType type = source.kernel.buffers[access.buffer];
     const std::string name = "load4_" + buffer_name(source.kernel, access.buffer);
     source.function(name, [&](Code& code) {
         code.open("{} {}(int at)", vector_name(type), name);
-        code.line("{} low = {}[{} >> 2];", vector_name(type), data,
-                  clamped_address(source, access.buffer, "at"));
-        code.line("{} high = {}[{} >> 2];", vector_name(type), data,
-                  clamped_address(source, access.buffer, "at + 3"));
+        code.line("{} low = {};", vector_name(type), load_whole_vector(source, access.buffer, "at"));
+        code.line("{} high = {};", vector_name(type), load_whole_vector(source, access.buffer, "at + 3"));
         code.line("return {}(low, high, at & 3);", define_shifter(source, type));
         code.close();
     });
     return fmt::format("{}({})", name, address);
+}
+
+std::string load_whole_vector(Source& source, int buffer, const std::string& address) {
+    return fmt::format("{}[{} >> 2]", data_of(source, buffer), clamped_address(source, buffer, address));
 }
 
 std::string store(Source& source, int buffer, const std::string& address, const std::string& value) {

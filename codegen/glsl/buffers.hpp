@@ -8,9 +8,6 @@ namespace vgpu::codegen::glsl {
 
 std::string declare_buffers(const Source& source);
 
-/// Whether an access takes four neighbouring elements as one vector.
-bool is_vector_access(const ir::Kernel& kernel, const ir::Access& access);
-
 /// The uniform with a buffer's last address.
 std::string last_address(Source& source, int buffer);
 std::string clamped_address(Source& source, int buffer, const std::string& address);
@@ -18,6 +15,8 @@ std::string clamped_address(Source& source, int buffer, const std::string& addre
 // Expressions.
 std::string load(Source& source, int buffer, const std::string& address);
 std::string load_vector(Source& source, const ir::Access& access, const std::string& address);
+/// The aligned vector in which an element lies, or any if there is no such element.
+std::string load_whole_vector(Source& source, int buffer, const std::string& address);
 
 // Statements.
 std::string store(Source& source, int buffer, const std::string& address, const std::string& value);

@@ -12,7 +12,8 @@ void print_map(Source& source);
 void print_reduction(Source& source);
 void print_scan(Source& source);
 void print_matmul(Source& source);
-void print_merge(Source& source);
+/// For sort and merge.
+void print_sort(Source& source);
 void print_stencil(Source& source);
 
 /// Puts the declarations of its parameters before the user's code.

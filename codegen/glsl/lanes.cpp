@@ -52,50 +52,107 @@ std::string Lanes::lane_of(const std::string& variable, int lane) const {
 }
 
 bool Lanes::is_same_in_all_lanes(const ir::Statement& leaf) const {
-    if (kernel_.lanes == 1 || leaf.op == ir::Op::inside || leaf.op == ir::Op::state)
-        return kernel_.lanes == 1;
+    if (kernel_.lanes == 1 || leaf.op == ir::Op::inside || leaf.op == ir::Op::term) return kernel_.lanes == 1;
     const ir::Walk walk = kernel_.accesses[leaf.ref].walk;
     return walk == ir::Walk::fixed || walk == ir::Walk::repeated;
 }
 
-std::string Lanes::leaf_value(const ir::Statement& leaf, int lane) {
-    if (leaf.op == ir::Op::inside) return box_test(source_, leaf.ref, point(lane));
+std::string Lanes::leaf_value(const ir::Statement& leaf, const Point& at) {
+    if (leaf.op == ir::Op::inside) return box_test(source_, leaf.ref, at);
     const auto known = known_.find(kernel_.accesses[leaf.ref].buffer);
-    return known != known_.end() ? known->second : value_at(source_, leaf.ref, leaf.type, point(lane));
+    return known != known_.end() ? known->second : value_at(source_, leaf.ref, leaf.type, at);
 }
 
 bool Lanes::is_fixed(const ir::Statement& leaf) const {
-    return leaf.op == ir::Op::load && kernel_.accesses[leaf.ref].walk == ir::Walk::fixed;
+    if (leaf.op != ir::Op::load) return false;
+    const ir::Walk walk = kernel_.accesses[leaf.ref].walk;
+    return walk == ir::Walk::fixed || (walk == ir::Walk::repeated && kernel_.inner_rank == 1);
 }
 
 void Lanes::load_fixed_leaves() {
     for (const ir::Statement& leaf : body_.leaves) {
-        if (is_fixed(leaf))
-            source_.main.line("{} {} = {};", type_name(leaf.type), leaf_name(kernel_, leaf),
-                              leaf_value(leaf, 0));
+        if (!is_fixed(leaf)) continue;
+        Point start{.coordinates = coordinate_names(kernel_.rank - 1)};
+        start.coordinates.emplace_back("0");
+        source_.main.line("{} {} = {};", type_name(leaf.type), leaf_name(kernel_, leaf),
+                          leaf_value(leaf, start));
     }
     has_fixed_leaves_ = true;
 }
 
+std::string Lanes::vector_value(const ir::Statement& leaf, std::set<std::string>& loaded) {
+    const ir::Access& access = kernel_.accesses[leaf.ref];
+    if (access.first_tap < 0) return load_vector(source_, access, address_at(source_, leaf.ref, point(0)));
+    const auto shared_vector = [&](int number) {
+        std::string name = fmt::format("taps{}_{}", access.first_tap, number);
+        const std::string address = address_at(source_, access.first_tap, point(0)) +
+                                    (number == 0 ? "" : fmt::format(" + {}", 4 * number));
+        if (loaded.insert(name).second)
+            source_.main.line("{} {} = {};", vector_name(leaf.type), name,
+                              load_whole_vector(source_, access.buffer, address));
+        return name;
+    };
+    std::string low = shared_vector(access.lead / 4);
+    const int shift = access.lead % 4;
+    if (shift == 0) return low;
+    constexpr std::string_view components = "xyzw";
+    return fmt::format("{}({}.{}, {}.{})", vector_name(leaf.type), low, components.substr(shift),
+                       shared_vector(access.lead / 4 + 1), components.substr(0, shift));
+}
+
+std::string Lanes::holder_of(const ir::Statement& leaf) const {
+    return is_same_in_all_lanes(leaf) ? type_name(leaf.type) : holder_type(leaf.type);
+}
+
+std::string Lanes::all_lanes(const ir::Statement& leaf, std::set<std::string>& loaded) {
+    if (leaf.op == ir::Op::term)
+        return fmt::format("terms{}[{}]", leaf.ref, kernel_.batch > 1 ? "part" : "0");
+    if (is_same_in_all_lanes(leaf)) return leaf_value(leaf, point(0));
+    if (leaf.op == ir::Op::inside && !kernel_.ragged) return box_tests(source_, leaf.ref, point(0));
+    if (leaf.op == ir::Op::load && is_vector_access(kernel_, kernel_.accesses[leaf.ref]))
+        return vector_value(leaf, loaded);
+    Names values;
+    for (int lane = 0; lane < kernel_.lanes; ++lane) values.push_back(leaf_value(leaf, point(lane)));
+    return fmt::format("{}(\n    {})", vector_name(leaf.type), fmt::join(values, ",\n    "));
+}
+
+bool Lanes::is_batched(const ir::Statement& leaf) const {
+    return leaf.op == ir::Op::load && !(has_fixed_leaves_ && is_fixed(leaf)) &&
+           !known_.contains(kernel_.accesses[leaf.ref].buffer);
+}
+
+bool Lanes::declare_batch() {
+    for (const ir::Statement& leaf : body_.leaves) {
+        if (!is_batched(leaf)) continue;
+        source_.main.line("{} {}_batch[{}];", holder_of(leaf), leaf_name(kernel_, leaf), kernel_.batch);
+        has_batch_ = true;
+    }
+    return has_batch_;
+}
+
+void Lanes::load_part() {
+    std::set<std::string> loaded;
+    for (const ir::Statement& leaf : body_.leaves) {
+        if (is_batched(leaf))
+            source_.main.line("{}_batch[part] = {};", leaf_name(kernel_, leaf), all_lanes(leaf, loaded));
+    }
+}
+
 void Lanes::load_leaves() {
+    std::set<std::string> loaded;
     for (const ir::Statement& leaf : body_.leaves) {
         if (has_fixed_leaves_ && is_fixed(leaf)) continue;
         const std::string name = leaf_name(kernel_, leaf);
-        const std::string vector = vector_name(leaf.type);
-        if (leaf.op == ir::Op::state) {
-            source_.main.line("{} {} = terms[turn];", holder_type(leaf.type), name);
-        } else if (is_same_in_all_lanes(leaf)) {
-            source_.main.line("{} {} = {};", type_name(leaf.type), name, leaf_value(leaf, 0));
-        } else if (leaf.op == ir::Op::load && is_vector_access(kernel_, kernel_.accesses[leaf.ref])) {
-            source_.main.line(
-                "{} {} = {};", vector, name,
-                load_vector(source_, kernel_.accesses[leaf.ref], address_at(source_, leaf.ref, point(0))));
-        } else {
-            source_.main.line("{0} {1} = {0}(", vector, name);
-            for (int lane = 0; lane < kernel_.lanes; ++lane)
-                source_.main.line("    {}{}", leaf_value(leaf, lane), lane + 1 < kernel_.lanes ? "," : ");");
-        }
+        source_.main.line("{} {} = {};", holder_of(leaf), name,
+                          has_batch_ && is_batched(leaf) ? name + "_batch[part]" : all_lanes(leaf, loaded));
     }
+}
+
+void Lanes::locate(const std::string& position, int first_axis) {
+    if (!needs_coordinates()) return;
+    declare_coordinates(source_, kernel_.ragged ? "ivec4" : "int",
+                        kernel_.ragged ? position + " + ivec4(0, 1, 2, 3)" : position, first_axis,
+                        kernel_.rank);
 }
 
 void Lanes::compute(const Names& results) {
@@ -111,10 +168,12 @@ void Lanes::compute(const Names& results) {
     }
 }
 
-void Lanes::store(const ir::Store& target, const std::string& variable) {
+std::string Lanes::store(const ir::Store& target, const std::string& variable) {
     const std::string address = address_at(source_, target.access, point(0));
-    source_.main.line(
-        "{}", (kernel_.lanes == 1 ? glsl::store : store_vector)(source_, target.buffer, address, variable));
+    std::string statement =
+        (kernel_.lanes == 1 ? glsl::store : store_vector)(source_, target.buffer, address, variable);
+    if (!kernel_.accesses[target.access].clamped) return statement;
+    return fmt::format("if ({} <= {}) {}", address, last_address(source_, target.buffer), statement);
 }
 
 }  // namespace vgpu::codegen::glsl

@@ -81,6 +81,23 @@ uint quotient_word(uvec2 a, uint b) {
     guess -= uint(guess != 0u);
     return uvec2(guess + uint(!wide_below(wide_subtract(a, wide_multiply(uvec2(guess, 0u), b)), b)), 0u);
 })"},
+    Helper{"rank_of_int32", R"(uint rank_of_int32(int x) {
+    return uint(x) ^ 0x80000000u;
+})"},
+    Helper{"rank_of_int64", R"(uvec2 rank_of_int64(uvec2 x) {
+    return x ^ uvec2(0u, 0x80000000u);
+})"},
+    Helper{"rank_of_float32", R"(// NaN is the greatest, and the two zeros are equal.
+uint rank_of_float32(float x) {
+    int magnitude = floatBitsToInt(x) & 0x7fffffff;
+    int negative = floatBitsToInt(x) >> 31;
+    return uint((magnitude ^ negative) - negative) ^ 0x80000000u | uint((0x7f800000 - magnitude) >> 31);
+})"},
+    Helper{"rank_of_float64", R"(uvec2 rank_of_float64(double x) {
+    uvec2 bits = unpackDouble2x32(x);
+    if (wide_below(uvec2(0u, 0x7ff00000u), uvec2(bits.x, bits.y & 0x7fffffffu))) return uvec2(~0u);
+    return int(bits.y) >= 0 ? bits | uvec2(0u, 0x80000000u) : wide_subtract(uvec2(0u), bits);
+})"},
     Helper{"wrapped", R"(int wrapped(int i, int extent) {
     if (i >= 0 && i < extent) return i;
     return i < 0 ? extent - 1 - (-1 - i) % extent : i % extent;

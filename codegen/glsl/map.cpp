@@ -40,7 +40,8 @@ void compute_and_store(Source& source, Lanes& lanes) {
     if (kernel.kind == ir::KernelKind::repeat) open_step_loop(source);
     lanes.compute(results);
     if (kernel.kind == ir::KernelKind::repeat) source.main.close();
-    for (std::size_t k = 0; k < results.size(); ++k) lanes.store(kernel.stores[k], results[k]);
+    for (std::size_t k = 0; k < results.size(); ++k)
+        source.main.line("{}", lanes.store(kernel.stores[k], results[k]));
 }
 
 /// Opens a loop whose turns have the position `i`. A group takes one contiguous run.
@@ -54,7 +55,8 @@ void open_run(Source& source) {
     main.line("if (i >= {}) break;", source.count("count", 0, source.kernel.rank));
 }
 
-/// Likewise, but a group takes a tile, so that it uses all that it fetches of a transposed array.
+/// Opens a block for the position `i`. A group takes a tile, so that it uses all that it fetches of a
+/// transposed array.
 void open_tile(Source& source) {
     using ir::MapTile;
     const ir::Kernel& kernel = source.kernel;
@@ -76,11 +78,10 @@ void open_tile(Source& source) {
         main.line("row_start &= ~3;");
         main.line("if (row_end < {}) row_end &= ~3;", source.count("count", 0, kernel.rank));
     }
-    main.open("for (int turn = 0; turn < {}; ++turn)", MapTile::run);
-    main.line("int column = group % across * {} + turn * {} + local % {} * {};", MapTile::columns,
-              MapTile::columns / MapTile::run, tile.invocations_across, kernel.lanes);
+    main.line("int column = group % across * {} + local % {} * {};", MapTile::columns,
+              tile.invocations_across, kernel.lanes);
     main.line("int i = row_start + column;");
-    main.line("if (row >= {} || i >= row_end) break;", rows);
+    main.open("if (row < {} && i < row_end)", rows);
 }
 
 }  // namespace
@@ -91,9 +92,7 @@ void print_map(Source& source) {
     Lanes lanes(source);
     lanes.load_fixed_leaves();
     (kernel.tiled_axis < 0 ? open_run : open_tile)(source);
-    if (lanes.needs_coordinates())
-        declare_coordinates(source, kernel.ragged ? "ivec4" : "int",
-                            kernel.ragged ? "i + ivec4(0, 1, 2, 3)" : "i", 0, kernel.rank);
+    lanes.locate("i", 0);
     lanes.load_leaves();
     (kernel.kind == ir::KernelKind::scatter ? compute_and_scatter : compute_and_store)(source, lanes);
     main.close();

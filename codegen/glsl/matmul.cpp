@@ -80,7 +80,7 @@ private:
         main_.line("int matrix = group / across / down;");
         main_.line("int chunk = matrix / {};", source_.count("batch_count", 0, batch_rank_));
         declare_coordinates(source_, "int", "matrix % batch_count", 0, batch_rank_);
-        main_.line("int y = local / {0}, x = local % {0};", MatmulTile::invocations_across);
+        main_.line("int y = local / {0}, x = local % {0};", tile_.invocations_across);
     }
 
     /// An invocation has a vector of sums for each of its rows and each of its blocks of columns.
@@ -98,9 +98,12 @@ private:
             // Neighbouring invocations read along the axis that is contiguous in memory.
             const bool along_inner = kernel_.accesses[panel.access].walk == ir::Walk::row;
             const int fast = along_inner ? MatmulTile::depth : panel.vectors;
-            for (int share = 0; share < panel.vectors * MatmulTile::depth / group_size_; ++share) {
+            // If a panel is smaller than the group, several invocations bring the same vector.
+            const int size = panel.vectors * MatmulTile::depth;
+            const std::string own = size < group_size_ ? fmt::format("local % {}", size) : "local";
+            for (int share = 0; share < ir::ceil_div(size, group_size_); ++share) {
                 const std::string near = fmt::format("(local % {})", fast);
-                const std::string far = fmt::format("(local / {} + {})", fast, share * group_size_ / fast);
+                const std::string far = fmt::format("({} / {} + {})", own, fast, share * group_size_ / fast);
                 visit(panel, fmt::format("next_{}{}", panel.name, share), along_inner ? near : far,
                       along_inner ? far : near);
             }
@@ -165,8 +168,8 @@ private:
         point.coordinates.insert(point.coordinates.end(), {"row", fmt::format("column + {}", lane), "0"});
         Names arguments;
         for (const ir::Statement& leaf : tail.leaves)
-            arguments.push_back(leaf.op == ir::Op::state ? product
-                                                         : value_at(source_, leaf.ref, leaf.type, point));
+            arguments.push_back(leaf.op == ir::Op::term ? product
+                                                        : value_at(source_, leaf.ref, leaf.type, point));
         return fmt::format("{}({})", tail.name, list(arguments));
     }
 

@@ -15,7 +15,7 @@ struct Total {
     int buffer;
     DType type;
     std::string combine;
-    std::string suffix;  ///< Of its variables: value, total and partial.
+    std::string suffix;  ///< Of its variables: value, total, partial and of_row.
 };
 
 /// A team of invocations works on a row: the elements behind one output, or a chunk of them.
@@ -50,7 +50,7 @@ public:
             Lanes lanes(source_, *phases[k], phases.size() == 1 ? "point" : fmt::format("phase{}", k),
                         known_);
             main_.line("");
-            phases[k]->kind == ir::KernelKind::map ? map(*phases[k], lanes) : reduce(*phases[k], lanes);
+            print_phase(*phases[k], lanes);
         }
         if (!has_shifts) return;
         source_.synchronize();
@@ -58,77 +58,101 @@ public:
     }
 
 private:
-    /// Opens the loop over an invocation's share of the row, and loads the leaves.
-    /// Without a branch, the turns past the end repeat the first, and the loads of all turns overlap.
-    void open_row(Lanes& lanes, bool branchless) {
-        const std::string length = source_.count("inner_count", outer_rank_, kernel_.rank);
-        const std::string run = source_.integer("run", &ir::Launch::run);
-        // With a constant bound the loop is unrolled, and the kept terms are registers.
-        main_.open("for (int turn = 0; turn < {}; ++turn)",
-                   keeps_terms() ? std::to_string(ir::longest_kept_run) : run);
-        main_.line("int j = ((chunk * run + turn) * team + member){};",
+    std::string length() { return source_.count("inner_count", outer_rank_, kernel_.rank); }
+
+    /// Declares `j`, the place in the row.
+    void advance() {
+        std::string piece = fmt::format("(chunk * {} + turn)", source_.integer("run", &ir::Launch::run));
+        if (kernel_.batch > 1) piece = fmt::format("({} * {} + part)", piece, kernel_.batch);
+        main_.line("int j = ({} * team + member){};", piece,
                    kernel_.lanes == 1 ? "" : fmt::format(" * {}", kernel_.lanes));
-        if (branchless) {
-            main_.line("bool is_in_row = j < {};", length);
-            main_.line("j = is_in_row ? j : 0;");
-        } else {
-            main_.line("if (j >= {} || !has_work) break;", length);
-        }
-        if (lanes.needs_position()) main_.line("int i = row * {} + j;", length);
-        if (lanes.needs_coordinates()) declare_coordinates(source_, "int", "j", outer_rank_, kernel_.rank);
-        lanes.load_leaves();
     }
 
-    void map(const ir::Kernel& phase, Lanes& lanes) {
-        open_row(lanes, false);
-        Names values;
-        for (const ir::Store& target : phase.stores)
-            lanes.declare(kernel_.buffers[target.buffer],
-                          values.emplace_back(buffer_name(kernel_, target.buffer)));
-        lanes.compute(values);
-        for (std::size_t k = 0; k < values.size(); ++k) lanes.store(phase.stores[k], values[k]);
+    void locate(Lanes& lanes) {
+        if (lanes.needs_position()) main_.line("int i = row * {} + j;", length());
+        lanes.locate("j", outer_rank_);
+    }
+
+    void open_parts() { main_.open("for (int part = 0; part < {}; ++part)", kernel_.batch); }
+
+    /// With no branch and no use between them, the loads of a batch overlap.
+    void load_batch(Lanes& lanes) {
+        if (!lanes.declare_batch()) return;
+        open_parts();
+        advance();
+        main_.line("j = min(j, ({} - 1) & -{});", length(), kernel_.lanes);
+        locate(lanes);
+        lanes.load_part();
         main_.close();
     }
 
     bool keeps_terms() const {
         return std::ranges::any_of(kernel_.phases, [](const ir::Kernel& phase) {
-            return std::ranges::count(phase.body, ir::Op::state, &ir::Statement::op) > 0;
+            return std::ranges::count(phase.body, ir::Op::term, &ir::Statement::op) > 0;
         });
     }
 
     bool is_kept(const Total& total) const {
-        const ir::Statement use{.op = ir::Op::state, .type = total.type, .ref = total.buffer};
+        const ir::Statement use{.op = ir::Op::term, .type = total.type, .ref = total.buffer};
         return std::ranges::any_of(
             kernel_.phases, [&](const ir::Kernel& phase) { return std::ranges::count(phase.body, use) > 0; });
     }
 
-    void reduce(const ir::Kernel& phase, Lanes& lanes) {
+    std::string suffix_of(const ir::Store& target) const {
+        return buffer_name(kernel_, target.buffer).substr(std::string_view("result").size());
+    }
+
+    std::vector<Total> declare_totals(const ir::Kernel& phase, Lanes& lanes) {
         std::vector<Total> totals;
         for (const ir::Store& target : phase.stores) {
+            if (target.combine == ir::no_combination) continue;
             const DType type = kernel_.buffers[target.buffer];
-            const std::string suffix =
-                buffer_name(kernel_, target.buffer).substr(std::string_view("result").size());
-            totals.push_back({target.buffer, type, define_combiner(source_, target.combine, type), suffix});
+            totals.push_back(
+                {target.buffer, type, define_combiner(source_, target.combine, type), suffix_of(target)});
             if (is_kept(totals.back()))
-                main_.line("{} terms[{}];", lanes.holder_type(type), ir::longest_kept_run);
-            lanes.declare(type, "total" + suffix, literal(type, identity_of(target.combine, type)));
+                main_.line("{} terms{}[{}];", lanes.holder_type(type), target.buffer, kernel_.batch);
+            lanes.declare(type, "total" + suffix_of(target),
+                          literal(type, identity_of(target.combine, type)));
         }
-        open_row(lanes, keeps_terms());
+        return totals;
+    }
+
+    void print_phase(const ir::Kernel& phase, Lanes& lanes) {
+        const std::vector<Total> totals = declare_totals(phase, lanes);
+        if (kernel_.kind == ir::KernelKind::reduce) lanes.load_fixed_leaves();
+        main_.open("for (int turn = 0; turn < {}; ++turn)", keeps_terms() ? "1" : "run");
+        if (kernel_.batch > 1) {
+            load_batch(lanes);
+            open_parts();
+        }
+        advance();
+        main_.open("if (j < {})", length());
+        locate(lanes);
+        lanes.load_leaves();
         Names values;
-        for (const Total& total : totals)
-            lanes.declare(total.type, values.emplace_back("value" + total.suffix));
+        for (const ir::Store& target : phase.stores)
+            lanes.declare(kernel_.buffers[target.buffer], values.emplace_back("value" + suffix_of(target)));
         lanes.compute(values);
-        for (const Total& total : totals) {
-            if (is_kept(total)) main_.line("terms[turn] = value{};", total.suffix);
-            for (int lane = 0; lane < kernel_.lanes; ++lane) {
-                std::string guard = keeps_terms() ? "if (is_in_row) " : "";
-                if (lane > 0 && kernel_.rank == 1) guard = fmt::format("if (j + {} < inner_count) ", lane);
-                main_.line("{0}{1} = {2}({1}, {3});", guard, lanes.lane_of("total" + total.suffix, lane),
-                           total.combine, lanes.lane_of("value" + total.suffix, lane));
-            }
-        }
+        for (const Total& total : totals) accumulate(total, lanes);
+        for (std::size_t k = totals.size(); k < values.size(); ++k)
+            main_.line("{}", lanes.store(phase.stores[k], values[k]));
         main_.close();
-        combine_team(totals);
+        if (kernel_.batch > 1) main_.close();
+        main_.close();
+        if (!totals.empty()) combine_team(totals);
+    }
+
+    void accumulate(const Total& total, const Lanes& lanes) {
+        if (is_kept(total))
+            main_.line("terms{}[{}] = value{};", total.buffer, kernel_.batch > 1 ? "part" : "0",
+                       total.suffix);
+        const bool may_overrun = kernel_.rank == 1 || kernel_.ragged;
+        for (int lane = 0; lane < kernel_.lanes; ++lane) {
+            main_.line("{0}{1} = {2}({1}, {3});",
+                       lane > 0 && may_overrun ? fmt::format("if (j + {} < inner_count) ", lane) : "",
+                       lanes.lane_of("total" + total.suffix, lane), total.combine,
+                       lanes.lane_of("value" + total.suffix, lane));
+        }
     }
 
     /// A team combines its members' totals in a tree, and its first member stores the result.

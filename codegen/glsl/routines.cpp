@@ -97,7 +97,8 @@ private:
     std::string print(Code& code, const Instruction& instruction, const Readers& readers) {
         const Prim prim = instruction.prim;
         if (prim == Prim::constant) return constant(instruction.type, instruction.immediate);
-        const bool has_operator = !symbol_of(prim, instruction.type).empty() || prim == Prim::select ||
+        const bool has_operator = !symbol_of(prim, instruction.type).empty() ||
+                                  (prim == Prim::select && !ir::is_float(instruction.type)) ||
                                   prim == Prim::negate || prim == Prim::bit_not;
         Names operands;
         for (const int operand : instruction.operands)
@@ -165,7 +166,7 @@ private:
             case Prim::floor: return call_text("floor", x);
             case Prim::min: return call_text("min", x);
             case Prim::max: return call_text("max", x);
-            case Prim::select: return fmt::format("{} ? {} : {}", x[0], x[1], x[2]);
+            case Prim::select: return selection(type, x[0], x[1], x[2]);
             case Prim::convert: return conversion(from, type, x[0]);
             case Prim::bitcast: return reinterpretation(from, type, x[0]);
             case Prim::opaque: return hidden(x[0]);

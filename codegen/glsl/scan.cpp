@@ -28,8 +28,8 @@ public:
         lanes_.declare(type_, "value", identity());
         main_.open("for (int i{0} = 0; i{0} < {1}; ++i{0})", last_, source_.extent(last_));
         main_.line("{} before = value;", type_name(type_));
-        compute();
-        store_after("before");
+        compute("value");
+        store_after_those_before("value");
         main_.close();
     }
 
@@ -42,17 +42,21 @@ public:
         declare_coordinates(source_, "int", "row", 0, last_);
         main_.line("{} carry = {};", type, identity());
         main_.open("for (int turn = 0; turn < {}; ++turn)", source_.integer("run", &ir::Launch::run));
-        main_.line("int i{} = (turn * team + member) * {};", last_, kernel_.lanes);
-        main_.line("bool has_work = row < {} && i{} < {};", source_.count("outer_count", 0, last_), last_,
-                   source_.extent(last_));
-        lanes_.declare(type_, "value", identity());
-        main_.open("if (has_work)");
-        compute();
-        for (int lane = 1; lane < kernel_.lanes; ++lane)
-            main_.line("value[{0}] = {1}(value[{2}], value[{0}]);", lane, combine_, lane - 1);
-        main_.close();
+        main_.line("int first = (turn * team + member) * {};", kernel_.lanes * kernel_.batch);
+        std::string latest;
+        for (int part = 0; part < kernel_.batch; ++part) {
+            lanes_.declare(type_, value_of(part), identity());
+            open_part(part);
+            compute(value_of(part));
+            main_.close();
+            for (int lane = 0; lane < kernel_.lanes; ++lane) {
+                const std::string element = lanes_.lane_of(value_of(part), lane);
+                if (!latest.empty()) main_.line("{0} = {1}({2}, {0});", element, combine_, latest);
+                latest = element;
+            }
+        }
 
-        main_.line("{} total = {};", type, lanes_.lane_of("value", kernel_.lanes - 1));
+        main_.line("{} total = {};", type, latest);
         main_.open("for (int gap = 1; gap <= team; gap *= 2)");
         source_.synchronize();
         main_.line("partial[local] = total;");
@@ -60,12 +64,14 @@ public:
         main_.line("if (member >= gap) total = {}(partial[local - gap], total);", combine_);
         main_.close();
 
-        main_.open("if (has_work)");
         main_.line("{} before = member == 0 ? carry : {}(carry, partial[max(local - 1, 0)]);", type,
                    combine_);
-        declare_position();
-        store_after("before");
-        main_.close();
+        for (int part = 0; part < kernel_.batch; ++part) {
+            open_part(part);
+            declare_position();
+            store_after_those_before(value_of(part));
+            main_.close();
+        }
         main_.line("carry = {}(carry, partial[local - member + team - 1]);", combine_);
         main_.close();
     }
@@ -82,16 +88,28 @@ private:
         if (lanes_.needs_position()) main_.line("int i = row * {} + i{};", source_.extent(last_), last_);
     }
 
-    void compute() {
-        declare_position();
-        lanes_.load_leaves();
-        lanes_.compute({"value"});
+    std::string value_of(int part) const {
+        return kernel_.batch == 1 ? "value" : fmt::format("value{}", part);
     }
 
-    void store_after(const std::string& before) {
+    /// Opens the block for one part of an invocation's batch, which consecutive points make up.
+    void open_part(int part) {
+        const std::string start = part == 0 ? "first" : fmt::format("first + {}", part * kernel_.lanes);
+        main_.open("if (row < {} && {} < {})", source_.count("outer_count", 0, last_), start,
+                   source_.extent(last_));
+        main_.line("int i{} = {};", last_, start);
+    }
+
+    void compute(const std::string& value) {
+        declare_position();
+        lanes_.load_leaves();
+        lanes_.compute({value});
+    }
+
+    void store_after_those_before(const std::string& value) {
         for (int lane = 0; lane < kernel_.lanes; ++lane)
-            main_.line("{0} = {1}({2}, {0});", lanes_.lane_of("value", lane), combine_, before);
-        lanes_.store(target_, "value");
+            main_.line("{0} = {1}(before, {0});", lanes_.lane_of(value, lane), combine_);
+        main_.line("{}", lanes_.store(target_, value));
     }
 
     Source& source_;

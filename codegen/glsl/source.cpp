@@ -59,6 +59,22 @@ std::string literal(DType type, ir::Bits bits) {
     }
 }
 
+std::string selection(DType type, const std::string& condition, const std::string& a, const std::string& b,
+                      int width) {
+    if (!ir::is_float(transfer_type(type))) return fmt::format("{} ? {} : {}", condition, a, b);
+    return fmt::format("mix({}, {}, {})", b, a,
+                       width == 1 ? condition : fmt::format("bvec{}({})", width, condition));
+}
+
+void Code::append(const std::string& text) {
+    bool starts_line = true;
+    for (const char c : text + '\n') {
+        if (starts_line && c != '\n') text_.append(4 * depth_, ' ');
+        text_ += c;
+        starts_line = c == '\n';
+    }
+}
+
 Source::Source(const ir::Kernel& printed, const GlslTarget& device)
     : kernel(printed),
       target(device),

@@ -22,6 +22,10 @@ std::string vector_name(DType type);
 /// 64-bit integers are pairs of words, the low one first.
 constexpr bool is_pair(DType type) { return type == int64 || type == uint64; }
 std::string literal(DType type, ir::Bits bits);
+/// An expression for `condition ? a : b` on vectors of `width`. Drivers make a branch of that operator, and
+/// none of `mix`, which GLSL 4.30 has for floats only.
+std::string selection(DType type, const std::string& condition, const std::string& a, const std::string& b,
+                      int width = 1);
 
 /// Lines of code with their indentation.
 class Code {
@@ -43,9 +47,7 @@ public:
     const std::string& text() const { return text_; }
 
 private:
-    void append(const std::string& text) {
-        text_ += (text.empty() ? "" : std::string(4 * depth_, ' ')) + text + '\n';
-    }
+    void append(const std::string& text);
 
     std::string text_;
     std::size_t depth_ = 0;

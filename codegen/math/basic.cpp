@@ -13,8 +13,10 @@ bool is_signed(Value x) { return ir::is_signed(x.type()); }
 
 Value truth(Value beside, bool holds) { return beside.builder().typed(holds, bool_); }
 
-Value keep_either_nan(Value x, Value y, Value result) {
-    return is_float(x) ? keep_nan(x, keep_nan(y, result)) : result;
+/// `plain` is the machine's own maximum or minimum, and `x_wins` the comparison that defines it.
+Value keep_either_nan(Value x, Value y, Value x_wins, Value plain) {
+    if (!is_float(x)) return plain;
+    return x.target().keeps_order ? select(x_wins | isnan(x), x, y) : keep_nan(x, keep_nan(y, plain));
 }
 
 /// An operand of a comparison. Else a driver may turn `x < y ? x : y` into `min`, which drops a NaN.
@@ -29,8 +31,8 @@ Value add(Value x, Value y) { return is_bool(x) ? x | y : x + y; }
 Value subtract(Value x, Value y) { return x - y; }
 Value multiply(Value x, Value y) { return is_bool(x) ? x & y : x * y; }
 Value multiply_high(Value x, Value y) { return emit(Prim::multiply_high, {x, y}); }
-Value maximum(Value x, Value y) { return is_bool(x) ? x | y : keep_either_nan(x, y, max(x, y)); }
-Value minimum(Value x, Value y) { return is_bool(x) ? x & y : keep_either_nan(x, y, min(x, y)); }
+Value maximum(Value x, Value y) { return is_bool(x) ? x | y : keep_either_nan(x, y, x > y, max(x, y)); }
+Value minimum(Value x, Value y) { return is_bool(x) ? x & y : keep_either_nan(x, y, x < y, min(x, y)); }
 Value negative(Value x) { return -x; }
 
 Value abs(Value x) {

@@ -41,21 +41,28 @@ Value refine(Value rough, Value factor, Value x, Value gain) {
     return select(helps, multiply_add(residual, gain, rough), rough);
 }
 
+/// One estimate serves as the root's and the slope's, where `sqrt` and a division would take three.
+Value sqrt_by_inverse(Value x) {
+    const Value inverse = x.builder().builtin("inversesqrt", {x});
+    const Value rough = min(x * inverse, 0x1.fffffep63).named("rough");  // Its square must be finite.
+    const Value residual = multiply_add(-rough, rough, x).named("residual");
+    // Zeros, infinity and NaN fail this test, and each is its own double and its own root.
+    const Value root =
+        select(abs(residual) < x, multiply_add(residual, 0.5 * inverse, rough), x + x).named("root");
+    return select(x < 0, not_a_number, root);
+}
+
 }  // namespace
 
 Value divide(Value x, Value y) {
     if (!needs_correction(x)) return x / y;
     // The reciprocal of a huge divisor would be flushed to zero.
-    const Value is_huge = (abs(y) > 0.5 / smallest_normal(y)).named("is_huge");
-    Value dividend = select(is_huge, x * 0.125, x);
-    Value divisor = select(is_huge, y * 0.125, y);
-    if (!x.target().fused_multiply_add) {
-        // The lower half of a tiny one would be too, and the reciprocal of a denormal is infinite.
-        const Value lift =
-            select(abs(y) < smallest_split(y), y.like(std::ldexp(1.0, 2 * width_of(y))), 1).named("lift");
-        dividend = opaque(dividend * lift);
-        divisor = opaque(divisor * lift);
-    }
+    Value factor = select(abs(y) > 0.5 / smallest_normal(y), y.like(0.125), 1);
+    // The lower half of a tiny one would be too, and the reciprocal of a denormal is infinite.
+    if (!x.target().fused_multiply_add)
+        factor = select(abs(y) < smallest_split(y), std::ldexp(1.0, 2 * width_of(y)), factor);
+    const Value dividend = opaque(x * factor.named("factor"));
+    const Value divisor = opaque(y * factor);
     const Value reciprocal = (1 / divisor.named("divisor")).named("reciprocal");
     const Value rough = opaque(dividend.named("dividend") * reciprocal).named("rough");
     return refine(rough, divisor, dividend, reciprocal);
@@ -63,6 +70,7 @@ Value divide(Value x, Value y) {
 
 Value sqrt(Value x) {
     if (!needs_correction(x)) return emit(Prim::sqrt, {x});
+    if (x.target().fused_multiply_add && x.type() == float32) return sqrt_by_inverse(x);
     const Value rough = opaque(emit(Prim::sqrt, {x})).named("rough");
     return select(x < 0, not_a_number, refine(rough, rough, x, 0.5 / rough).named("root"));
 }

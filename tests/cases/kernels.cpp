@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 #include "support.hpp"
 
@@ -108,6 +109,22 @@ TEST_CASE("a large product has large tiles, whichever factor is transposed") {
     CHECK(difference(vg::matmul(by_columns(left), by_columns(right)), expected) == "");
 }
 
+TEST_CASE("tall products and batches of tiny ones are right") {
+    for (const auto& [batch, rows, inner, columns] :
+         {std::array{1, 4099, 21, 19}, {500, 3, 3, 3}, {2, 4, 5000, 5}}) {
+        const Values a = small_numbers(std::int64_t{batch} * rows * inner);
+        const Values b = small_numbers(std::int64_t{batch} * inner * columns);
+        Values expected(static_cast<std::size_t>(batch) * rows * columns);
+        for (int k = 0; k < std::ssize(expected); ++k) {
+            for (int j = 0; j < inner; ++j)
+                expected[k] +=
+                    a[k / columns * inner + j] * b[(k / columns / rows * inner + j) * columns + k % columns];
+        }
+        const Array right = stored_as(b, {batch, inner, columns});
+        CHECK(difference(vg::matmul(stored_as(a, {batch, rows, inner}), right), expected) == "");
+    }
+}
+
 TEST_CASE("a product applies its tail in the same kernel on a GPU") {
     constexpr int batch = 3;
     constexpr int rows = 70;
@@ -144,6 +161,100 @@ TEST_CASE("a long scan carries its totals from block to block" * slow) {
         const Array a = stored_as(x, shape);
         CHECK(difference(vg::cumsum(a, 1), expected) == "");
         CHECK(difference(vg::transpose(vg::cumsum(vg::transpose(a), 0)), expected) == "");
+    }
+}
+
+TEST_CASE("a scan may end anywhere in a block, and many rows need no blocks") {
+    for (const vg::Shape& shape :
+         {vg::Shape{1, 6145}, vg::Shape{1, 6146}, vg::Shape{513, 2051}, vg::Shape{9, 7}}) {
+        const Values x = small_numbers(shape[0] * shape[1]);
+        Values expected(x.size());
+        for (std::int64_t first = 0; first < std::ssize(x); first += shape[1])
+            std::partial_sum(x.begin() + first, x.begin() + first + shape[1], expected.begin() + first);
+        const Array sums = vg::cumsum(stored_as(x, shape), 1);
+        const Meter meter;
+        vg::eval(sums);
+        CHECK(meter.dispatches() <= (shape[0] == 1 ? 4 : 1));
+        CHECK(difference(sums, expected) == "");
+    }
+}
+
+TEST_CASE("a GPU sums an array in the kernel that stores it") {
+    for (const int width : {8, 301, 304}) {
+        constexpr int height = 260;
+        const Values x = small_numbers(std::int64_t{height} * width);
+        Values expected(x.size() - width);
+        for (int k = 0; k < std::ssize(expected); ++k) expected[k] = x[k + width] - x[k] + k % width;
+        const Array a = stored_as(x, {height, width});
+        const Array change = a(slice(1, {})) - a(slice(0, -1)) + stored(counting(width));
+        const Array total = vg::sum(change);
+        const Meter meter;
+        vg::eval(change, total);
+        if (on_gl()) CHECK(meter.dispatches() == (width == 8 ? 1 : 2));
+        CHECK(difference(change, expected) == "");
+        CHECK(difference(total, std::reduce(expected.begin(), expected.end())) == "");
+    }
+}
+
+TEST_CASE("rows and columns of any length have the right sums") {
+    for (const auto& [rows, columns] : {std::pair{1201, 3}, {1201, 1023}, {3, 70'001}, {40, 20'000}}) {
+        const Values x = small_numbers(std::int64_t{rows} * columns);
+        Values along(rows);
+        Values down(columns);
+        for (int k = 0; k < rows * columns; ++k) {
+            along[k / columns] += x[k];
+            down[k % columns] += x[k];
+        }
+        Values centred(x.size());
+        for (int k = 0; k < rows * columns; ++k) centred[k] = x[k] - along[k / columns];
+        const Array a = stored_as(x, {rows, columns});
+        CHECK(difference(vg::sum(a, 1), along) == "");
+        CHECK(difference(vg::sum(a, 0), down) == "");
+        CHECK(difference(evaluated(a - vg::sum(a, 1, vg::keepdims)), centred) == "");
+    }
+}
+
+TEST_CASE("neighbouring taps share their loads, and many taps become a sum") {
+    for (const int taps : {3, 5, 8, 11, 40, 301}) {
+        for (const int start : {0, 1, 2, 3}) {
+            constexpr int length = 1000;
+            const Values x = small_numbers(length);
+            Values expected(length - start - taps + 1);
+            for (int k = 0; k < std::ssize(expected); ++k) {
+                for (int j = 0; j < taps; ++j) expected[k] += x[start + k + j] * (taps - j);
+            }
+            const Array sums =
+                vg::convolve(stored(x)(slice(start, {})), stored(counting(taps, 1)), vg::Convolve::valid);
+            CHECK(difference(sums, expected) == "");
+        }
+    }
+}
+
+TEST_CASE("a sort is stable across tiles and rows") {
+    const Values special{-0.0, not_a_number, 0.0, infinity, -not_a_number, -infinity};
+    for (const auto type : {vg::float32, vg::int32, vg::int64}) {
+        for (const auto& [rows, length] : {std::pair{301, 2}, {37, 100}, {3, 1793}, {2, 12'345}}) {
+            Values x = small_numbers(std::int64_t{rows} * length);
+            for (int k = 0; k < std::ssize(x); ++k) {
+                x[k] = x[k] * 100 + k % 23;
+                if (type == vg::float32 && k % 5 == 0) x[k] = special[k / 5 % special.size()];
+            }
+            Values order = repeated(counting(length), rows);
+            Values expected;
+            for (int first = 0; first < rows * length; first += length) {
+                const auto key = [&](double column) { return x[first + static_cast<int>(column)]; };
+                const std::span row = std::span(order).subspan(first, length);
+                std::ranges::stable_sort(
+                    row, [](double p, double q) { return !std::isnan(p) && !(p >= q); }, key);
+                std::ranges::transform(row, std::back_inserter(expected), key);
+            }
+            const Array a = stored_as(x, {rows, length}, type);
+            const Array sorted = evaluated(vg::sort(a));
+            CHECK(difference(vg::argsort(a), order) == "");
+            CHECK(difference(sorted, expected) == "");
+            for (double& value : expected) value = std::signbit(value) ? 1 : 0;
+            CHECK(difference(vg::signbit(sorted), expected) == "");
+        }
     }
 }
 

@@ -176,6 +176,7 @@ TEST_CASE("a scatter goes in order, and skips positions outside its target") {
 TEST_CASE("a sort is stable in short and long rows") {
     for (const std::int64_t length : {1, 20, 5000, 140'001}) {
         Rig rig(KernelKind::sort, {3, length});
+        rig.kernel.gives_order = true;
         // The rows have a few keys at both ends of the range, a narrow range, and many keys all over it.
         std::vector keys = small_numbers<std::uint32_t>(rig.points());
         for (std::uint32_t k = 0; k < length; ++k) {

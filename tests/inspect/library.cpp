@@ -113,14 +113,14 @@ TEST_CASE("a name keeps no subexpression from being shared, and no loop from bei
 }
 
 TEST_CASE("explain follows arrays from kernel to kernel, and counts each element once") {
-    const Array m = vg::named(stored({8, 16}, 1), "m");
+    const Array m = vg::named(stored({32, 16}, 1), "m");
     const std::string plan = vg::explain(vg::matmul(vg::exp(m), vg::transpose(m)));
     CHECK_HAS(
         plan,
-        "1 operation, moving 1024 bytes; stored because its consumer reads it from memory\n   t0 = exp(m)");
-    CHECK_HAS(plan, "1 operation, moving 1280 bytes; stored because the program keeps it\n   t1 = t0 @ m");
+        "1 operation, moving 4096 bytes; stored because its consumer reads it from memory\n   t0 = exp(m)");
+    CHECK_HAS(plan, "1 operation, moving 8192 bytes; stored because the program keeps it\n   t1 = t0 @ m");
     CHECK_HAS(vg::explain(m + vg::named(stored({16}, 2), "t0")), "t1 = m + t0");
-    CHECK_HAS(vg::explain(m + stored({16}, 2)), "moving 1088 bytes");
+    CHECK_HAS(vg::explain(m + stored({16}, 2)), "moving 4160 bytes");
     CHECK_HAS(vg::explain(m(0, slice(1, {})) - m(0, slice(0, -1))), "moving 124 bytes");
 }
 

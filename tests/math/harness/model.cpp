@@ -90,6 +90,9 @@ private:
             case Prim::constant: return instruction.immediate;
             case Prim::bitcast:
             case Prim::opaque: return x[0];
+            case Prim::builtin:
+                ensure(instruction.name == "inversesqrt", "the model lacks a built-in function");
+                break;
             case Prim::select: return x[0] != 0 ? x[1] : x[2];
             case Prim::call: return call(instruction, x);
             case Prim::call_if: return x[0] != 0 ? call(instruction, std::span(x).subspan(2)) : x[1];
@@ -168,6 +171,7 @@ private:
             case Prim::sqrt:
                 if (model_.is_gpu && a < 0) return nonsense(x);
                 return pack(exact ? std::sqrt(a) : disturb(std::sqrt(a), 2));
+            case Prim::builtin: return a < 0 ? nonsense(x) : pack(disturb(1 / std::sqrt(a), 1));
             case Prim::min:
             case Prim::max:
                 if (model_.is_gpu && (a == b || std::isunordered(a, b))) return x[nonsense(x) % 2];
