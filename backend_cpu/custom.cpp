@@ -8,8 +8,7 @@ void run_custom(const Job& job) {
     const ir::Custom& custom = *job.launch.custom;
     std::vector<std::span<std::byte>> parameters;
     for (int k = 0; k < custom.arrays(); ++k) {
-        // A kernel's buffers start with its inputs, and its parameters with its outputs.
-        const codegen::Buffer& buffer = job.buffers[(k + custom.inputs) % custom.arrays()];
+        const codegen::Buffer& buffer = job.buffers[custom.buffer_of(k)];
         parameters.emplace_back(buffer.data, buffer.size * ir::bytes_of(custom.parameters[k].type));
     }
     std::vector<ir::Bits> scalars(job.scalars.begin(), job.scalars.end());

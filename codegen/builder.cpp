@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 
+#include "codegen/spelling.hpp"
 #include "ir/errors.hpp"
 
 namespace vgpu::codegen {
@@ -12,8 +13,7 @@ namespace {
 constexpr int longest_inlined = 3;
 
 std::string routine_name(const Helper& helper, DType type) {
-    if (type == bool_) return helper.name + "_bool";
-    return helper.name + '_' + ir::info(type).name.front() + std::to_string(8 * ir::bytes_of(type));
+    return helper.name + '_' + (type == bool_ ? "bool" : short_name(type));
 }
 
 std::vector<DType> types_of(const Values& values) {

@@ -6,13 +6,11 @@
 #include "codegen/block.hpp"
 #include "codegen/c_vectors.hpp"
 #include "codegen/lower.hpp"
+#include "codegen/spelling.hpp"
 #include "ir/errors.hpp"
 
 namespace vgpu::codegen {
 namespace {
-
-/// An unnamed value that is used once becomes part of its user's line, unless it is longer than this.
-constexpr std::size_t longest_folded = 48;
 
 /// With this many instructions for each load, a CPU does not look far enough ahead to hide the load's
 /// latency.
@@ -33,10 +31,10 @@ std::string call(const std::string& function, std::span<const Expression> argume
     return fmt::format("{}({})", function, list);
 }
 
-Expression infix(const Expression& a, std::string_view symbol, const Expression& b) {
+Expression infix(const Expression& a, Prim prim, const Expression& b) {
     const bool scalar_b = !b.literal.empty();
     const bool scalar_a = !a.literal.empty() && !scalar_b;
-    return {fmt::format("{} {} {}", scalar_a ? a.literal : a.operand(), symbol,
+    return {fmt::format("{} {} {}", scalar_a ? a.literal : a.operand(), infix_symbol(prim),
                         scalar_b ? b.literal : b.operand()),
             true};
 }
@@ -108,11 +106,14 @@ private:
         const auto function = [&](std::string_view name) -> Expression {
             return {call(vectors_.function(name, type), x)};
         };
-        switch (instruction.prim) {
-            case Prim::add: return infix(x[0], "+", x[1]);
-            case Prim::subtract: return infix(x[0], "-", x[1]);
-            case Prim::multiply: return infix(x[0], "*", x[1]);
-            case Prim::divide: return ir::is_float(type) ? infix(x[0], "/", x[1]) : function("divide");
+        switch (const Prim prim = instruction.prim) {
+            case Prim::add:
+            case Prim::subtract:
+            case Prim::multiply:
+            case Prim::bit_and:
+            case Prim::bit_or:
+            case Prim::bit_xor: return infix(x[0], prim, x[1]);
+            case Prim::divide: return ir::is_float(type) ? infix(x[0], prim, x[1]) : function("divide");
             case Prim::multiply_add: return function("fma");
             case Prim::multiply_high: return function("multiply_high");
             case Prim::negate: return {"-" + x[0].operand(), true};
@@ -121,16 +122,13 @@ private:
             case Prim::floor: return function("floor");
             case Prim::min: return function("min");
             case Prim::max: return function("max");
-            case Prim::less: return mask(infix(x[0], "<", x[1]), operand_type);
-            case Prim::less_equal: return mask(infix(x[0], "<=", x[1]), operand_type);
-            case Prim::equal: return mask(infix(x[0], "==", x[1]), operand_type);
-            case Prim::not_equal: return mask(infix(x[0], "!=", x[1]), operand_type);
-            case Prim::bit_and: return infix(x[0], "&", x[1]);
-            case Prim::bit_or: return infix(x[0], "|", x[1]);
-            case Prim::bit_xor: return infix(x[0], "^", x[1]);
+            case Prim::less:
+            case Prim::less_equal:
+            case Prim::equal:
+            case Prim::not_equal: return mask(infix(x[0], prim, x[1]), operand_type);
             case Prim::bit_not: return {"~" + x[0].operand()};
-            case Prim::shift_left: return infix(x[0], "<<", shift_count(instruction));
-            case Prim::shift_right: return infix(x[0], ">>", shift_count(instruction));
+            case Prim::shift_left:
+            case Prim::shift_right: return infix(x[0], prim, shift_count(instruction));
             case Prim::select: return function("select");
             case Prim::convert: return {vectors_.convert(x[0].operand(), operand_type, type)};
             case Prim::bitcast: return cast(type, x[0]);

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "codegen/routine.hpp"
+#include "codegen/spelling.hpp"
 #include "ir/errors.hpp"
 
 namespace vgpu::codegen {
@@ -98,15 +99,11 @@ constexpr DType integer_type(bool is_signed, int bytes) {
 /// The type whose vector holds elements as they lie in memory.
 constexpr DType stored_type(DType type) { return type == bool_ ? int8 : type == float16 ? uint16 : type; }
 
-std::string short_name(DType type) {
-    return type == bool_ ? "mask" : fmt::format("{}{}", ir::info(type).name.front(), 8 * ir::bytes_of(type));
-}
+std::string vector_type_name(DType type) { return type == bool_ ? "mask" : short_name(type); }
 
 template <class Float>
-std::string float_literal(Float value, std::string_view suffix) {
-    if (!std::isfinite(value)) return "";
-    const std::string digits = fmt::format("{}", value);
-    return fmt::format("{}{}{}", digits, digits.find_first_of(".e") == std::string::npos ? ".0" : "", suffix);
+std::string float_literal(Float value, const char* suffix) {
+    return std::isfinite(value) ? float_digits(value) + suffix : "";
 }
 
 }  // namespace
@@ -156,7 +153,7 @@ typedef struct {{ const void* data; long long size; }} buffer;
                          lanes)) {}
 
 std::string CVectors::type(DType type) {
-    std::string name = short_name(type);
+    std::string name = vector_type_name(type);
     if (defined_.insert(name).second) {
         const DType lane = type == bool_ ? mask_type_ : type;
         types_ += fmt::format("typedef {} {} __attribute__((vector_size(LANES * {})));\n",
@@ -166,7 +163,7 @@ std::string CVectors::type(DType type) {
 }
 
 std::string CVectors::function(std::string_view name, DType type) {
-    std::string full_name = fmt::format("{}_{}", short_name(type), name);
+    std::string full_name = fmt::format("{}_{}", vector_type_name(type), name);
     if (defined_.insert(full_name).second) {
         const auto* const definition = std::ranges::find(definitions_by_name, name, &Definition::name);
         ensure(definition != definitions_by_name.end(), "generated C calls an unknown function");

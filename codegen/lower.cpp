@@ -33,10 +33,11 @@ bool can_overflow(Op op) {
     }
 }
 
-/// An op whose operands all have `type`, which may be narrower than the registers that hold them.
-Value compute(Op op, DType type, Values operands) {
+/// Gives `formula` operands of `type`, which may be narrower than the registers that hold them.
+template <class Formula>
+Value compute(Op op, DType type, Values operands, const Formula& formula) {
     for (Value& operand : operands) operand = math::widen(operand, type);
-    const Value result = math::apply(op, operands);
+    const Value result = formula(op, operands);
     if (result.type() == bool_ || (ir::is_integer(type) && !can_overflow(op))) return result;
     return math::narrow(result, type);
 }
@@ -86,10 +87,10 @@ Value lower_statement(const ir::Kernel& kernel, const Statement& statement, cons
         case Op::where: return select(operands[0], operands[1], operands[2]);
         default: break;
     }
-    if (from != float32 && from != float16) return compute(statement.op, from, operands);
-    for (Value& operand : operands) operand = math::widen(operand, from);
-    const Value result = compute_as_written(kernel, statement, operands);
-    return result.type() == bool_ ? result : math::narrow(result, from);
+    if (from != float32 && from != float16) return compute(statement.op, from, operands, math::apply);
+    return compute(statement.op, from, operands, [&](Op /*op*/, const Values& widened) {
+        return compute_as_written(kernel, statement, widened);
+    });
 }
 
 }  // namespace
@@ -120,7 +121,7 @@ int add_combiner(Module& module, Op combine, DType type, const MathTarget& targe
     // Narrow types share a register type, so the name has to tell them apart.
     const std::string prefix = type == transfer_type(type) ? "combine_" : "combine_" + to_string(type) + '_';
     const Helper combiner(prefix + std::string(ir::info(combine).name), [=](Value a, Value b) {
-        return compute(combine, type, {a, b});
+        return compute(combine, type, {a, b}, math::apply);
     });
     return Builder(module, target).define(combiner, {transfer_type(type), transfer_type(type)});
 }

@@ -22,6 +22,8 @@ struct Custom {
     using HostFunction = std::function<void(std::int64_t, std::span<const std::span<std::byte>>)>;
 
     int arrays() const { return outputs + inputs; }
+    /// A kernel's buffers start with its inputs, and its parameters with its outputs.
+    int buffer_of(int parameter) const { return (parameter + inputs) % arrays(); }
 
     std::string name;
     std::vector<Parameter> parameters;  ///< The outputs, the inputs, then the scalars.

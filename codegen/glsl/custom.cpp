@@ -29,11 +29,6 @@ std::string_view unindented(std::string_view line) {
     return line.substr(std::min(line.find_first_not_of(" \t"), line.size()));
 }
 
-UniformType parameter_uniform(DType type) {
-    if (ir::is_float(type)) return type == float32 ? UniformType::float1 : UniformType::double1;
-    return type == int32 ? UniformType::int1 : UniformType::uint1;
-}
-
 /// Follows each message of a log with the line that it is about. Drivers start a message with `0:12(5): `,
 /// `0(12) : ` or `ERROR: 0:12: `.
 std::string quote_lines(const std::string& log, const Names& lines, int declarations) {
@@ -58,7 +53,7 @@ std::string quote_lines(const std::string& log, const Names& lines, int declarat
 void declare_parameters(const ir::Custom& custom, Code& code, Shader& shader) {
     const auto uniform = [&](const std::string& name, DType type, auto value) {
         code.line("uniform {} {};", type_name(type), name);
-        shader.uniforms.push_back({name, parameter_uniform(type), value});
+        shader.uniforms.push_back({name, uniform_type(type), value});
     };
     for (int k = 0; k < std::ssize(custom.parameters); ++k) {
         const auto& [name, type] = custom.parameters[k];
@@ -66,7 +61,7 @@ void declare_parameters(const ir::Custom& custom, Code& code, Shader& shader) {
             uniform(name, type, [=](const Arguments& given) { return given.scalars[scalar]; });
             continue;
         }
-        const int buffer = (k + custom.inputs) % custom.arrays();
+        const int buffer = custom.buffer_of(k);
         code.line("layout(std430, binding = {0}) {1}buffer vgpu_buffer{0} {{ {2} {3}[]; }};", buffer,
                   k < custom.outputs ? "" : "readonly ", type_name(type), name);
         uniform(name + "_size", int32,

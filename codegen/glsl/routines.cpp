@@ -9,6 +9,7 @@
 #include "codegen/glsl/library.hpp"
 #include "codegen/glsl/scalars.hpp"
 #include "codegen/lower.hpp"
+#include "codegen/spelling.hpp"
 #include "ir/errors.hpp"
 
 namespace vgpu::codegen::glsl {
@@ -28,22 +29,12 @@ bool survives_in_15_digits(double value) {
 }
 
 std::string_view symbol_of(Prim prim, DType type) {
-    const bool logical = type == bool_;
+    if (type != bool_) return infix_symbol(prim);
     switch (prim) {
-        case Prim::add: return "+";
-        case Prim::subtract: return "-";
-        case Prim::multiply: return "*";
-        case Prim::divide: return "/";
-        case Prim::less: return "<";
-        case Prim::less_equal: return "<=";
-        case Prim::equal: return "==";
-        case Prim::not_equal: return "!=";
-        case Prim::bit_and: return logical ? "&&" : "&";
-        case Prim::bit_or: return logical ? "||" : "|";
-        case Prim::bit_xor: return logical ? "!=" : "^";
-        case Prim::shift_left: return "<<";
-        case Prim::shift_right: return ">>";
-        default: return "";
+        case Prim::bit_and: return "&&";
+        case Prim::bit_or: return "||";
+        case Prim::bit_xor: return "!=";
+        default: return infix_symbol(prim);
     }
 }
 
@@ -91,8 +82,6 @@ public:
 
 private:
     using Readers = std::vector<const Instruction*>;  ///< Null stands for the routine's caller.
-
-    static constexpr std::size_t longest_folded = 48;
 
     std::string print(Code& code, const Instruction& instruction, const Readers& readers) {
         const Prim prim = instruction.prim;

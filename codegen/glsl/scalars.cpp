@@ -12,17 +12,6 @@ ir::Bits extended(ir::Bits bits, DType type) {
                                : bits;
 }
 
-UniformType uniform_type(DType type) {
-    switch (transfer_type(type)) {
-        case bool_:
-        case int32: return UniformType::int1;
-        case uint32: return UniformType::uint1;
-        case float32: return UniformType::float1;
-        case float64: return UniformType::double1;
-        default: return UniformType::uint2;
-    }
-}
-
 bool is_series(const ir::Kernel& kernel, const ir::Statement& scalar) {
     return scalar.op == ir::Op::scalar && kernel.series > 0 && scalar.ref >= kernel.first_series;
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "codegen/expression.hpp"
+#include "codegen/spelling.hpp"
 
 namespace vgpu::codegen::glsl {
 namespace {
@@ -11,9 +12,7 @@ namespace {
 /// Only normal numbers and zero are safe to write in digits.
 template <class Float>
 std::string digits_of(Float value) {
-    if (!std::isnormal(value) && (value != 0 || std::signbit(value))) return "";
-    const std::string digits = fmt::format("{}", value);
-    return digits.find_first_of(".e") == std::string::npos ? digits + ".0" : digits;
+    return std::isnormal(value) || (value == 0 && !std::signbit(value)) ? float_digits(value) : "";
 }
 
 std::string word(ir::Bits bits) {
@@ -31,6 +30,17 @@ std::string type_name(DType type) {
         case float32: return "float";
         case float64: return "double";
         default: return "uvec2";
+    }
+}
+
+UniformType uniform_type(DType type) {
+    switch (transfer_type(type)) {
+        case bool_:
+        case int32: return UniformType::int1;
+        case uint32: return UniformType::uint1;
+        case float32: return UniformType::float1;
+        case float64: return UniformType::double1;
+        default: return UniformType::uint2;
     }
 }
 

@@ -19,6 +19,7 @@ inline std::string list(const Names& names) { return fmt::format("{}", fmt::join
 /// The GLSL type that holds an element in a register, or four of them if there is such a type.
 std::string type_name(DType type);
 std::string vector_name(DType type);
+UniformType uniform_type(DType type);
 /// 64-bit integers are pairs of words, the low one first.
 constexpr bool is_pair(DType type) { return type == int64 || type == uint64; }
 std::string literal(DType type, ir::Bits bits);
