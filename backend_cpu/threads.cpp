@@ -2,12 +2,11 @@
 
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
-#include <pthread.h>
 
 #include <algorithm>
-#include <atomic>
 
 #include "ir/types.hpp"
+#include "runtime/forks.hpp"
 
 namespace vgpu::cpu {
 namespace {
@@ -16,16 +15,18 @@ namespace {
 constexpr std::int64_t task_cost = std::int64_t{1} << 20;
 constexpr std::size_t scratch_bytes = std::size_t{4} << 20;
 
-std::atomic<bool> forked = false;
-
 int thread_count(int limit) {
+    if (is_forked_child()) return 1;
     const int all = tbb::this_task_arena::max_concurrency();
     return limit > 0 ? std::min(limit, all) : all;
 }
 
 }  // namespace
 
-bool is_forked_child() { return forked.load(std::memory_order_relaxed); }
+bool is_forked_child() {
+    static const std::uint32_t at_first = runtime::fork_count();
+    return runtime::fork_count() != at_first;
+}
 
 struct Threads::State {
     explicit State(int threads) : count(threads), arena(threads), areas(threads * scratch_bytes) {}
@@ -40,9 +41,7 @@ struct Threads::State {
     HostMemory areas;
 };
 
-Threads::Threads(int limit) : state_(std::make_unique<State>(thread_count(limit))) {
-    [[maybe_unused]] static const int watching = pthread_atfork(nullptr, nullptr, [] { forked = true; });
-}
+Threads::Threads(int limit) : state_(std::make_unique<State>(thread_count(limit))) {}
 
 Threads::~Threads() {
     // In a child, the arena's locks may belong to threads that no longer exist.

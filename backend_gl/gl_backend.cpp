@@ -278,7 +278,6 @@ Adoption adopt_current_context(Loader loader) {
 
 std::vector<Adapter> adapters() {
     require_living_drivers();
-    watch_process();
     return std::async(std::launch::async, probe_adapters).get();
 }
 

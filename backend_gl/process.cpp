@@ -1,6 +1,5 @@
 #include "backend_gl/process.hpp"
 
-#include <pthread.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -11,11 +10,11 @@
 #include <vector>
 
 #include "ir/errors.hpp"
+#include "runtime/forks.hpp"
 
 namespace vgpu::gl {
 namespace {
 
-std::atomic<bool> forked = false;
 std::atomic<bool> exiting = false;
 
 struct ExitActions {
@@ -29,7 +28,7 @@ ExitActions& exit_actions() {
 }
 
 void begin_exit() {
-    if (forked || exiting.exchange(true)) return;
+    if (in_forked_child() || exiting.exchange(true)) return;
     const std::scoped_lock lock(exit_actions().mutex);
     for (const auto& entry : exit_actions().list) {
         if (const auto action = entry.lock()) (*action)();
@@ -38,7 +37,7 @@ void begin_exit() {
 
 /// A forked child would hang in the exit code of NVIDIA's driver, which waits for threads that are gone.
 void leave_if_forked(int status, void* /*unused*/) {
-    if (!forked) return;
+    if (!in_forked_child()) return;
     std::cout.flush();
     std::clog.flush();
     std::fflush(nullptr);
@@ -59,7 +58,10 @@ struct MainThreadWatch {
 
 }  // namespace
 
-bool in_forked_child() { return forked.load(std::memory_order_relaxed); }
+bool in_forked_child() {
+    static const std::uint32_t at_first = runtime::fork_count();
+    return runtime::fork_count() != at_first;
+}
 
 bool drivers_are_alive() { return !in_forked_child() && !exiting.load(std::memory_order_relaxed); }
 
@@ -74,10 +76,6 @@ void require_living_drivers() {
             "a GPU cannot be used while the program exits, because its driver is shutting down: read the "
             "results before main returns");
     }
-}
-
-void watch_process() {
-    [[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr, [] { forked = true; });
 }
 
 std::shared_ptr<void> before_exit(std::function<void()> action) {

@@ -8,15 +8,12 @@ namespace vgpu::gl {
 // Drivers hang in a forked child, and take themselves apart during exit in an order that nobody controls.
 // This file knows when that is.
 
-/// Whether this process is a fork of one that had called `watch_process`. It has none of that one's threads.
+/// Whether this process is a fork of one that had asked this. It has none of that one's threads.
 bool in_forked_child();
 
 bool drivers_are_alive();
-/// Throws an `Error` that says why, if no driver may be called any more.
+/// Throws an `Error` that says why, if no driver may be called any more. Call it before one is loaded.
 void require_living_drivers();
-
-/// Starts to watch for forks and for exit. Call it before a driver is loaded.
-void watch_process();
 
 /// Has `action` run as soon as the process starts to exit, unless the result has been dropped by then.
 /// Call it after the driver is loaded.

@@ -38,7 +38,6 @@ void execute_or_fail(Engine& engine, const Command& command) {
 
 std::shared_ptr<Worker> Worker::start(const Request& request) {
     require_living_drivers();
-    watch_process();
     // A forked child has a copy of the worker but not its thread, so it could wait for ever in the
     // destructor.
     std::shared_ptr<Worker> worker(new Worker(request), [](Worker* old) {
@@ -52,7 +51,6 @@ std::shared_ptr<Worker> Worker::start(const Request& request) {
 
 std::shared_ptr<Worker> Worker::adopt(Loader loader) {
     require_living_drivers();
-    watch_process();
     return {new Worker(loader), [](Worker* old) { delete old; }};
 }
 

@@ -1,27 +1,20 @@
 #include "runtime/mutex.hpp"
 
-#include <pthread.h>
-
 #include "ir/errors.hpp"
+#include "runtime/forks.hpp"
 
 namespace vgpu::runtime {
 namespace {
 
 constexpr std::uint64_t one_generation = std::uint64_t{1} << 32;
 
-/// The forks behind this process, in the upper half. It changes only while the process has one thread.
-std::uint64_t generation = 0;
+std::uint64_t generation() { return fork_count() * one_generation; }
 
 std::uint64_t count_of(std::uint64_t users) { return users % one_generation; }
 
-bool are_gone(std::uint64_t users) { return count_of(users) != 0 && users - count_of(users) != generation; }
+bool are_gone(std::uint64_t users) { return count_of(users) != 0 && users - count_of(users) != generation(); }
 
 }  // namespace
-
-Mutex::Mutex() {
-    [[maybe_unused]] static const int watching =
-        pthread_atfork(nullptr, nullptr, [] { generation += one_generation; });
-}
 
 void Mutex::lock() {
     std::uint64_t users = users_.load(std::memory_order_relaxed);
@@ -31,7 +24,7 @@ void Mutex::lock() {
                 "this process was forked while another thread was using the device, which left its work half "
                 "done: fork while no other thread uses arrays");
         }
-    } while (!users_.compare_exchange_weak(users, generation + count_of(users) + 1));
+    } while (!users_.compare_exchange_weak(users, generation() + count_of(users) + 1));
     mutex_.lock();
 }
 

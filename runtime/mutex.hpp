@@ -11,8 +11,6 @@ namespace vgpu::runtime {
 /// long as an evaluation takes.
 class Mutex {
 public:
-    Mutex();
-
     void lock();
     void unlock();
     /// Whether `lock` would throw.
