@@ -26,7 +26,7 @@ public:
     /// With `past_cache`, which `finish_stores` must follow, they may go straight to memory.
     void store(const Block& block, bool past_cache);
 
-    /// For a phase: the stream behind each `state`, by its buffer.
+    /// For a phase: the stream behind each `term`, by its buffer.
     void use_terms(std::span<const std::byte* const> terms) { terms_ = terms; }
 
 private:

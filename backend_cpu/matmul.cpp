@@ -1,6 +1,7 @@
 #include <cblas.h>
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <vector>
 
@@ -51,6 +52,9 @@ struct View {
     std::int64_t row_stride;
     std::int64_t column_stride;
 
+    T at(std::int64_t row, std::int64_t column) const {
+        return data[row * row_stride + column * column_stride];
+    }
     View transposed() const { return {data, columns, rows, column_stride, row_stride}; }
 
     /// Whether its rows are dense and do not overlap.
@@ -74,9 +78,7 @@ struct Factor {
         }
         packed.clear();
         for (int row = 0; row < view.rows; ++row) {
-            for (int column = 0; column < view.columns; ++column) {
-                packed.push_back(view.data[row * view.row_stride + column * view.column_stride]);
-            }
+            for (int column = 0; column < view.columns; ++column) packed.push_back(view.at(row, column));
         }
         stored = {packed.data(), view.rows, view.columns, view.columns, 1};
     }
@@ -90,6 +92,8 @@ template <class T>
 class Multiplier {
 public:
     void multiply(const View<T>& a, const View<T>& b, T* result, int result_stride) {
+        if (std::max({a.rows, a.columns, b.columns}) <= longest_tiny_side)
+            return multiply_tiny(a, b, result, result_stride);
         if (b.columns == 1) return multiply_vector(a, b, result, result_stride);
         if (a.rows == 1) return multiply_vector(b.transposed(), a.transposed(), result, 1);
         const Factor<T> left(a, packed_left_);
@@ -100,6 +104,30 @@ public:
     }
 
 private:
+    /// Up to this size, a call of BLAS costs more than the arithmetic.
+    static constexpr int longest_tiny_side = 12;
+
+    static void multiply_tiny(const View<T>& a, const View<T>& b, T* result, int result_stride) {
+        constexpr int width = 4;
+        for (int first = 0; first < b.columns; first += width) {
+            const int count = std::min(width, b.columns - first);
+            std::array<std::array<T, width>, longest_tiny_side> strip;
+            for (int k = 0; k < a.columns; ++k) {
+                for (int lane = 0; lane < width; ++lane)
+                    strip[k][lane] = b.at(k, first + std::min(lane, count - 1));
+            }
+            for (std::int64_t row = 0; row < a.rows; ++row) {
+                std::array<T, width> sums{};
+                for (int k = 0; k < a.columns; ++k) {
+                    for (int lane = 0; lane < width; ++lane) sums[lane] += a.at(row, k) * strip[k][lane];
+                }
+                for (int lane = 0; lane < width; ++lane) {
+                    if (lane < count) result[row * result_stride + first + lane] = sums[lane];
+                }
+            }
+        }
+    }
+
     void multiply_vector(const View<T>& a, const View<T>& column, T* result, int result_stride) {
         const Factor<T> matrix(a, packed_left_);
         const Factor<T> vector(column, packed_right_);

@@ -13,7 +13,7 @@ namespace vgpu::codegen {
 
 /// The statement behind each stream of a block function. A stream's elements have that statement's type.
 struct Streams {
-    std::vector<int> inputs;   ///< Every load, iota, inside and state, in order.
+    std::vector<int> inputs;   ///< Every load, iota, inside and term, in order.
     std::vector<int> outputs;  ///< The value of each store, and then a scatter's position.
 };
 

@@ -57,17 +57,18 @@ bool rereads(const Step& step) {
 }
 
 /// Takes four lanes if they suit. A vector that runs on into the next row must load each lane of an access
-/// that is not dense on its own, which is too much for a wide stencil.
+/// that is not dense on its own, which is too much for a wide stencil, or else be computed for both rows.
 void choose_lanes(Step& step, bool may_be_ragged) {
     Kernel& kernel = step.kernel;
     const bool ragged = kernel.rank > 1 && step.launch.extents.back() % 4 != 0;
+    if (!suits_vectors(step) || (ragged && !may_be_ragged)) return;
     const PerAxis dense = dense_strides(Shape(step.launch.extents));
-    const auto by_lane = [&](const Affine& address) {
+    const auto by_lane = std::ranges::count_if(step.launch.addresses, [&](const Affine& address) {
         return address.strides != dense && address.strides != PerAxis{};
-    };
-    if (!suits_vectors(step) ||
-        (ragged && (!may_be_ragged || std::ranges::count_if(step.launch.addresses, by_lane) > 12)))
-        return;
+    });
+    kernel.row_by_row = ragged && by_lane > 2 && kernel.kind == KernelKind::map && kernel.tiled_axis < 0 &&
+                        step.launch.extents.back() > 256;
+    if (ragged && !kernel.row_by_row && by_lane > 12) return;
     kernel.lanes = 4;
     kernel.ragged = ragged;
 }
@@ -125,7 +126,6 @@ void share_out_scan(Step& step, std::int64_t group) {
     Kernel& kernel = step.kernel;
     Launch& launch = step.launch;
     const int last = kernel.rank - 1;
-    kernel.across = launch.addresses[kernel.stores.front().access].strides[last] != 1;
     if (kernel.across) {
         launch.run = launch.extents[last];
         launch.groups = ceil_div(count_of(launch, 0, last), group);
@@ -136,21 +136,11 @@ void share_out_scan(Step& step, std::int64_t group) {
     launch.run = ceil_div(pieces, kernel.batch);
 }
 
-/// Whether neighbouring outputs combine windows that overlap, as in a convolution.
-bool slides(const Step& step) {
-    const int last_outer = step.kernel.rank - step.kernel.inner_rank - 1;
-    return last_outer >= 0 && step.launch.extents[last_outer] >= 32 &&
-           std::ranges::any_of(step.launch.addresses, [&](const Affine& address) {
-               return address.strides[last_outer] == 1 && address.strides[step.kernel.rank - 1] == 1;
-           });
-}
-
 void share_out_reduction(Step& step, std::int64_t group) {
     Kernel& kernel = step.kernel;
     Launch& launch = step.launch;
     const int outer_rank = kernel.rank - kernel.inner_rank;
     const std::int64_t outputs = count_of(launch, 0, outer_rank);
-    kernel.across |= slides(step);
     choose_lanes(step, outer_rank == 0);
     const std::int64_t length = count_of(launch, outer_rank, kernel.rank);
     if (suits_vectors(step) && length > 2) kernel.batch = 4 / kernel.lanes;

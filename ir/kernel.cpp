@@ -77,12 +77,14 @@ void drop_dead_statements(Kernel& kernel) {
 
 Hash hash_of(const Kernel& kernel) {
     Words words;
-    words.put(kernel.kind, kernel.rank, kernel.inner_rank, kernel.across, kernel.lanes, kernel.ragged);
+    words.put(kernel.kind, kernel.rank, kernel.inner_rank, kernel.across, kernel.lanes, kernel.ragged,
+              kernel.row_by_row);
     words.put(kernel.input_count, kernel.first_series, kernel.series, kernel.buffers.size(),
               kernel.accesses.size());
     for (const DType type : kernel.buffers) words.put(type);
     for (const Access& access : kernel.accesses)
-        words.put(access.buffer, access.walk, access.aligned, access.clamped, access.first_tap, access.lead);
+        words.put(access.buffer, access.walk, access.aligned, access.clamped, access.first_tap, access.lead,
+                  access.drifts);
     words.put(kernel.tiled_axis, kernel.blocks, kernel.narrow, kernel.batch, kernel.gives_order);
     words.put_code(kernel);
     for (const Kernel& phase : kernel.phases) words.put_code(phase);

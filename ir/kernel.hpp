@@ -64,6 +64,7 @@ struct Access {
     /// This one starts `lead` elements into the vector in which that one starts.
     int first_tap = -1;
     int lead = 0;
+    bool drifts = false;  ///< That changes from row to row, so `lead` counts from the first tap itself.
 };
 
 /// One value of a kernel's body. Beside the elementwise ops there are:
@@ -108,7 +109,9 @@ struct Kernel {
     bool narrow = false;  ///< For matmul: a tile has more rows and fewer columns.
     int lanes = 1;        ///< The points along the last axis that a GPU invocation takes at once.
     bool ragged = false;  ///< Those points may run on into the next row.
-    int batch = 1;        ///< How often it takes that many points in one turn, so that their loads overlap.
+    /// A ragged map takes its points once for each row that they are in, as if that row had them all.
+    bool row_by_row = false;
+    int batch = 1;  ///< How often it takes that many points in one turn, so that their loads overlap.
     bool gives_order = false;    ///< For sort and merge: the last buffer has the int32 positions of the keys.
     std::vector<DType> buffers;  ///< The inputs, then the outputs.
     std::vector<std::string_view> names;  ///< Of the first buffers, as in `Value`. No hash covers them.
@@ -130,6 +133,9 @@ struct Kernel {
 
 /// The parts of a kernel that have a body: itself, its phases, or its stencil's stages.
 std::vector<const Kernel*> bodies_of(const Kernel& kernel);
+
+/// Whether each lane has coordinates of its own.
+inline bool lanes_part_ways(const Kernel& kernel) { return kernel.ragged && !kernel.row_by_row; }
 
 /// Whether an access takes four neighbouring elements as one vector.
 bool is_vector_access(const Kernel& kernel, const Access& access);

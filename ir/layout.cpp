@@ -77,6 +77,15 @@ bool reduces_across(const Launch& launch, unsigned inner_axes) {
     return false;
 }
 
+/// Whether neighbouring outputs combine windows that overlap, as in a convolution.
+bool slides(const Step& step) {
+    const int last_outer = step.kernel.rank - step.kernel.inner_rank - 1;
+    return last_outer >= 0 && step.launch.extents[last_outer] >= 32 &&
+           std::ranges::any_of(step.launch.addresses, [&](const Affine& address) {
+               return address.strides[last_outer] == 1 && address.strides[step.kernel.rank - 1] == 1;
+           });
+}
+
 void arrange_axes(Step& step, unsigned inner_axes) {
     Kernel& kernel = step.kernel;
     Axes axes(step.launch);
@@ -93,6 +102,9 @@ void arrange_axes(Step& step, unsigned inner_axes) {
     }
     kernel.rank = axes.rank();
     step.launch = axes.take();
+    if (kernel.kind == KernelKind::reduce) kernel.across |= slides(step);
+    if (kernel.kind == KernelKind::scan)
+        kernel.across = step.launch.addresses[kernel.stores.front().access].strides[kernel.rank - 1] != 1;
 }
 
 Walk walk_of(const Affine& address, const Step& step) {
@@ -105,28 +117,27 @@ Walk walk_of(const Affine& address, const Step& step) {
     }
     if (dense || fixed) return dense ? Walk::dense : Walk::fixed;
     const std::int64_t last = address.strides[rank - 1];
-    if (step.kernel.ragged || (last != 0 && last != 1)) return Walk::strided;
+    if (lanes_part_ways(step.kernel) || (last != 0 && last != 1)) return Walk::strided;
     return last == 1 ? Walk::row : Walk::repeated;
 }
 
 bool starts_vectors(const Affine& address, Walk walk, const Kernel& kernel) {
-    if (walk != Walk::dense && walk != Walk::row) return false;
+    if (walk != Walk::dense && (walk != Walk::row || kernel.ragged)) return false;
     const auto whole = [&](std::int64_t number) { return number % kernel.lanes == 0; };
     return whole(address.offset) &&
            (walk == Walk::dense ||
             std::all_of(address.strides.begin(), address.strides.begin() + kernel.rank - 1, whole));
 }
 
-/// Where a buffer is read at several addresses, the kernel is told how they lie in its vectors. Other loads
-/// find that out as they run, so that a window which moves needs no new kernel.
+/// Where a buffer is read at several addresses, the kernel is told how they lie in its vectors, if that is
+/// the same in each row. Other loads find that out as they run, so that a window which moves needs no new
+/// kernel.
 void link_taps(Step& step) {
     std::vector<Access>& accesses = step.kernel.accesses;
     const std::vector<Affine>& addresses = step.launch.addresses;
     for (int k = 0; k < std::ssize(accesses); ++k) {
         Access& access = accesses[k];
-        if (!is_vector_access(step.kernel, access) ||
-            !starts_vectors({0, addresses[k].strides}, access.walk, step.kernel))
-            continue;
+        if (!is_vector_access(step.kernel, access)) continue;
         std::map<std::int64_t, int> taps;  // By offset.
         for (int other = 0; other < std::ssize(accesses); ++other) {
             if (accesses[other].buffer == access.buffer && addresses[other].strides == addresses[k].strides)
@@ -136,7 +147,9 @@ void link_taps(Step& step) {
         std::int64_t first = addresses[k].offset;
         while (taps.contains(first - 1)) --first;
         access.first_tap = taps[first];
-        access.lead = static_cast<int>(addresses[k].offset - (first & ~std::int64_t{3}));
+        access.drifts = !starts_vectors({0, addresses[k].strides}, access.walk, step.kernel);
+        access.lead =
+            static_cast<int>(addresses[k].offset - (access.drifts ? first : first & ~std::int64_t{3}));
     }
 }
 

@@ -78,7 +78,7 @@ std::string load(Source& source, int buffer, const std::string& address) {
         code.open("{} {}(int at)", type_name(type), name);
         if (ir::bytes_of(type) == 4) {
             code.line("{} vector = {}[at >> 2];", vector_name(type), data);
-            code.line("return {}(vector, vector, at & 3).x;", define_shifter(source, type));
+            code.line("return {}.x;", shifted(source, type, "vector", "vector", "at"));
         } else {
             const Packing packing(type);
             const std::string word = fmt::format("{}[{}]", data, packing.word());
@@ -104,10 +104,15 @@ std::string load_vector(Source& source, const ir::Access& access, const std::str
         code.open("{} {}(int at)", vector_name(type), name);
         code.line("{} low = {};", vector_name(type), load_whole_vector(source, access.buffer, "at"));
         code.line("{} high = {};", vector_name(type), load_whole_vector(source, access.buffer, "at + 3"));
-        code.line("return {}(low, high, at & 3);", define_shifter(source, type));
+        code.line("return {};", shifted(source, type, "low", "high", "at"));
         code.close();
     });
     return fmt::format("{}({})", name, address);
+}
+
+std::string shifted(Source& source, DType type, const std::string& low, const std::string& high,
+                    const std::string& address) {
+    return fmt::format("{}({}, {}, {})", define_shifter(source, type), low, high, address);
 }
 
 std::string load_whole_vector(Source& source, int buffer, const std::string& address) {

@@ -17,6 +17,9 @@ std::string load(Source& source, int buffer, const std::string& address);
 std::string load_vector(Source& source, const ir::Access& access, const std::string& address);
 /// The aligned vector in which an element lies, or any if there is no such element.
 std::string load_whole_vector(Source& source, int buffer, const std::string& address);
+/// The four elements from an address on, given the vector that it is in and the next.
+std::string shifted(Source& source, DType type, const std::string& low, const std::string& high,
+                    const std::string& address);
 
 // Statements.
 std::string store(Source& source, int buffer, const std::string& address, const std::string& value);

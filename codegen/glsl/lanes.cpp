@@ -26,7 +26,7 @@ bool Lanes::needs_coordinates() const {
 Point Lanes::point(int lane) const {
     const std::string offset = lane == 0 ? "" : fmt::format(" + {}", lane);
     Point point{"i" + offset, coordinate_names(kernel_.rank)};
-    if (kernel_.ragged) {
+    if (lanes_part_ways(kernel_)) {
         for (std::string& coordinate : point.coordinates) coordinate = lane_of(coordinate, lane);
     } else {
         point.coordinates.back() += offset;
@@ -83,14 +83,21 @@ void Lanes::load_fixed_leaves() {
 std::string Lanes::vector_value(const ir::Statement& leaf, std::set<std::string>& loaded) {
     const ir::Access& access = kernel_.accesses[leaf.ref];
     if (access.first_tap < 0) return load_vector(source_, access, address_at(source_, leaf.ref, point(0)));
-    const auto shared_vector = [&](int number) {
-        std::string name = fmt::format("taps{}_{}", access.first_tap, number);
-        const std::string address = address_at(source_, access.first_tap, point(0)) +
-                                    (number == 0 ? "" : fmt::format(" + {}", 4 * number));
-        if (loaded.insert(name).second)
-            source_.main.line("{} {} = {};", vector_name(leaf.type), name,
-                              load_whole_vector(source_, access.buffer, address));
+    const std::string start = address_at(source_, access.first_tap, point(0));
+    const auto declared = [&](std::string_view stem, int number, const std::string& value) {
+        std::string name = fmt::format("{}{}_{}", stem, access.first_tap, number);
+        if (loaded.insert(name).second) source_.main.line("{} {} = {};", vector_name(leaf.type), name, value);
         return name;
+    };
+    const auto whole_vector = [&](int number) {
+        const std::string address = number == 0 ? start : fmt::format("{} + {}", start, 4 * number);
+        return declared("taps", number, load_whole_vector(source_, access.buffer, address));
+    };
+    const auto shared_vector = [&](int number) {
+        std::string vector = whole_vector(number);
+        if (!access.drifts) return vector;
+        return declared("window", number,
+                        shifted(source_, leaf.type, vector, whole_vector(number + 1), start));
     };
     std::string low = shared_vector(access.lead / 4);
     const int shift = access.lead % 4;
@@ -108,7 +115,7 @@ std::string Lanes::all_lanes(const ir::Statement& leaf, std::set<std::string>& l
     if (leaf.op == ir::Op::term)
         return fmt::format("terms{}[{}]", leaf.ref, kernel_.batch > 1 ? "part" : "0");
     if (is_same_in_all_lanes(leaf)) return leaf_value(leaf, point(0));
-    if (leaf.op == ir::Op::inside && !kernel_.ragged) return box_tests(source_, leaf.ref, point(0));
+    if (leaf.op == ir::Op::inside && !lanes_part_ways(kernel_)) return box_tests(source_, leaf.ref, point(0));
     if (leaf.op == ir::Op::load && is_vector_access(kernel_, kernel_.accesses[leaf.ref]))
         return vector_value(leaf, loaded);
     Names values;
@@ -150,9 +157,9 @@ void Lanes::load_leaves() {
 
 void Lanes::locate(const std::string& position, int first_axis) {
     if (!needs_coordinates()) return;
-    declare_coordinates(source_, kernel_.ragged ? "ivec4" : "int",
-                        kernel_.ragged ? position + " + ivec4(0, 1, 2, 3)" : position, first_axis,
-                        kernel_.rank);
+    const bool by_lane = lanes_part_ways(kernel_);
+    declare_coordinates(source_, by_lane ? "ivec4" : "int",
+                        by_lane ? position + " + ivec4(0, 1, 2, 3)" : position, first_axis, kernel_.rank);
 }
 
 void Lanes::compute(const Names& results) {

@@ -29,6 +29,26 @@ void compute_and_scatter(Source& source, Lanes& lanes) {
     main.line("{}", store(source, target.buffer, "at", "value"));
 }
 
+/// Runs the body for the row of lane 0, and again if a later lane starts another row.
+void compute_row_by_row(Source& source, Lanes& lanes, const Names& results) {
+    const ir::Kernel& kernel = source.kernel;
+    Code& main = source.main;
+    main.open("for (int lane = 0; lane < 4;)");
+    lanes.locate("i + lane", 0);
+    main.line("i{} -= lane;", kernel.rank - 1);
+    lanes.load_leaves();
+    Names parts;
+    for (const ir::Store& target : kernel.stores)
+        lanes.declare(kernel.buffers[target.buffer], parts.emplace_back(fmt::format("part{}", parts.size())));
+    lanes.compute(parts);
+    for (std::size_t k = 0; k < results.size(); ++k) {
+        for (int lane = 0; lane < kernel.lanes; ++lane)
+            main.line("if (lane <= {0}) {1}[{0}] = {2}[{0}];", lane, results[k], parts[k]);
+    }
+    main.line("lane = {} - i{};", source.extent(kernel.rank - 1), kernel.rank - 1);
+    main.close();
+}
+
 void compute_and_store(Source& source, Lanes& lanes) {
     const ir::Kernel& kernel = source.kernel;
     Names results;
@@ -38,7 +58,7 @@ void compute_and_store(Source& source, Lanes& lanes) {
         if (target.feeds < 0) lanes.declare(kernel.buffers[target.buffer], results.back());
     }
     if (kernel.kind == ir::KernelKind::repeat) open_step_loop(source);
-    lanes.compute(results);
+    kernel.row_by_row ? compute_row_by_row(source, lanes, results) : lanes.compute(results);
     if (kernel.kind == ir::KernelKind::repeat) source.main.close();
     for (std::size_t k = 0; k < results.size(); ++k)
         source.main.line("{}", lanes.store(kernel.stores[k], results[k]));
@@ -92,8 +112,10 @@ void print_map(Source& source) {
     Lanes lanes(source);
     lanes.load_fixed_leaves();
     (kernel.tiled_axis < 0 ? open_run : open_tile)(source);
-    lanes.locate("i", 0);
-    lanes.load_leaves();
+    if (!kernel.row_by_row) {
+        lanes.locate("i", 0);
+        lanes.load_leaves();
+    }
     (kernel.kind == ir::KernelKind::scatter ? compute_and_scatter : compute_and_store)(source, lanes);
     main.close();
 }

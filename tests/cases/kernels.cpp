@@ -230,6 +230,34 @@ TEST_CASE("neighbouring taps share their loads, and many taps become a sum") {
     }
 }
 
+TEST_CASE("a wide stencil is right at the ends of rows of any length") {
+    constexpr int height = 7;
+    const Array weights = stored_as(counting(15, 1), {3, 5});
+    for (const int width : {300, 301, 302, 303}) {
+        const Values x = small_numbers(std::int64_t{height} * width);
+        Values expected(x.size());
+        for (int k = 0; k < height * width; ++k) {
+            for (int tap = 0; tap < 15; ++tap) {
+                const int row = k / width + tap / 5 - 1;
+                const int column = k % width + tap % 5 - 2;
+                if (row >= 0 && row < height && column >= 0 && column < width)
+                    expected[k] += x[row * width + column] * (tap + 1);
+            }
+        }
+        const Array a = stored_as(x, {height, width});
+        const Array same = evaluated(vg::correlate2d(a, weights, vg::Convolve::same));
+        CHECK(difference(same, expected) == "");
+        const Array valid = vg::correlate2d(a, weights, vg::Convolve::valid);
+        CHECK(vg::array_equal(evaluated(valid), same(slice(1, -1), slice(2, -2))));
+        // These rows are whole vectors, or are not, while those of the source are the other way.
+        CHECK(vg::array_equal(evaluated(valid(slice(), slice(1, {}))), same(slice(1, -1), slice(3, -2))));
+        const Array down = vg::arange(height - 2)(slice(), vg::newaxis);
+        const Array offsets = evaluated(down + vg::arange(width - 4));
+        const Array is_above = evaluated(valid + down + vg::arange(width - 4) > 100);
+        CHECK(vg::array_equal(is_above, same(slice(1, -1), slice(2, -2)) + offsets > 100));
+    }
+}
+
 TEST_CASE("a sort is stable across tiles and rows") {
     const Values special{-0.0, not_a_number, 0.0, infinity, -not_a_number, -infinity};
     for (const auto type : {vg::float32, vg::int32, vg::int64}) {
