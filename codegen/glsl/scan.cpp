@@ -29,7 +29,8 @@ public:
         main_.open("for (int i{0} = 0; i{0} < {1}; ++i{0})", last_, source_.extent(last_));
         main_.line("{} before = value;", type_name(type_));
         compute("value");
-        store_after_those_before("value");
+        follow_those_before("value");
+        main_.line("{}", lanes_.store(target_, "value"));
         main_.close();
     }
 
@@ -66,11 +67,14 @@ public:
 
         main_.line("{} before = member == 0 ? carry : {}(carry, partial[max(local - 1, 0)]);", type,
                    combine_);
-        for (int part = 0; part < kernel_.batch; ++part) {
-            open_part(part);
+        if (kernel_.batch == 1) {
+            open_part(0);
             declare_position();
-            store_after_those_before(value_of(part));
+            follow_those_before("value");
+            main_.line("{}", lanes_.store(target_, "value"));
             main_.close();
+        } else {
+            store_batches();
         }
         main_.line("carry = {}(carry, partial[local - member + team - 1]);", combine_);
         main_.close();
@@ -106,10 +110,28 @@ private:
         lanes_.compute({value});
     }
 
-    void store_after_those_before(const std::string& value) {
+    void follow_those_before(const std::string& value) {
         for (int lane = 0; lane < kernel_.lanes; ++lane)
             main_.line("{0} = {1}(before, {0});", lanes_.lane_of(value, lane), combine_);
-        main_.line("{}", lanes_.store(target_, value));
+    }
+
+    /// The results change hands, so that neighbouring invocations store neighbouring ones.
+    void store_batches() {
+        source_.shared(type_name(type_), "finished", group_size_ * kernel_.batch,
+                       std::max(4, ir::bytes_of(type_)));
+        for (int part = 0; part < kernel_.batch; ++part) {
+            follow_those_before(value_of(part));
+            main_.line("finished[local * {} + {}] = {};", kernel_.batch, part, value_of(part));
+        }
+        source_.synchronize();
+        main_.open("for (int part = 0; part < {}; ++part)", kernel_.batch);
+        main_.line("int i{} = (turn * {} + part) * team + member;", last_, kernel_.batch);
+        main_.line("if (row >= outer_count || i{} >= {}) break;", last_, source_.extent(last_));
+        declare_position();
+        main_.line("{}",
+                   lanes_.store(target_, fmt::format("finished[(local - member) * {} + part * team + member]",
+                                                     kernel_.batch)));
+        main_.close();
     }
 
     Source& source_;

@@ -7,9 +7,9 @@ namespace vgpu::codegen::glsl {
 namespace {
 
 /// The invocations that search together for one end of a tile.
-constexpr int searchers = 16;
+constexpr int searchers = 64;
 
-/// A merge sort of a tile in shared memory, which holds each key's rank and the column that it came from.
+/// A merge sort of a tile in shared memory, which holds the ranks of its keys, and then their columns.
 /// An invocation makes a few consecutive results of a merge, and finds by bisection where they start.
 class SortPrinter {
 public:
@@ -38,16 +38,16 @@ public:
     }
 
     void print_tile_sort() {
-        fetch(fmt::format("tile * {} + slot", tile_.keys));
+        fetch(column_in_tile("slot"));
         source_.synchronize();
         sort_own_keys();
         main_.open("for (int width = 1; width < team; width *= 2)");
-        publish();
+        publish({"ranks", "columns"});
         main_.line("int first = (local & -(2 * width)) * {};", share_);
         main_.line("merge(first, first + width * {0}, first + 2 * width * {0}, local * {0} - first);",
                    share_);
         main_.close();
-        publish();
+        publish({"columns"});
         put();
     }
 
@@ -61,14 +61,26 @@ public:
         main_.line("int from_first = lows[1] - lows[0];");
         main_.line("int first_start = pair + lows[0];");
         main_.line("int gap = first_size + skipped - lows[0] - lows[1];");
-        fetch("first_start + slot + (slot < from_first ? 0 : gap)");
+        fetch(column_in_pair("slot"));
         source_.synchronize();
         main_.line("merge(0, from_first, {}, local * {});", tile_.keys, share_);
-        publish();
+        main_.line("for (int k = 0; k < {}; ++k) own_columns[k] = {};", share_,
+                   column_in_pair("own_columns[k]"));
+        publish({"columns"});
         put();
     }
 
 private:
+    bool is_first_pass() const { return kernel_.kind == ir::KernelKind::sort; }
+
+    /// Where a slot's key comes from.
+    std::string column_in_tile(std::string_view slot) const {
+        return fmt::format("min(tile * {} + {}, extent1 - 1)", tile_.keys, slot);
+    }
+    static std::string column_in_pair(std::string_view slot) {
+        return fmt::format("min(first_start + {0} + int({0} >= from_first) * gap, extent1 - 1)", slot);
+    }
+
     /// Unsigned ranks compare as the keys do.
     std::string rank_at(const std::string& column) {
         const std::string key = load(source_, 0, "row * extent1 + " + column);
@@ -101,14 +113,17 @@ private:
             code.close();
             code.line("int a = first + low;");
             code.line("int b = middle + skipped - low;");
-            code.open("for (int k = 0; k < {}; ++k)", share_);
             code.line("{} rank_a = ranks[min(a, end - 1)];", rank_);
             code.line("{} rank_b = ranks[min(b, end - 1)];", rank_);
+            code.open("for (int k = 0; k < {}; ++k)", share_);
             code.line("bool is_b_less = precedes(rank_b, rank_a);");
             code.line("bool takes_b = b < end && (a >= middle || is_b_less);");
-            code.line("own_ranks[k] = takes_b ? rank_b : rank_a;");
             code.line("int taken = takes_b ? b++ : a++;");
-            code.line("own_columns[k] = columns[taken];");
+            if (is_first_pass()) code.line("own_ranks[k] = takes_b ? rank_b : rank_a;");
+            code.line("own_columns[k] = {};", is_first_pass() ? "columns[taken]" : "taken");
+            code.line("{} next = ranks[min(taken + 1, end - 1)];", rank_);
+            code.line("rank_a = takes_b ? rank_a : next;");
+            code.line("rank_b = takes_b ? next : rank_b;");
             code.close();
             code.close();
         });
@@ -150,12 +165,10 @@ private:
     /// Slots past the end get the greatest rank. They are last, and stay last.
     void fetch(const std::string& column) {
         open_slots();
-        main_.line("own_columns[k] = min({}, extent1 - 1);", column);
-        main_.line("own_ranks[k] = {};", rank_at("own_columns[k]"));
+        main_.line("own_ranks[k] = {};", rank_at(column));
         main_.close();
         open_slots();
         main_.line("ranks[base + slot] = own_ranks[k] | -uint(slot >= size);");
-        main_.line("columns[base + slot] = own_columns[k];");
         main_.close();
     }
 
@@ -163,7 +176,7 @@ private:
     void sort_own_keys() {
         main_.open("for (int k = 0; k < {}; ++k)", share_);
         main_.line("own_ranks[k] = ranks[local * {} + k];", share_);
-        main_.line("own_columns[k] = columns[local * {} + k];", share_);
+        main_.line("own_columns[k] = {};", column_in_tile(fmt::format("member * {} + k", share_)));
         main_.close();
         source_.function("swap_if_needed", [&](Code& code) {
             code.open("void swap_if_needed(int k)");
@@ -183,12 +196,12 @@ private:
         main_.close();
     }
 
-    /// Puts each invocation's own keys in their place in the tile.
-    void publish() {
+    /// Puts each invocation's own part of some arrays in its place in the tile.
+    void publish(const Names& arrays) {
         source_.synchronize();
         main_.open("for (int k = 0; k < {}; ++k)", share_);
-        main_.line("ranks[local * {} + k] = own_ranks[k];", share_);
-        main_.line("columns[local * {} + k] = own_columns[k];", share_);
+        for (const std::string& array : arrays)
+            main_.line("{0}[local * {1} + k] = own_{0}[k];", array, share_);
         main_.close();
         source_.synchronize();
     }
