@@ -9,7 +9,6 @@ namespace {
 constexpr std::int64_t plenty_of_groups = 1024;
 /// Also the longest serial sum, which bounds the rounding error.
 constexpr std::int64_t longest_run = 64;
-constexpr std::int64_t most_shifts = 4;
 
 /// A dear body gains nothing from vector loads, and four copies of it compile slowly. With many loads, as in
 /// a wide stencil, the vectors take too many registers.

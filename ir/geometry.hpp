@@ -48,6 +48,8 @@ constexpr std::int64_t longest_scan(std::int64_t lines, bool across) {
     return lines < 512 ? 2048 : 32768;
 }
 
+inline constexpr std::int64_t most_shifts = 4;
+
 std::int64_t longest_map_run(const Kernel& kernel);
 
 /// Chooses the lanes and the batch of a kernel whose axes are final, and the groups, run, team and chunks of

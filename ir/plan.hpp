@@ -49,7 +49,7 @@ struct Plan {
 /// Runs a plan again and again. Its first buffers hold the states before and after each pass.
 struct Loop {
     std::int64_t steps = 0;
-    std::int64_t steps_per_pass = 1;  ///< At most. The body's kernel gets the number in `Launch::steps`.
+    std::int64_t steps_per_pass = 1;  ///< As planned. The body's kernel gets the number in `Launch::steps`.
     Plan body;
     std::vector<int> handover;  ///< After a pass, buffer k becomes what buffer handover[k] was.
     std::vector<Series> series;

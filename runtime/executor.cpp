@@ -11,6 +11,12 @@ ir::Bits value_in_step(const ir::Series& series, std::int64_t step, std::span<co
     return series.sources.empty() ? static_cast<std::uint32_t>(step) : scalars[series.sources[step]];
 }
 
+std::int64_t steps_of_next_pass(const ir::Loop& loop, const Programs& programs, std::int64_t steps_left) {
+    const Tuner* tuner = loop.steps_per_pass > 1 ? programs.steps.front().tuner.get() : nullptr;
+    const std::optional<std::int64_t> tuned = tuner != nullptr ? tuner->next_stint() : std::nullopt;
+    return ir::ceil_div(steps_left, ir::ceil_div(steps_left, tuned.value_or(loop.steps_per_pass)));
+}
+
 }  // namespace
 
 std::shared_ptr<Buffer> Executor::upload(std::span<const std::byte> data) {
@@ -111,9 +117,10 @@ void Executor::run_loop(const ir::Step& step, const Programs& programs, Frame& f
     Frame inner;
     for (const int buffer : step.buffers) inner.push_back(frame[buffer]);
     Frame next(inner.size());
-    for (std::int64_t done = 0; done < loop.steps; done += loop.steps_per_pass) {
-        run_steps(loop.body, programs, inner,
-                  {scalars, loop.series, done, std::min(loop.steps_per_pass, loop.steps - done)});
+    for (std::int64_t done = 0; done < loop.steps;) {
+        const std::int64_t steps = steps_of_next_pass(loop, programs, loop.steps - done);
+        run_steps(loop.body, programs, inner, {scalars, loop.series, done, steps});
+        done += steps;
         for (std::size_t k = 0; k < inner.size(); ++k) next[k] = std::move(inner[loop.handover[k]]);
         inner.swap(next);
     }
@@ -125,15 +132,15 @@ void Executor::run_kernel(const ir::Step& step, const Programs& programs, const 
     memories_.clear();
     for (const int buffer : step.buffers) memories_.push_back(&frame[buffer]->allocation.memory());
     gather_scalars(step, moment);
-    const bool cut_short = moment.steps < step.launch.steps;
-    if (cut_short) {
+    const bool has_other_steps = moment.steps != step.launch.steps;
+    if (has_other_steps) {
         launch_ = step.launch;
         launch_.steps = moment.steps;
     }
-    const Dispatch dispatch{cut_short ? launch_ : step.launch, memories_, arguments_};
+    const Dispatch dispatch{has_other_steps ? launch_ : step.launch, memories_, arguments_};
     const bool timed = profiling();
     if (timed) profiler_.begin();
-    programs.tuner ? programs.tuner->dispatch(*backend_, *programs.kernel, dispatch)
+    programs.tuner ? programs.tuner->dispatch(*backend_, step.kernel, *programs.kernel, dispatch)
                    : backend_->dispatch(*programs.kernel, dispatch);
     if (timed) profiler_.end(step.kernel, dispatch.launch);
 }

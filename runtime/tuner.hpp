@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,11 +9,11 @@
 
 namespace vgpu::runtime {
 
-/// Finds the length of run at which a large map is fastest on this GPU, and remembers it in the disk cache.
+/// Finds the stint (ir/stints.hpp) at which a large kernel is fastest on this GPU, and remembers it in the
+/// disk cache.
 ///
-/// Once the kernel is hot, a few of the launches that the program makes anyway each get another length, and
-/// are timed. So tuning compiles nothing and repeats no work, and it cannot change a result: a map's points
-/// are independent.
+/// Once the kernel is hot, a few of the launches that the program makes anyway each get another stint, and
+/// are timed. So tuning compiles nothing and repeats no work.
 class Tuner {
 public:
     /// What one tuner serves: a kernel at sizes of one order of magnitude. None if it needs no tuning.
@@ -20,23 +21,28 @@ public:
 
     Tuner(const ir::Hash& subject, const ir::Step& step, const Backend& backend);
 
-    void dispatch(Backend& backend, Program& program, const Dispatch& planned);
+    /// Of the next launch, unless it is the planned one.
+    std::optional<std::int64_t> next_stint() const {
+        return is_trying() ? trials_[next_trial()].stint : best_;
+    }
+
+    void dispatch(Backend& backend, const ir::Kernel& kernel, Program& program, const Dispatch& planned);
 
 private:
     struct Trial {
-        std::int64_t run;
-        double seconds;
+        std::optional<std::int64_t> stint;
+        double seconds;  ///< Per point and step.
     };
 
-    void launch(Backend& backend, Program& program, const Dispatch& planned, std::int64_t run);
+    bool is_trying() const;
+    std::size_t next_trial() const;
     void settle();
 
     ir::Hash subject_;
     std::string device_;
-    std::int64_t points_per_turn_;
-    std::vector<Trial> trials_;  ///< The planned length first. Empty once settled.
+    std::vector<Trial> trials_;  ///< The planned stint first. Empty once settled.
     std::int64_t launches_ = 0;
-    std::int64_t best_run_ = 0;  ///< 0 for the planned one.
+    std::optional<std::int64_t> best_;
     ir::Launch launch_;
 };
 

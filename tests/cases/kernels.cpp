@@ -293,11 +293,25 @@ TEST_CASE("tuning changes no result" * doctest::skip(!on_gl())) {
         return;
     }
     constexpr int size = (1 << 22) + 5;
-    constexpr int steps = 60;  // More than it takes to get hot and try every length of run.
+    constexpr int steps = 60;  // More than it takes to get hot and try every stint.
     const Array ramp = evaluated(vg::arange(size));
     Array total = evaluated(vg::zeros({size}, vg::int32));
     const Meter meter;
     for (int step = 0; step < steps; ++step) total = evaluated(total + ramp);
     CHECK(meter.new_kernels() == 1);
     CHECK(vg::all(total == steps * ramp).item<bool>());
+
+    const Array start = evaluated(vg::reshape(ramp(slice(0, 1 << 22)), {-1, 2048}));
+    Array rows = start;
+    for (int step = 0; step < 41; ++step) rows = evaluated(rows - vg::min(rows, 1, vg::keepdims) + step);
+    CHECK(vg::array_equal(rows, start % 2048 + 40));
+
+    constexpr int moves = 1000;
+    const Array grid = evaluated(start(slice(0, 600), slice(0, 601)));
+    const auto move = [](const Array& step, const Array& u) {
+        return vg::roll(vg::roll(u, 1, 0), -1, 1) + step;
+    };
+    const Array moved = vg::iterate_indexed(moves, move, grid);
+    CHECK(vg::explain(moved).find("tiled in time") != std::string::npos);
+    CHECK(vg::array_equal(moved, vg::roll(vg::roll(grid, moves, 0), -moves, 1) + moves * (moves - 1) / 2));
 }
