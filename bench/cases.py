@@ -43,6 +43,7 @@ GPU = [
     Case("softmax, 65536 x 1024", "softmax", 65536, floats=2 * N, target=0.8, headline=True),
     Case("matmul, 4096²", "matmul", 4096, flops=2 * 4096**3, target=0.75, headline=True),
     Case("5 x 5 correlation, 8192²", "correlate", 8192, floats=2 * N),
+    Case("5 x 5 correlation, 8191²", "correlate", 8191, floats=2 * N),
     Case("cumsum, 2^26", "cumsum", N, floats=2 * N),
     Case("sort, 2^24", "sort", 2**24, headline=True),
     Case("heat, 8192², one step", "heat", 8192, 1, "eval", 2 * N, target=1.3, rival="torch.compile"),

@@ -23,7 +23,7 @@ public:
           tile_(type_, source.target.limits),
           share_(tile_.per_invocation) {
         source_.shared(rank_, "ranks", tile_.keys, ir::bytes_of(type_));
-        source_.shared("int", "columns", tile_.keys, ir::bytes_of(int32));
+        if (is_first_pass()) source_.shared("int", "columns", tile_.keys, ir::bytes_of(int32));
         source_.global(fmt::format("{} own_ranks[{}];", rank_, share_));
         source_.global(fmt::format("int own_columns[{}];", share_));
         define_precedes();
@@ -42,13 +42,13 @@ public:
         source_.synchronize();
         sort_own_keys();
         main_.open("for (int width = 1; width < team; width *= 2)");
-        publish({"ranks", "columns"});
+        publish();
         main_.line("int first = (local & -(2 * width)) * {};", share_);
         main_.line("merge(first, first + width * {0}, first + 2 * width * {0}, local * {0} - first);",
                    share_);
         main_.close();
-        publish({"columns"});
-        put();
+        publish();
+        put("columns[base + slot]");
     }
 
     void print_merge() {
@@ -64,10 +64,13 @@ public:
         fetch(column_in_pair("slot"));
         source_.synchronize();
         main_.line("merge(0, from_first, {}, local * {});", tile_.keys, share_);
-        main_.line("for (int k = 0; k < {}; ++k) own_columns[k] = {};", share_,
-                   column_in_pair("own_columns[k]"));
-        publish({"columns"});
-        put();
+        main_.line(
+            "// The columns take the place of the ranks, since less shared memory lets more groups run.");
+        main_.open("for (int k = 0; k < {}; ++k)", share_);
+        main_.line("own_ranks[k] = {}({});", rank_, column_in_pair("own_columns[k]"));
+        main_.close();
+        publish();
+        put("int(ranks[base + slot])");
     }
 
 private:
@@ -196,26 +199,25 @@ private:
         main_.close();
     }
 
-    /// Puts each invocation's own part of some arrays in its place in the tile.
-    void publish(const Names& arrays) {
+    /// Puts each invocation's own keys in their place in the tile.
+    void publish() {
         source_.synchronize();
         main_.open("for (int k = 0; k < {}; ++k)", share_);
-        for (const std::string& array : arrays)
-            main_.line("{0}[local * {1} + k] = own_{0}[k];", array, share_);
+        main_.line("ranks[local * {} + k] = own_ranks[k];", share_);
+        if (is_first_pass()) main_.line("columns[local * {} + k] = own_columns[k];", share_);
         main_.close();
         source_.synchronize();
     }
 
     /// Moves the keys, and their order if that is wanted.
-    void put() {
+    void put(const std::string& column) {
         const int outputs = static_cast<int>(kernel_.buffers.size()) - kernel_.input_count;
         for (int k = 0; k < outputs; ++k) {
             const std::string moved = k == 0 ? "keys" : "order";
             main_.line("{} {}[{}];", type_name(kernel_.buffers[kernel_.input_count + k]), moved, share_);
             open_slots();
             main_.line("{}[k] = {};", moved,
-                       k < kernel_.input_count ? load(source_, k, "row * extent1 + columns[base + slot]")
-                                               : "columns[base + slot]");
+                       k < kernel_.input_count ? load(source_, k, "row * extent1 + " + column) : column);
             main_.close();
             open_slots();
             main_.line("if (slot < size) {}",
