@@ -148,13 +148,13 @@ private:
                            ? fmt::format("{} * {} + {}", bracketed(x[0]), bracketed(x[1]), bracketed(x[2]))
                            : call_text("fma", x);
             case Prim::multiply_high: return from_library("upper_product", x);
-            case Prim::negate: return x[0].front() == '-' ? x[0].substr(1) : '-' + x[0];
+            case Prim::negate: return unfused(type, x[0].front() == '-' ? x[0].substr(1) : '-' + x[0]);
             case Prim::bit_not: return type == bool_ ? negation(x[0]) : '~' + x[0];
             case Prim::abs: return call_text("abs", x);
             case Prim::sqrt: return call_text("sqrt", x);
             case Prim::floor: return call_text("floor", x);
-            case Prim::min: return call_text("min", x);
-            case Prim::max: return call_text("max", x);
+            case Prim::min: return unfused(type, call_text("min", x));
+            case Prim::max: return unfused(type, call_text("max", x));
             case Prim::select: return selection(type, x[0], x[1], x[2]);
             case Prim::convert: return conversion(from, type, x[0]);
             case Prim::bitcast: return reinterpretation(from, type, x[0]);
@@ -216,6 +216,18 @@ private:
     std::string hidden(const std::string& x) {
         return source_.target.es ? fmt::format("uintBitsToFloat(floatBitsToUint({}) ^ {})", x, hidden_zero())
                                  : x;
+    }
+
+    /// NVIDIA's compiler would fuse max(max(a, -b), c) on integers into one instruction, and lose the minus.
+    std::string unfused(DType type, const std::string& x) {
+        if (ir::is_float(type)) return x;
+        const std::string name = "unfused_" + short_name(type);
+        source_.function(name, [&](Code& code) {
+            code.open("{0} {1}({0} x)", type_name(type), name);
+            code.line("return x ^ {}({});", type_name(type), hidden_zero());
+            code.close();
+        });
+        return call_text(name, {x});
     }
 
     /// NVIDIA's compiler would turn !(a < b) into a >= b, which differs for NaN.

@@ -124,6 +124,22 @@ TEST_CASE("integer division rounds down, and never traps") {
     }
 }
 
+TEST_CASE("nested integer extremes keep the signs of their operands") {
+    const Array a = stored({-9, 4, -7, 2, 8}, vg::int32);
+    const Array b = stored({3, -6, 1, -5, 0}, vg::int32);
+    const Array c = stored({0, 1, -2, 9, -3}, vg::int32);
+    const auto check = [](const Array& result, const Values& expected) {
+        CHECK(difference(evaluated(result), expected) == "");
+    };
+    check(vg::max(vg::abs(a)), {9});
+    check(vg::max(vg::abs(a - b)), {12});
+    check(vg::maximum(vg::abs(a), vg::abs(b)), {9, 6, 7, 5, 8});
+    check(vg::minimum(vg::minimum(-a, -b), c), {-3, -4, -2, -2, -8});
+    check(vg::maximum(vg::maximum(a, b - (a + b)), c), {9, 4, 7, 9, 8});
+    const Array larger = vg::where(a > -a, a, -a);
+    check(vg::where(larger > c, larger, c), {9, 4, 7, 9, 8});
+}
+
 TEST_CASE("empty arrays") {
     const Array nothing = vg::zeros({0});
     CHECK(vg::dot(nothing, nothing).item<float>() == 0);
