@@ -151,10 +151,10 @@ void share_out_reduction(Step& step, std::int64_t group) {
         kernel.across ? group / std::min<std::int64_t>(32, power_of_two_from(outputs)) : group;
     launch.team = std::min(largest_team, power_of_two_from(ceil_div(pieces, spare_turns > 0 ? 8 : 1)));
     const std::int64_t turns = ceil_div(pieces, launch.team);
+    const std::int64_t longest = longest_run / kernel.batch;
     // A second kernel costs as much as a few turns, so it pays only if the first would leave the GPU idle.
-    const std::int64_t longest = rereads(step) ? 8 : longest_run;
-    const bool in_one_go = turns <= std::clamp<std::int64_t>(8 * spare_turns, 16, longest_run);
-    launch.run = in_one_go ? turns : std::clamp<std::int64_t>(spare_turns, 4, longest);
+    const bool in_one_go = turns <= std::clamp<std::int64_t>(8 * spare_turns, 16, longest);
+    launch.run = in_one_go ? turns : std::clamp<std::int64_t>(spare_turns, 4, rereads(step) ? 8 : longest);
     launch.chunks = ceil_div(turns, launch.run);
     launch.groups = ceil_div(outputs * launch.chunks, group / launch.team);
 }

@@ -64,7 +64,7 @@ struct Access {
     /// This one starts `lead` elements into the vector in which that one starts.
     int first_tap = -1;
     int lead = 0;
-    bool drifts = false;  ///< That changes from row to row, so `lead` counts from the first tap itself.
+    bool drifts = false;  ///< That is known only at run time, so `lead` counts from the first tap itself.
 };
 
 /// One value of a kernel's body. Beside the elementwise ops there are:

@@ -129,27 +129,46 @@ bool starts_vectors(const Affine& address, Walk walk, const Kernel& kernel) {
             std::all_of(address.strides.begin(), address.strides.begin() + kernel.rank - 1, whole));
 }
 
-/// Where a buffer is read at several addresses, the kernel is told how they lie in its vectors, if that is
-/// the same in each row. Other loads find that out as they run, so that a window which moves needs no new
-/// kernel.
-void link_taps(Step& step) {
-    std::vector<Access>& accesses = step.kernel.accesses;
+/// The accesses that differ from one in their offset alone, by offset.
+using Taps = std::map<std::int64_t, int>;
+
+Taps taps_beside(int access, const Step& step) {
+    const std::vector<Access>& accesses = step.kernel.accesses;
     const std::vector<Affine>& addresses = step.launch.addresses;
+    Taps taps;
     for (int k = 0; k < std::ssize(accesses); ++k) {
-        Access& access = accesses[k];
+        if (accesses[k].buffer == accesses[access].buffer &&
+            addresses[k].strides == addresses[access].strides)
+            taps.emplace(addresses[k].offset, k);
+    }
+    return taps;
+}
+
+/// Whether the taps are a stencil over about all of their buffer, and so no window that might move.
+bool stand_still(const Taps& taps, const Step& step) {
+    const auto& [lowest, first] = *taps.begin();
+    const auto [least, greatest] = range_of(step.launch.addresses[first], step.launch);
+    const std::int64_t covered = greatest - least + 1 + taps.rbegin()->first - lowest;
+    return 8 * covered >= 7 * step.launch.buffer_sizes[step.kernel.accesses[first].buffer] &&
+           std::ranges::any_of(taps, [&](const auto& tap) { return taps.contains(tap.first + 1); });
+}
+
+/// Lets neighbouring taps share vectors. The kernel is told how a stencil's taps lie in them, if that is the
+/// same in each row. Other loads find that out as they run, so that a window which moves needs no new kernel.
+void link_taps(Step& step) {
+    for (int k = 0; k < std::ssize(step.kernel.accesses); ++k) {
+        Access& access = step.kernel.accesses[k];
         if (!is_vector_access(step.kernel, access)) continue;
-        std::map<std::int64_t, int> taps;  // By offset.
-        for (int other = 0; other < std::ssize(accesses); ++other) {
-            if (accesses[other].buffer == access.buffer && addresses[other].strides == addresses[k].strides)
-                taps.emplace(addresses[other].offset, other);
-        }
-        if (taps.size() < 2) continue;
-        std::int64_t first = addresses[k].offset;
+        const auto& [offset, strides] = step.launch.addresses[k];
+        const Taps taps = taps_beside(k, step);
+        const bool drifts =
+            !starts_vectors({0, strides}, access.walk, step.kernel) || !stand_still(taps, step);
+        if (drifts && !taps.contains(offset - 1) && !taps.contains(offset + 1)) continue;
+        std::int64_t first = offset;
         while (taps.contains(first - 1)) --first;
-        access.first_tap = taps[first];
-        access.drifts = !starts_vectors({0, addresses[k].strides}, access.walk, step.kernel);
-        access.lead =
-            static_cast<int>(addresses[k].offset - (access.drifts ? first : first & ~std::int64_t{3}));
+        access.first_tap = taps.at(first);
+        access.drifts = drifts;
+        access.lead = static_cast<int>(offset - (drifts ? first : first & ~std::int64_t{3}));
     }
 }
 

@@ -27,7 +27,7 @@ struct Edit {
 struct Task {
     Step step;
     std::vector<Edit> edits;
-    std::vector<int> expendable;  ///< Inputs that the only output may overwrite.
+    std::vector<int> expendable;  ///< Inputs that the last output may overwrite. Any other is a total.
 };
 
 /// A plan before its buffers are assigned: each array is written once. The first arrays are the inputs.

@@ -11,7 +11,8 @@ namespace vgpu::ir {
 /// many steps.
 std::vector<std::int64_t> other_stints(const Step& step, const Limits& limits);
 
-/// Shares a launch out anew. A stencil is made to suit `Launch::steps`, which the caller sets from the stint.
+/// Shares a launch out anew. For a stencil the caller sets `Launch::steps` from the stint, and this follows
+/// that.
 void set_stint(const Kernel& kernel, const Limits& limits, std::int64_t stint, Launch& launch);
 
 }  // namespace vgpu::ir

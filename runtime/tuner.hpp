@@ -21,7 +21,7 @@ public:
 
     Tuner(const ir::Hash& subject, const ir::Step& step, const Backend& backend);
 
-    /// Of the next launch, unless it is the planned one.
+    /// That of the next launch. None stands for the planned one.
     std::optional<std::int64_t> next_stint() const {
         return is_trying() ? trials_[next_trial()].stint : best_;
     }

@@ -137,4 +137,18 @@ TEST_CASE("a window that moves by any distance compiles nothing new") {
     CHECK(meter.new_kernels() == 0);
 }
 
+TEST_CASE("windows on one array move on their own, and compile nothing new") {
+    if (delegated()) return;
+    const Array x = stored(counting(1000));
+    const auto read_windows = [&](int start, int lag) {
+        const auto window = [&](int from) { return x(slice(from, from + 256)); };
+        const Array change = window(start + lag) - window(start) + window(start + 1);
+        CHECK(difference(change, counting(256, start + lag + 1)) == "");
+    };
+    read_windows(1, 5);
+    const Meter meter;
+    for (int start = 2; start < 20; ++start) read_windows(start, 3 * start);
+    CHECK(meter.new_kernels() == 0);
+}
+
 TEST_SUITE_END();

@@ -179,6 +179,12 @@ TEST_CASE("float sums are as accurate as pairwise summation along every axis") {
     }
 }
 
+TEST_CASE("sums of many rows of odd length are as accurate" * slow) {
+    constexpr int length = 65'535;
+    const Array sums = vg::sum(evaluated(vg::full({400, length}, 0.1)), 1);
+    CHECK(difference(sums, Values(400, length * static_cast<double>(0.1F)), {.relative = 1e-6}) == "");
+}
+
 TEST_CASE("results whose bits depend on the order of additions repeat exactly" * slow) {
     const auto run = [] {
         vg::random::Generator rng(7);
