@@ -86,7 +86,7 @@ private:
 
     /// Unsigned ranks compare as the keys do.
     std::string rank_at(const std::string& column) {
-        const std::string key = load(source_, 0, "row * extent1 + " + column);
+        std::string key = load(source_, 0, "row * extent1 + " + column);
         if (ir::is_unsigned(type_)) return key;
         return fmt::format("{}({})", library(source_, fmt::format("rank_of_{}", ir::info(type_).name)), key);
     }
