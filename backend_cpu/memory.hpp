@@ -27,6 +27,7 @@ public:
     bool is_borrowed() const { return borrowed_; }
 
 private:
+    std::size_t skipped_ = 0;  ///< The bytes of the allocation before the data.
     std::byte* data_;
     std::size_t bytes_;
     bool borrowed_ = false;
