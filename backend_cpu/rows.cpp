@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <deque>
 
 #include "backend_cpu/combine.hpp"
@@ -9,9 +8,6 @@ namespace vgpu::cpu {
 namespace {
 
 static_assert(ir::longest_cpu_row <= block_points, "a block must hold a whole row");
-
-/// The streams of all phases should stay in the first-level cache.
-constexpr std::int64_t cached_block = 1024;
 
 /// Runs one phase on blocks of whole rows.
 class Phase {
@@ -49,7 +45,7 @@ private:
 }  // namespace
 
 void run_rows(const Job& job, Threads& threads) {
-    const Tiling blocks(domain_of(job.launch), 0, 2, std::max(cached_block, job.launch.extents[1]));
+    const Tiling blocks(domain_of(job.launch), 0, 2, block_points);
     threads.parallel_for(blocks.size(), blocks.full_count() * job.point_cost,
                          [&](std::int64_t begin, std::int64_t end, Scratch& scratch) {
                              std::deque<Phase> phases;
