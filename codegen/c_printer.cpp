@@ -248,6 +248,13 @@ void {}(long long count, const void* const* inputs, const unsigned long long* sc
                            c_entry_point, prologue_, loads_, printer.statements(), last_stores_, stores_);
     }
 
+    /// Whether a stream repeats one element, so that its first vector serves for all. A stencil's stage has
+    /// no accesses.
+    bool is_uniform(const ir::Statement& leaf) const {
+        return leaf.op == ir::Op::load && !kernel_.accesses.empty() &&
+               kernel_.accesses[leaf.ref].walk == ir::Walk::fixed;
+    }
+
     void add_leaf(const ir::Statement& leaf, const std::string& name) {
         const std::string type = vectors_.type(transfer_type(leaf.type));
         if (leaf.op == ir::Op::scalar) {
@@ -256,6 +263,11 @@ void {}(long long count, const void* const* inputs, const unsigned long long* sc
         }
         const int k = input_count_++;
         prologue_ += fmt::format("    const {}* const in{} = inputs[{}];\n", c_element_type(leaf.type), k, k);
+        if (is_uniform(leaf)) {
+            prologue_ += fmt::format("    const {} {} = {}(in{});\n", type, name,
+                                     vectors_.function("load", leaf.type), k);
+            return;
+        }
         if (prefetches_)
             loads_ += fmt::format("        __builtin_prefetch(in{} + i + {});\n", k, prefetch_distance);
         loads_ += fmt::format("        const {} {} = {}(in{} + i);\n", type, name,
