@@ -16,7 +16,7 @@ constexpr std::int64_t task_cost = std::int64_t{1} << 20;
 constexpr std::size_t scratch_bytes = std::size_t{4} << 20;
 
 int thread_count(int limit) {
-    if (is_forked_child()) return 1;
+    if (is_forked_child()) return 1;  // Asking also starts the watch, before any thread exists.
     const int all = tbb::this_task_arena::max_concurrency();
     return limit > 0 ? std::min(limit, all) : all;
 }

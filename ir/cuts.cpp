@@ -21,12 +21,6 @@ bool is_small_part(const Shape& part, const Shape& whole) {
     return 4 * element_count(part) < element_count(whole);
 }
 
-bool has_own_kernel(Op op) {
-    using enum Op;
-    return op == reduce || op == scan || op == scatter || is_sort(op) || op == matmul || op == result ||
-           has_results(op);
-}
-
 /// Whether a value is its operand's elements in their order, so that the two can share a buffer.
 bool is_alias(const Graph& graph, const Value& value) {
     if (value.op == Op::store) return true;

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "ir/custom.hpp"
+#include "ir/geometry.hpp"
 #include "ir/tasks.hpp"
 
 namespace vgpu::ir {
@@ -14,7 +15,7 @@ constexpr std::size_t most_reductions = 4;
 /// Otherwise a map may go through tiles, which a reduction cannot.
 bool reads_along_rows(const Body& body) {
     return body.domain.empty() || std::ranges::all_of(body.reads, [&](const Read& read) {
-               return std::abs(read.address.strides[rank_of(body.domain) - 1]) < 16;
+               return std::abs(read.address.strides[rank_of(body.domain) - 1]) < MapTile::least_side;
            });
 }
 

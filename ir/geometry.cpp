@@ -34,7 +34,7 @@ bool writes_whole_buffers(const Step& step) {
 
 /// The axis along which a map's source is contiguous, if that is not the last.
 int transposed_axis(const Step& step) {
-    constexpr std::int64_t wide = 16;
+    constexpr std::int64_t wide = MapTile::least_side;
     const int last = step.kernel.rank - 1;
     if (step.kernel.kind != KernelKind::map || step.launch.extents[last] < wide) return -1;
     for (std::size_t k = 0; k < step.kernel.accesses.size(); ++k) {
@@ -89,8 +89,7 @@ void share_out_map(Step& step, const Limits& limits) {
     const std::int64_t turns = ceil_div(points, std::int64_t{group_size(limits)} * kernel.lanes);
     // With short runs, the groups that run together are close in memory and share the cache.
     const std::int64_t limit = std::min(longest_map_run(kernel), rereads(step) ? 4 : longest_run);
-    launch.run = std::clamp<std::int64_t>(turns / plenty_of_groups, 1, limit);
-    launch.groups = ceil_div(turns, launch.run);
+    set_run(kernel, limits, std::clamp<std::int64_t>(turns / plenty_of_groups, 1, limit), launch);
 }
 
 /// Gives each row of the last axis to a team, whose members take `points` points each if there are many rows.
@@ -108,17 +107,16 @@ std::int64_t form_teams(Step& step, std::int64_t group, std::int64_t points) {
 }
 
 /// With one turn, a value can stay in registers from one phase to another.
-void share_out_rows(Step& step, std::int64_t group) {
+void share_out_rows(Step& step, const Limits& limits) {
     Kernel& kernel = step.kernel;
     Launch& launch = step.launch;
     const std::int64_t length = launch.extents.back();
     // Short rows of odd length need the larger teams to read whole lines of memory.
     const int points = suits_vectors(step) && (length % 4 == 0 || length > 256) ? 16 : 4;
-    const std::int64_t pieces = form_teams(step, group, points);
+    const std::int64_t pieces = form_teams(step, group_size(limits), points);
     if (pieces > 1) kernel.batch = pieces > 4 ? points / kernel.lanes : std::min(4, points / kernel.lanes);
     launch.run = ceil_div(pieces, kernel.batch);
-    launch.shifts = std::clamp<std::int64_t>(launch.groups / plenty_of_groups, 1, most_shifts);
-    launch.groups = ceil_div(launch.groups, launch.shifts);
+    set_shifts(limits, std::clamp<std::int64_t>(launch.groups / plenty_of_groups, 1, most_shifts), launch);
 }
 
 void share_out_scan(Step& step, std::int64_t group) {
@@ -205,11 +203,21 @@ std::int64_t longest_map_run(const Kernel& kernel) {
                : std::clamp<std::int64_t>(8192 / cost_of(kernel), 1, longest_run);
 }
 
+void set_run(const Kernel& map, const Limits& limits, std::int64_t run, Launch& launch) {
+    launch.run = run;
+    launch.groups = ceil_div(point_count(launch), run * group_size(limits) * map.lanes);
+}
+
+void set_shifts(const Limits& limits, std::int64_t shifts, Launch& launch) {
+    launch.shifts = shifts;
+    launch.groups = ceil_div(launch.extents[0] * launch.team, shifts * group_size(limits));
+}
+
 void share_out(Step& step, const Limits& limits) {
     const int group = group_size(limits);
     switch (step.kernel.kind) {
         case KernelKind::reduce: return share_out_reduction(step, group);
-        case KernelKind::rows: return share_out_rows(step, group);
+        case KernelKind::rows: return share_out_rows(step, limits);
         case KernelKind::sort:
         case KernelKind::merge: return share_out_sort(step, limits);
         case KernelKind::scan: return share_out_scan(step, group);

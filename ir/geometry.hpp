@@ -30,6 +30,8 @@ struct MapTile {
         : invocations_across(columns / kernel.lanes), rows(group_size(limits) / invocations_across) {}
 
     static constexpr int columns = 16;
+    static constexpr int least_side =
+        16;  ///< The extent, and the stride along the last axis, from which tiles pay.
     int invocations_across;
     int rows;
 };
@@ -51,6 +53,10 @@ constexpr std::int64_t longest_scan(std::int64_t lines, bool across) {
 inline constexpr std::int64_t most_shifts = 4;
 
 std::int64_t longest_map_run(const Kernel& kernel);
+
+/// These set a map's run or a row kernel's shifts, and the groups that the domain then takes.
+void set_run(const Kernel& map, const Limits& limits, std::int64_t run, Launch& launch);
+void set_shifts(const Limits& limits, std::int64_t shifts, Launch& launch);
 
 /// Chooses the lanes and the batch of a kernel whose axes are final, and the groups, run, team and chunks of
 /// its launch.

@@ -58,8 +58,8 @@ struct Access {
     Walk walk = Walk::strided;
     /// It spans the buffer, and each group of `Kernel::lanes` points starts at a multiple of that many.
     bool aligned = false;
-    bool clamped =
-        false;  ///< The address may leave the buffer. There a load gives anything, and a store nothing.
+    /// The address may leave the buffer. There a load gives anything, and a store does nothing.
+    bool clamped = false;
     /// For a tap of a stencil: the first of the accesses at consecutive addresses, which share whole vectors.
     /// This one starts `lead` elements into the vector in which that one starts.
     int first_tap = -1;
@@ -191,6 +191,11 @@ std::int64_t count_of(const Launch& launch, int first, int last);
 
 inline int rank_of(const Launch& launch) { return static_cast<int>(launch.extents.size()); }
 inline std::int64_t point_count(const Launch& launch) { return count_of(launch, 0, rank_of(launch)); }
+
+/// For a stencil.
+inline std::int64_t tiles_along(const Launch& launch, int axis) {
+    return ceil_div(launch.extents[axis], launch.tile[axis] - 2 * launch.halo[axis]);
+}
 
 /// The least and the greatest value of an address over the domain.
 std::pair<std::int64_t, std::int64_t> range_of(const Affine& address, const Launch& launch);

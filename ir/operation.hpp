@@ -90,6 +90,11 @@ struct LoopOperands {
 constexpr bool has_results(Op op) { return op == Op::loop || op == Op::custom; }
 
 constexpr bool is_sort(Op op) { return op == Op::sort || op == Op::argsort; }
+constexpr bool has_own_kernel(Op op) {
+    using enum Op;
+    return op == reduce || op == scan || op == scatter || is_sort(op) || op == matmul || op == result ||
+           has_results(op);
+}
 constexpr bool is_view(Op op) { return op == Op::view || op == Op::restride; }
 constexpr bool is_update(Op op) { return op == Op::update || op == Op::overlay; }
 constexpr bool has_map(Op op) { return is_view(op) || is_update(op); }

@@ -55,6 +55,11 @@ struct Loop {
     std::vector<Series> series;
 };
 
+/// The length of passes that take `steps` steps, at `most` each. A short last pass would wait for memory.
+constexpr std::int64_t even_pass(std::int64_t steps, std::int64_t most) {
+    return ceil_div(steps, ceil_div(steps, most));
+}
+
 /// The size of the allocation for an array: never empty, and with room for whole vectors.
 constexpr std::int64_t allocation_bytes(std::int64_t bytes) {
     return bytes == 0 ? 256 : round_up(bytes, 256);

@@ -44,7 +44,7 @@ void fit_halo(const Stencil& stencil, Launch& launch) {
             const std::int64_t missing = std::max<std::int64_t>(launch.steps * stencil.reach[d] - odd, 0);
             launch.halo[d] = odd + round_up(missing, stencil.cells[d]);
         }
-        launch.groups *= ceil_div(launch.extents[d], launch.tile[d] - 2 * launch.halo[d]);
+        launch.groups *= tiles_along(launch, d);
     }
 }
 
@@ -62,11 +62,8 @@ std::vector<std::int64_t> other_stints(const Step& step, const Limits& limits) {
 
 void set_stint(const Kernel& kernel, const Limits& limits, std::int64_t stint, Launch& launch) {
     if (kernel.kind == KernelKind::stencil) return fit_halo(*kernel.stencil, launch);
-    const bool is_map = kernel.kind == KernelKind::map;
-    const std::int64_t turns =
-        is_map ? ceil_div(point_count(launch), kernel.lanes) : launch.extents[0] * launch.team;
-    (is_map ? launch.run : launch.shifts) = stint;
-    launch.groups = ceil_div(turns, group_size(limits) * stint);
+    if (kernel.kind == KernelKind::rows) return set_shifts(limits, stint, launch);
+    set_run(kernel, limits, stint, launch);
 }
 
 }  // namespace vgpu::ir

@@ -18,11 +18,7 @@ void adopt_loop_result(Node& node) {
     if (storage) set_storage(node, static_cast<LoopStorage&>(*storage).states[node.operation.count]);
 }
 
-bool is_always_kept(Op op) {
-    using enum Op;
-    return op == update || op == scatter || op == reduce || op == scan || is_sort(op) || op == matmul ||
-           op == store || op == result || has_results(op);
-}
+bool is_always_kept(Op op) { return has_own_kernel(op) || op == Op::update || op == Op::store; }
 
 }  // namespace
 

@@ -12,9 +12,10 @@ ir::Bits value_in_step(const ir::Series& series, std::int64_t step, std::span<co
 }
 
 std::int64_t steps_of_next_pass(const ir::Loop& loop, const Programs& programs, std::int64_t steps_left) {
-    const Tuner* tuner = loop.steps_per_pass > 1 ? programs.steps.front().tuner.get() : nullptr;
-    const std::optional<std::int64_t> tuned = tuner != nullptr ? tuner->next_stint() : std::nullopt;
-    return ir::ceil_div(steps_left, ir::ceil_div(steps_left, tuned.value_or(loop.steps_per_pass)));
+    if (loop.steps_per_pass == 1) return 1;
+    const auto& tuner = programs.steps.front().tuner;
+    return ir::even_pass(steps_left,
+                         tuner ? tuner->next_stint().value_or(loop.steps_per_pass) : loop.steps_per_pass);
 }
 
 }  // namespace

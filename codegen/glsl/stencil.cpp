@@ -77,9 +77,8 @@ private:
             const std::string halo = source_.integer(
                 fmt::format("halo{}", d), [d](const ir::Launch& launch) { return launch.halo[d]; });
             const std::string tiles =
-                source_.integer(fmt::format("tiles{}", d), [d](const ir::Launch& launch) {
-                    return ir::ceil_div(launch.extents[d], launch.tile[d] - 2 * launch.halo[d]);
-                });
+                source_.integer(fmt::format("tiles{}", d),
+                                [d](const ir::Launch& launch) { return ir::tiles_along(launch, d); });
             main_.line("int start{} = tile % {} * ({} - 2 * {}) - {};", d, tiles, tile_extent(d), halo, halo);
             if (d > 0) main_.line("tile /= {};", tiles);
             main_.line("int first{0} = start{0} + local / {1} % {2} * {3};", d,

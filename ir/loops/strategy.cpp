@@ -91,9 +91,7 @@ Step plan_loop(const LoopBody& body, std::int64_t steps, const Limits& limits) {
     const LoopRequest request{simplified, body.series, steps, limits, loop.body};
     Fusion fusion = fuse_steps(request);
     if (fusion.step) {
-        // Passes of one length, since a short last one would wait for memory.
-        loop.steps_per_pass = fusion.step->launch.steps =
-            ceil_div(steps, ceil_div(steps, fusion.step->launch.steps));
+        loop.steps_per_pass = fusion.step->launch.steps = even_pass(steps, fusion.step->launch.steps);
         fusion.remark += fmt::format(" for {} steps per launch", loop.steps_per_pass);
         fusion.step->reason = "it is the loop's state";
         loop.body = plan_of_kernel(std::move(*fusion.step), request);
