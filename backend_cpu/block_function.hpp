@@ -46,15 +46,22 @@ public:
     void operator()(std::int64_t count, const std::byte* const* inputs, std::byte* const* outputs,
                     bool past_cache = false) {
         if (const codegen::NativeBlock native = function_.native()) {
-            return native(count, inputs, scalars_.data(), buffers_.data(), outputs, past_cache ? 1 : 0);
+            return native(count, inputs, scalars_.data(), buffers_.data(), outputs, past_cache ? 1 : 0, 0);
         }
         if (!interpreter_) interpreter_.emplace(function_.bytecode(), scalars_, buffers_, scratch_);
         interpreter_->run(count, inputs, outputs);
     }
 
+    bool is_native() const { return function_.native() != nullptr; }
+
+    /// Computes points of one row, with one vector of each input that repeats along it. Needs `is_native`.
+    void one_row(std::int64_t count, const std::byte* const* inputs, std::byte* const* outputs) {
+        function_.native()(count, inputs, scalars_.data(), buffers_.data(), outputs, 0, 1);
+    }
+
     /// Must follow any change to the scalars.
     void reread_scalars() {
-        if (interpreter_ && function_.native() == nullptr) interpreter_->compute_uniforms();
+        if (interpreter_ && !is_native()) interpreter_->compute_uniforms();
     }
 
 private:

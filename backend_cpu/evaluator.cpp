@@ -16,6 +16,11 @@ constexpr Bools all_bools(bool value) {
     return bools;
 }
 
+/// A row of this many points repays a call of its own, if that spares spreading an element over the row.
+constexpr int long_row = 256;
+/// The copies of such an element that its row then needs, which fill the widest vector.
+constexpr int copies_per_row = 16;
+
 alignas(cache_line) constexpr Bools all_false = all_bools(false);
 alignas(cache_line) constexpr Bools all_true = all_bools(true);
 
@@ -35,16 +40,17 @@ Evaluator::Evaluator(const Job& job, Scratch& scratch)
 }
 
 std::span<const std::byte* const> Evaluator::values(const Block& block) {
-    find_inputs(block);
-    if (streams_.outputs == streams_.inputs) return inputs_;  // As in the sum of an array that is stored.
-    call_(block.count, inputs_.data(), staged_outputs_.data());
+    if (streams_.outputs == streams_.inputs) {  // As in the sum of an array that is stored.
+        find_inputs(block, block);
+        return inputs_;
+    }
+    std::ranges::copy(staged_outputs_, outputs_.begin());
+    compute(block);
     return {staged_outputs_.data(), staged_outputs_.size()};
 }
 
 void Evaluator::store(const Block& block, bool past_cache) {
     const auto& [kernel, bodies, cost, launch, buffers, scalars, has_slack] = job_;
-    find_inputs(block);
-    if (kernel.kind == ir::KernelKind::repeat) run_early_steps(block);
     for (std::size_t k = 0; k < outputs_.size(); ++k) {
         const ir::Store& store = kernel.stores[k];
         const Footprint footprint(block, launch.addresses[store.access]);
@@ -53,8 +59,8 @@ void Evaluator::store(const Block& block, bool past_cache) {
             footprint.contiguous ? buffers[store.buffer].data + footprint.first * bytes : staged_outputs_[k];
         past_cache = past_cache && footprint.contiguous;
     }
-    if (past_cache) return store_past_cache(block.count);
-    call_(block.count, inputs_.data(), outputs_.data());
+    if (past_cache) return compute_past_cache(block);
+    compute(block);
     for (std::size_t k = 0; k < outputs_.size(); ++k) {
         if (outputs_[k] != staged_outputs_[k]) continue;
         const ir::Store& store = kernel.stores[k];
@@ -63,23 +69,57 @@ void Evaluator::store(const Block& block, bool past_cache) {
     }
 }
 
-void Evaluator::store_past_cache(std::int64_t count) {
-    const auto bytes_of = [&](int statement) { return ir::bytes_of(job_.kernel.body[statement].type); };
+void Evaluator::compute(const Block& block) {
+    if (goes_by_rows(block)) return compute_by_rows(block);
+    find_inputs(block, block);
+    run_early_steps(block);
+    call_(block.count, inputs_.data(), outputs_.data());
+}
+
+void Evaluator::compute_past_cache(const Block& block) {
+    find_inputs(block, block);
+    run_early_steps(block);
     const auto gap = [](const std::byte* data) {
         return -reinterpret_cast<std::uintptr_t>(data) % cache_line;
     };
     // The points before the first whole cache line go through the cache.
-    const auto lead = std::min<std::int64_t>(count, gap(outputs_[0]) / bytes_of(streams_.outputs[0]));
+    const auto lead = std::min<std::int64_t>(block.count, gap(outputs_[0]) / bytes_of(streams_.outputs[0]));
     if (lead > 0) {
         call_(lead, inputs_.data(), outputs_.data());
-        for (std::size_t k = 0; k < inputs_.size(); ++k) inputs_[k] += lead * bytes_of(streams_.inputs[k]);
-        for (std::size_t k = 0; k < outputs_.size(); ++k) outputs_[k] += lead * bytes_of(streams_.outputs[k]);
+        advance(lead, lead);
     }
     const bool aligned = std::ranges::all_of(outputs_, [&](const std::byte* data) { return gap(data) == 0; });
-    call_(count - lead, inputs_.data(), outputs_.data(), aligned);
+    call_(block.count - lead, inputs_.data(), outputs_.data(), aligned);
+}
+
+bool Evaluator::goes_by_rows(const Block& block) const {
+    if (block.rank == 0 || job_.kernel.kind == ir::KernelKind::repeat || !call_.is_native()) return false;
+    const auto [axis, length] = block.spans[block.rank - 1];
+    return length >= long_row && axis == ir::rank_of(job_.launch) - 1 &&
+           std::ranges::find(streams_.walks, ir::Walk::repeated) != streams_.walks.end();
+}
+
+void Evaluator::compute_by_rows(const Block& block) {
+    Block narrow = block;
+    const int length = std::exchange(narrow.spans[block.rank - 1].extent, copies_per_row);
+    const int rows = block.count / length;
+    narrow.count = rows * copies_per_row;
+    find_inputs(block, narrow);
+    for (int row = 0; row < rows; ++row) {
+        call_.one_row(length, inputs_.data(), outputs_.data());
+        advance(length, copies_per_row);
+    }
+    advance(-block.count, -narrow.count);  // The caller reads the outputs from their start.
+}
+
+void Evaluator::advance(std::int64_t points, std::int64_t repeated_points) {
+    for (std::size_t k = 0; k < inputs_.size(); ++k)
+        inputs_[k] += (repeats(k) ? repeated_points : points) * bytes_of(streams_.inputs[k]);
+    for (std::size_t k = 0; k < outputs_.size(); ++k) outputs_[k] += points * bytes_of(streams_.outputs[k]);
 }
 
 void Evaluator::run_early_steps(const Block& block) {
+    if (job_.kernel.kind != ir::KernelKind::repeat) return;
     scalars_.select(0, {&call_, 1});
     for (std::int64_t step = 1; step < job_.launch.steps; ++step) {
         call_(block.count, inputs_.data(), staged_outputs_.data());
@@ -93,7 +133,7 @@ void Evaluator::run_early_steps(const Block& block) {
     }
 }
 
-void Evaluator::find_inputs(const Block& block) {
+void Evaluator::find_inputs(const Block& block, const Block& repeated) {
     for (std::size_t k = 0; k < inputs_.size(); ++k) {
         const ir::Statement& statement = job_.kernel.body[streams_.inputs[k]];
         switch (statement.op) {
@@ -101,7 +141,7 @@ void Evaluator::find_inputs(const Block& block) {
                 inputs_[k] = inside(block, job_.launch.boxes[statement.ref], stages_[k]);
                 break;
             case ir::Op::term: inputs_[k] = terms_[statement.ref]; break;
-            default: inputs_[k] = addressed(block, statement, stages_[k]);
+            default: inputs_[k] = addressed(repeats(k) ? repeated : block, statement, stages_[k]);
         }
     }
 }

@@ -38,10 +38,21 @@ private:
         ir::Box box;
     };
 
-    void store_past_cache(std::int64_t count);
+    int bytes_of(int statement) const { return ir::bytes_of(job_.kernel.body[statement].type); }
+    /// Whether an input is the same all along a row, as a row's total is.
+    bool repeats(std::size_t input) const { return streams_.walks[input] == ir::Walk::repeated; }
+
+    /// These fill the streams that `outputs_` points to.
+    void compute(const Block& block);
+    void compute_past_cache(const Block& block);
+    void compute_by_rows(const Block& block);
+    bool goes_by_rows(const Block& block) const;
+    /// Moves along every stream.
+    void advance(std::int64_t points, std::int64_t repeated_points);
     /// Runs all the steps of a repeat but the last, while the block stays in the first-level cache.
     void run_early_steps(const Block& block);
-    void find_inputs(const Block& block);
+    /// The inputs that repeat along a row cover the block `repeated` instead.
+    void find_inputs(const Block& block, const Block& repeated);
     const std::byte* addressed(const Block& block, const ir::Statement& statement, Stage& stage);
     const std::byte* inside(const Block& block, const ir::Box& box, Stage& stage);
     /// Whether a stage holds a block of this shape. From now on it is taken to.

@@ -13,8 +13,9 @@ namespace vgpu::codegen {
 
 /// The statement behind each stream of a block function. A stream's elements have that statement's type.
 struct Streams {
-    std::vector<int> inputs;   ///< Every load, iota, inside and term, in order.
-    std::vector<int> outputs;  ///< The value of each store, and then a scatter's position.
+    std::vector<int> inputs;      ///< Every load, iota, inside and term, in order.
+    std::vector<int> outputs;     ///< The value of each store, and then a scatter's position.
+    std::vector<ir::Walk> walks;  ///< Of each input. One that is no load counts as strided.
 };
 
 Streams streams_of(const ir::Kernel& kernel);
@@ -30,7 +31,8 @@ inline constexpr std::size_t stream_slack = 256;
 
 /// A compiled block function. An output stream may be an input stream as well.
 /// With `past_cache` it may write straight to memory. The outputs must then start on cache lines.
+/// With `one_row` it reads only the first vector of each input whose walk is `repeated`.
 using NativeBlock = void (*)(std::int64_t count, const std::byte* const* inputs, const ir::Bits* scalars,
-                             const Buffer* buffers, std::byte* const* outputs, int past_cache);
+                             const Buffer* buffers, std::byte* const* outputs, int past_cache, int one_row);
 
 }  // namespace vgpu::codegen

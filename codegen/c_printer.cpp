@@ -15,7 +15,18 @@ namespace {
 /// With this many instructions for each load, a CPU does not look far enough ahead to hide the load's
 /// latency.
 constexpr int prefetch_cost = 12;
-constexpr int prefetch_distance = 256;  ///< In elements.
+/// The elements that a body's streams share to look ahead. A lone one reaches the next block, which a row
+/// kernel's first phase would otherwise wait for.
+constexpr int prefetch_window = 4096;
+constexpr int least_prefetch_distance = 256;
+
+/// How many elements ahead each stream is fetched, or 0 for not at all.
+int prefetch_distance(const ir::Kernel& kernel, const Streams& streams) {
+    if (ir::cost_of(kernel) < prefetch_cost * std::ssize(streams.inputs)) return 0;
+    const auto moving = std::ranges::count_if(
+        streams.walks, [](ir::Walk walk) { return walk != ir::Walk::fixed && walk != ir::Walk::repeated; });
+    return std::max(prefetch_window / std::max(static_cast<int>(moving), 1), least_prefetch_distance);
+}
 
 struct Expression {
     std::string text;
@@ -232,12 +243,12 @@ private:
             add_leaf(kernel_.body[body_.leaves[k]], variable(body_.module.main, k));
         }
         const RoutinePrinter printer(kernel_, body_.module, vectors_, body_.module.main, "        ");
-        const std::vector<int> outputs = streams_of(kernel_).outputs;
+        const std::vector<int>& outputs = streams_.outputs;
         for (std::size_t k = 0; k < outputs.size(); ++k)
             add_output(k, kernel_.body[outputs[k]].type, printer.result(k));
         return fmt::format(R"(
 void {}(long long count, const void* const* inputs, const unsigned long long* scalars,
-                const buffer* buffers, void* const* outputs, int past_cache) {{
+                const buffer* buffers, void* const* outputs, int past_cache, int one_row) {{
 {}    for (long long i = 0; i < count; i += LANES) {{
 {}{}        if (count - i < LANES) {{
 {}            return;
@@ -248,13 +259,6 @@ void {}(long long count, const void* const* inputs, const unsigned long long* sc
                            c_entry_point, prologue_, loads_, printer.statements(), last_stores_, stores_);
     }
 
-    /// Whether a stream repeats one element, so that its first vector serves for all. A stencil's stage has
-    /// no accesses.
-    bool is_uniform(const ir::Statement& leaf) const {
-        return leaf.op == ir::Op::load && !kernel_.accesses.empty() &&
-               kernel_.accesses[leaf.ref].walk == ir::Walk::fixed;
-    }
-
     void add_leaf(const ir::Statement& leaf, const std::string& name) {
         const std::string type = vectors_.type(transfer_type(leaf.type));
         if (leaf.op == ir::Op::scalar) {
@@ -263,15 +267,17 @@ void {}(long long count, const void* const* inputs, const unsigned long long* sc
         }
         const int k = input_count_++;
         prologue_ += fmt::format("    const {}* const in{} = inputs[{}];\n", c_element_type(leaf.type), k, k);
-        if (is_uniform(leaf)) {
-            prologue_ += fmt::format("    const {} {} = {}(in{});\n", type, name,
-                                     vectors_.function("load", leaf.type), k);
-            return;
+        const std::string load =
+            fmt::format("const {} {} = {}(in{}", type, name, vectors_.function("load", leaf.type), k);
+        switch (streams_.walks[k]) {
+            case ir::Walk::fixed: prologue_ += fmt::format("    {});\n", load); break;
+            case ir::Walk::repeated: loads_ += fmt::format("        {} + (one_row ? 0 : i));\n", load); break;
+            default:
+                if (prefetch_distance_ > 0)
+                    loads_ +=
+                        fmt::format("        __builtin_prefetch(in{} + i + {});\n", k, prefetch_distance_);
+                loads_ += fmt::format("        {} + i);\n", load);
         }
-        if (prefetches_)
-            loads_ += fmt::format("        __builtin_prefetch(in{} + i + {});\n", k, prefetch_distance);
-        loads_ += fmt::format("        const {} {} = {}(in{} + i);\n", type, name,
-                              vectors_.function("load", leaf.type), k);
     }
 
     std::string scalar(const ir::Statement& leaf) {
@@ -300,7 +306,8 @@ void {}(long long count, const void* const* inputs, const unsigned long long* sc
     const LoweredBody body_;
     const std::vector<const Routine*> common_;
     CVectors vectors_;
-    const bool prefetches_ = ir::cost_of(kernel_) >= prefetch_cost * std::ssize(streams_of(kernel_).inputs);
+    const Streams streams_ = streams_of(kernel_);
+    const int prefetch_distance_ = prefetch_distance(kernel_, streams_);
     int input_count_ = 0;
     std::string prologue_;
     std::string loads_;

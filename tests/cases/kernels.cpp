@@ -52,6 +52,33 @@ TEST_CASE("a row's results do not reach other rows") {
     CHECK(difference(a - vg::sum(a, 1), expected) == "");
 }
 
+TEST_CASE("a column reaches every point of long rows, whatever its type") {
+    constexpr int rows = 19;
+    const Values column = counting(rows, 1);
+    for (const int columns : {256, 1001, 4097, 4500}) {
+        const Values x = small_numbers(std::int64_t{rows} * columns);
+        Values products(x.size());
+        Values picked(x.size());
+        Values totals(rows);
+        for (int k = 0; k < rows * columns; ++k) {
+            products[k] = x[k] * column[k / columns];
+            picked[k] = column[k / columns] > 3 ? x[k] : 9;
+            totals[k / columns] += products[k];
+        }
+        for (const vg::DType type : {vg::int8, vg::float32, vg::float64}) {
+            INFO(columns, " columns of ", type);
+            const Array a = stored_as(x, {rows, columns}, type);
+            const Array weights = stored_as(column, {rows, 1}, type);
+            CHECK(difference(evaluated(a * weights), products) == "");
+            CHECK(difference(evaluated(vg::where(evaluated(weights > 3), a, 9)), picked) == "");
+            CHECK(difference(evaluated(vg::sum(a * weights, 1)), totals) == "");
+            Array framed = evaluated(vg::zeros({rows, columns + 1}, type));
+            framed(slice(), slice(0, columns)) = a * weights;
+            CHECK(difference(evaluated(framed)(slice(), slice(0, columns)), products) == "");
+        }
+    }
+}
+
 TEST_CASE("a phase may need several totals of a row, and give several results") {
     constexpr int rows = 5;
     constexpr int columns = 12;
