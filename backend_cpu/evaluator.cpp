@@ -17,7 +17,7 @@ constexpr Bools all_bools(bool value) {
 }
 
 /// A row of this many points repays a call of its own, if that spares spreading an element over the row.
-constexpr int long_row = 256;
+constexpr int least_lone_row = 256;
 /// The copies of such an element that its row then needs, which fill the widest vector.
 constexpr int copies_per_row = 16;
 
@@ -95,7 +95,7 @@ void Evaluator::compute_past_cache(const Block& block) {
 bool Evaluator::goes_by_rows(const Block& block) const {
     if (block.rank == 0 || job_.kernel.kind == ir::KernelKind::repeat || !call_.is_native()) return false;
     const auto [axis, length] = block.spans[block.rank - 1];
-    return length >= long_row && axis == ir::rank_of(job_.launch) - 1 &&
+    return length >= least_lone_row && axis == ir::rank_of(job_.launch) - 1 &&
            std::ranges::find(streams_.walks, ir::Walk::repeated) != streams_.walks.end();
 }
 
