@@ -14,7 +14,8 @@ namespace {
 
 struct Definition {
     std::string_view name;
-    std::string_view pattern;  ///< With fields between dollar signs: see `CVectors::field`.
+    std::string_view pattern;           ///< With fields between dollar signs: see `CVectors::field`.
+    std::string_view narrow_pattern{};  ///< Takes its place for bool and the 8- and 16-bit types.
 };
 
 // Compilers turn these loops over lanes into single instructions, which C has no portable names for.
@@ -57,7 +58,20 @@ constexpr std::array<Definition, 16> definitions_by_name{{
     {"load", R"(INLINE $V$ $F$(const $M$* from) {
     $S$ stored;
     __builtin_memcpy(&stored, from, sizeof stored);
-    return $stored widened$;
+    return stored;
+}
+)",
+     // GCC 12 widens a vector half by half, in up to nine instructions.
+     R"(INLINE $V$ $F$(const $M$* from) {
+#if defined(__AVX2__) && $bytes$ >= 16
+    $V$ wide;
+    __asm__("$x86 widening$ %1, %0" : "=v"(wide) : "m"(*(const $M$ (*)[LANES])from));
+#else
+    $S$ stored;
+    __builtin_memcpy(&stored, from, sizeof stored);
+    const $V$ wide = $stored widened$;
+#endif
+    return $wide as value$;
 }
 )"},
     {"store", R"(INLINE void $F$($M$* to, $V$ value) {
@@ -98,6 +112,14 @@ constexpr DType integer_type(bool is_signed, int bytes) {
 
 /// The type whose vector holds elements as they lie in memory.
 constexpr DType stored_type(DType type) { return type == bool_ ? int8 : type == float16 ? uint16 : type; }
+
+/// The x86 instruction that loads integers into wider lanes.
+std::string x86_widening(DType from, DType to) {
+    const auto letter = [](DType type) {
+        return "bwdq"[std::countr_zero(static_cast<unsigned>(ir::bytes_of(type)))];
+    };
+    return fmt::format("vpmov{}x{}{}", ir::is_signed(from) ? 's' : 'z', letter(from), letter(to));
+}
 
 std::string vector_type_name(DType type) { return type == bool_ ? "mask" : short_name(type); }
 
@@ -167,7 +189,8 @@ std::string CVectors::function(std::string_view name, DType type) {
     if (defined_.insert(full_name).second) {
         const auto* const definition = std::ranges::find(definitions_by_name, name, &Definition::name);
         ensure(definition != definitions_by_name.end(), "generated C calls an unknown function");
-        std::string pattern(definition->pattern);
+        const bool is_narrow = ir::bytes_of(type) < 4 && !definition->narrow_pattern.empty();
+        std::string pattern(is_narrow ? definition->narrow_pattern : definition->pattern);
         pattern.replace(pattern.find("$F$"), 3, full_name);
         const std::string text = expand(pattern, type);  // This defines what the function itself needs.
         functions_ += "\n" + text;
@@ -208,7 +231,9 @@ std::string CVectors::field(std::string_view name, DType element) {
     if (name == "bits") return type(bits);
     if (name == "positions") return type(int64);
     if (name == "condition as bits") return convert("condition", mask_type_, bits);
-    if (name == "stored widened") return convert(element == bool_ ? "stored != 0" : "stored", stored, lane);
+    if (name == "stored widened") return convert("stored", stored, lane);
+    if (name == "x86 widening") return x86_widening(stored, lane);
+    if (name == "wide as value") return element == bool_ ? "(mask)(wide != 0)" : "wide";
     if (name == "value narrowed") return convert(element == bool_ ? "value & 1" : "value", lane, stored);
     return function(name, element);
 }

@@ -313,6 +313,22 @@ TEST_CASE("a sort is stable across tiles and rows") {
     }
 }
 
+TEST_CASE("narrow elements keep their signs among 32- and 64-bit values") {
+    const auto column = [](const Values& pattern, vg::DType type) {
+        return stored(repeated(pattern, 37), type);
+    };
+    const Array bytes = column({-128, 127, -1}, vg::int8);
+    const Array octets = column({255, 128, 1}, vg::uint8);
+    const Array shorts = column({-32768, -2, 32767}, vg::int16);
+    const Array words = column({65535, 3, 32768}, vg::uint16);
+    const Array mask = column({1, 0, 1}, vg::bool_);
+    for (const vg::DType wide : {vg::int32, vg::int64}) {
+        CAPTURE(wide);
+        const Array total = bytes.astype(wide) + octets + shorts + words;
+        CHECK(difference(vg::where(mask, total, -total), repeated({32894, -256, 65535}, 37)) == "");
+    }
+}
+
 TEST_CASE("tuning changes no result" * doctest::skip(!on_gl())) {
     if (!in_child()) {
         const vg::test::ScratchFolder cache;
