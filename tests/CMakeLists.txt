@@ -20,10 +20,13 @@ endfunction()
 
 # The set-ups that a test can run under, as environment variables.
 set(vgpu_setup_cpu VGPU_DEVICE=cpu VGPU_CPU_JIT=never)
-set(vgpu_setup_cpu_jit VGPU_DEVICE=cpu VGPU_CPU_JIT=always)
+set(vgpu_setup_cpu_jit VGPU_DEVICE=cpu VGPU_CPU_JIT=always VGPU_LOG=warn)
 set(vgpu_setup_gl VGPU_DEVICE=gl)
 set(vgpu_setup_gles VGPU_DEVICE=gles MESA_GLES_VERSION_OVERRIDE=3.1)
 set(vgpu_setup_gles_min ${vgpu_setup_gles} VGPU_LIMITS=es31-min)
+
+# A kernel that the C compiler rejects still gives the right answer, so only this warning shows the fault.
+set(vgpu_fallback_warning "CPU kernels stay in the interpreter")
 
 # Put before a command, this also checks every shader that the command uses.
 set(with_valid_shaders ${CMAKE_CURRENT_SOURCE_DIR}/with_valid_shaders.sh)
@@ -39,6 +42,9 @@ function(vgpu_test name)
     foreach(setup IN LISTS arg_ON)
         add_test(NAME ${name}.${setup} COMMAND ${arg_COMMAND})
         set_tests_properties(${name}.${setup} PROPERTIES ENVIRONMENT "${common};${vgpu_setup_${setup}}")
+        if(setup STREQUAL "cpu_jit")
+            set_tests_properties(${name}.${setup} PROPERTIES FAIL_REGULAR_EXPRESSION "${vgpu_fallback_warning}")
+        endif()
     endforeach()
 endfunction()
 

@@ -63,7 +63,7 @@ TEST_CASE("a map follows any strides, and tests boxes") {
                                              : static_cast<int>(address_at(addresses[0], point)));
         });
         for (const JitMode jit : {JitMode::never, JitMode::always}) {
-            const std::vector<Bytes> outputs = rig.run({.jit = jit});
+            const std::vector<Bytes> outputs = rig.run_in(jit);
             for (std::size_t k = 0; k < outputs.size(); ++k)
                 CHECK(elements_from<int>(outputs[k]) == expected[k]);
         }
@@ -78,7 +78,7 @@ TEST_CASE("a map that is larger than the cache is whole, whether or not its rows
         rig.store(position);
         std::vector<int> expected(rig.points());
         std::iota(expected.begin(), expected.end(), 0);
-        for (const Bytes& output : rig.run({.jit = JitMode::always})) {
+        for (const Bytes& output : rig.run_in(JitMode::always)) {
             CHECK(std::memcmp(output.data(), expected.data(), output.size()) == 0);
         }
     }
@@ -89,7 +89,7 @@ TEST_CASE("such a map may have outputs of several widths") {
     const int position = rig.iota(rig.dense());
     rig.store(rig.apply(Op::cast, int64, {position}));
     rig.store(position);
-    const std::vector<Bytes> outputs = rig.run({.jit = JitMode::always});
+    const std::vector<Bytes> outputs = rig.run_in(JitMode::always);
     std::vector<std::int64_t> expected(rig.points());
     std::iota(expected.begin(), expected.end(), 0);
     CHECK(std::ranges::equal(elements_from<std::int64_t>(outputs[0]), expected));

@@ -188,7 +188,7 @@ TEST_CASE("a repeat carries its state and reads each step's scalars") {
                 b[k] = std::exchange(a[k], b[k] * factor + step * step);
         }
         for (const JitMode jit : {JitMode::never, JitMode::always}) {
-            CHECK((rig.run({.jit = jit}) == std::vector{bytes_from(a), bytes_from(b)}));
+            CHECK((rig.run_in(jit) == std::vector{bytes_from(a), bytes_from(b)}));
         }
     }
 }
@@ -197,7 +197,7 @@ TEST_CASE("random stencils in tiles equal their steps one by one") {
     for (std::uint32_t seed = 0; seed < 400; ++seed) {
         INFO("seed ", seed);
         const RandomStencil stencil(seed);
-        CHECK((stencil.rig().run({.jit = seed % 10 == 0 ? JitMode::always : JitMode::never}) ==
+        CHECK((stencil.rig().run_in(seed % 10 == 0 ? JitMode::always : JitMode::never) ==
                stencil.step_by_step()));
     }
 }

@@ -1,7 +1,12 @@
 #include "rig.hpp"
 
+#include <doctest/doctest.h>
+
 #include <algorithm>
+#include <chrono>
 #include <numeric>
+
+#include "runtime/counters.hpp"
 
 namespace vgpu::test {
 
@@ -77,6 +82,14 @@ std::vector<Bytes> Rig::run(const cpu::Options& options) const {
     return outputs;
 }
 
+std::vector<Bytes> Rig::run_in(JitMode tier) const {
+    const std::int64_t before = native_kernels();
+    // The kernel may be huge, and the machine busy.
+    std::vector<Bytes> outputs = run({.jit = tier, .compile_time_limit = std::chrono::hours(1)});
+    REQUIRE(native_kernels() - before == (tier == JitMode::always ? std::ssize(ir::bodies_of(kernel)) : 0));
+    return outputs;
+}
+
 std::int64_t Rig::points() const { return ir::element_count(launch.extents); }
 
 void Rig::for_each_point(const std::function<void(const ir::PerAxis&)>& visit) const {
@@ -91,5 +104,7 @@ void Rig::for_each_point(const std::function<void(const ir::PerAxis&)>& visit) c
 std::int64_t address_at(const ir::Affine& address, const ir::PerAxis& point) {
     return std::inner_product(point.begin(), point.end(), address.strides.begin(), address.offset);
 }
+
+std::int64_t native_kernels() { return runtime::counters().compiles + runtime::counters().disk_hits; }
 
 }  // namespace vgpu::test

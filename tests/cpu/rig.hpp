@@ -63,6 +63,9 @@ struct Rig {
     /// The contents of the outputs after one launch.
     std::vector<Bytes> run(const cpu::Options& options = {.jit = JitMode::never}) const;
 
+    /// The same, but the test fails unless `tier` ran: a kernel that the compiler rejects is interpreted.
+    std::vector<Bytes> run_in(JitMode tier) const;
+
     template <class T>
     std::vector<T> result(const cpu::Options& options = {.jit = JitMode::never}) const {
         return elements_from<T>(run(options).front());
@@ -79,5 +82,8 @@ struct Rig {
 };
 
 std::int64_t address_at(const ir::Affine& address, const ir::PerAxis& point);
+
+/// How many kernels this process has compiled, or loaded from the disk cache.
+std::int64_t native_kernels();
 
 }  // namespace vgpu::test
