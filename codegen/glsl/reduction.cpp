@@ -73,17 +73,20 @@ private:
         lanes.locate("j", outer_rank_);
     }
 
-    void open_parts() { main_.open("for (int part = 0; part < {}; ++part)", kernel_.batch); }
+    void for_each_part(const std::function<void()>& body) {
+        if (kernel_.batch == 1) return body();
+        main_.loop_over_arrays("part", kernel_.batch, std::ranges::count(kernel_.buffers, float64) > 0, body);
+    }
 
     /// With no branch and no use between them, the loads of a batch overlap.
     void load_batch(Lanes& lanes) {
         if (!lanes.declare_batch()) return;
-        open_parts();
-        advance();
-        main_.line("j = min(j, ({} - 1) & -{});", length(), kernel_.lanes);
-        locate(lanes);
-        lanes.load_part();
-        main_.close();
+        for_each_part([&] {
+            advance();
+            main_.line("j = min(j, ({} - 1) & -{});", length(), kernel_.lanes);
+            locate(lanes);
+            lanes.load_part();
+        });
     }
 
     bool keeps_terms() const {
@@ -121,10 +124,13 @@ private:
         const std::vector<Total> totals = declare_totals(phase, lanes);
         if (kernel_.kind == ir::KernelKind::reduce) lanes.load_fixed_leaves();
         main_.open("for (int turn = 0; turn < {}; ++turn)", keeps_terms() ? "1" : "run");
-        if (kernel_.batch > 1) {
-            load_batch(lanes);
-            open_parts();
-        }
+        if (kernel_.batch > 1) load_batch(lanes);
+        for_each_part([&] { print_part(phase, totals, lanes); });
+        main_.close();
+        if (!totals.empty()) combine_team(totals);
+    }
+
+    void print_part(const ir::Kernel& phase, const std::vector<Total>& totals, Lanes& lanes) {
         advance();
         main_.open("if (j < {})", length());
         locate(lanes);
@@ -137,9 +143,6 @@ private:
         for (std::size_t k = totals.size(); k < values.size(); ++k)
             main_.line("{}", lanes.store(phase.stores[k], values[k]));
         main_.close();
-        if (kernel_.batch > 1) main_.close();
-        main_.close();
-        if (!totals.empty()) combine_team(totals);
     }
 
     void accumulate(const Total& total, const Lanes& lanes) {

@@ -160,19 +160,17 @@ private:
     }
 
     /// Neighbouring invocations take neighbouring slots.
-    void open_slots() {
-        main_.open("for (int k = 0; k < {}; ++k)", share_);
-        main_.line("int slot = k * team + member;");
+    void for_each_slot(const std::string& statement, bool of_doubles = false) {
+        main_.loop_over_arrays("k", share_, of_doubles, [&] {
+            main_.line("int slot = k * team + member;");
+            main_.line("{}", statement);
+        });
     }
 
     /// Slots past the end get the greatest rank. They are last, and stay last.
     void fetch(const std::string& column) {
-        open_slots();
-        main_.line("own_ranks[k] = {};", rank_at(column));
-        main_.close();
-        open_slots();
-        main_.line("ranks[base + slot] = own_ranks[k] | -uint(slot >= size);");
-        main_.close();
+        for_each_slot(fmt::format("own_ranks[k] = {};", rank_at(column)));
+        for_each_slot("ranks[base + slot] = own_ranks[k] | -uint(slot >= size);");
     }
 
     /// By swapping neighbours, which is stable.
@@ -214,16 +212,15 @@ private:
         const int outputs = static_cast<int>(kernel_.buffers.size()) - kernel_.input_count;
         for (int k = 0; k < outputs; ++k) {
             const std::string moved = k == 0 ? "keys" : "order";
-            main_.line("{} {}[{}];", type_name(kernel_.buffers[kernel_.input_count + k]), moved, share_);
-            open_slots();
-            main_.line("{}[k] = {};", moved,
-                       k < kernel_.input_count ? load(source_, k, "row * extent1 + " + column) : column);
-            main_.close();
-            open_slots();
-            main_.line("if (slot < size) {}",
-                       store(source_, kernel_.input_count + k,
-                             fmt::format("row * extent1 + tile * {} + slot", tile_.keys), moved + "[k]"));
-            main_.close();
+            const DType type = kernel_.buffers[kernel_.input_count + k];
+            main_.line("{} {}[{}];", type_name(type), moved, share_);
+            const std::string value =
+                k < kernel_.input_count ? load(source_, k, "row * extent1 + " + column) : column;
+            for_each_slot(fmt::format("{}[k] = {};", moved, value), type == float64);
+            const std::string address = fmt::format("row * extent1 + tile * {} + slot", tile_.keys);
+            for_each_slot(
+                "if (slot < size) " + store(source_, kernel_.input_count + k, address, moved + "[k]"),
+                type == float64);
         }
     }
 

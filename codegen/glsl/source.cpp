@@ -76,6 +76,22 @@ std::string selection(DType type, const std::string& condition, const std::strin
                        width == 1 ? condition : fmt::format("bvec{}({})", width, condition));
 }
 
+void Code::loop_over_arrays(std::string_view counter, int turns, bool of_doubles,
+                            const std::function<void()>& body) {
+    if (!of_doubles) {
+        open("for (int {0} = 0; {0} < {1}; ++{0})", counter, turns);
+        body();
+        return close();
+    }
+    for (int turn = 0; turn < turns; ++turn) {
+        append("{");
+        ++depth_;
+        line("const int {} = {};", counter, turn);
+        body();
+        close();
+    }
+}
+
 void Code::append(const std::string& text) {
     bool starts_line = true;
     for (const char c : text + '\n') {

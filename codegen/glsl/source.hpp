@@ -45,6 +45,10 @@ public:
         --depth_;
         append("}");
     }
+    /// A loop whose counter indexes private arrays. If they hold doubles, its turns are written out: NVIDIA's
+    /// compiler keeps an array with a variable index in 32-bit cells, and rounds each double to fit.
+    void loop_over_arrays(std::string_view counter, int turns, bool of_doubles,
+                          const std::function<void()>& body);
     const std::string& text() const { return text_; }
 
 private:
