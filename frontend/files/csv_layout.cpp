@@ -38,6 +38,10 @@ bool is_unit(std::string_view cell) {
     return cell.empty() || cell[0] == '[' || cell[0] == '(' || std::ranges::find(units, cell) != units.end();
 }
 
+bool is_units_label(std::string_view cell) {
+    return cell == "unit" || cell == "units" || cell == "Unit" || cell == "Units";
+}
+
 /// How many different names a row offers, which tells a header from a row of units.
 std::size_t name_count(const Row& row) {
     std::set<std::string_view> names(row.cells.begin(), row.cells.end());
@@ -63,6 +67,7 @@ public:
         if (digits_ == 0) return;
         find_numeric_columns();
         find_start(header);
+        include_leading_gaps();
     }
 
     /// How much of the sample it takes for numbers.
@@ -208,6 +213,21 @@ private:
             return;
         start_ = first_from(names, data);
         choose_header();
+    }
+
+    /// Whether a row without numbers is one whose values are all missing, and no title or row of units.
+    bool is_gap(const Row& row) const {
+        if (!fits(row) || tally(row).words > 0 || std::ranges::all_of(row.cells, is_unit)) return false;
+        if (header_) return !is_units_label(row.cells.front());
+        return std::ranges::any_of(row.cells, [](auto cell) { return !is_unit(cell) && Cell(cell).missing; });
+    }
+
+    void include_leading_gaps() {
+        for (std::size_t above = start_; above-- > 0 && !(header_ && rows_[above].line <= header_->line);) {
+            if (rows_[above].is_comment) continue;
+            if (!is_gap(rows_[above])) return;
+            start_ = above;
+        }
     }
 
     /// Of the rows above the numbers, takes the last with the most names. A comment serves if no other does.
