@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "frontend/elementwise.hpp"
+#include "frontend/mixed.hpp"
 #include "frontend/promotion.hpp"
 #include "frontend/reducing.hpp"
 #include "vgpu/algebra.hpp"
@@ -20,8 +21,10 @@ namespace {
 Array peak_of(const Reducing& over, const Array& x) { return over(Op::maximum, stop_gradient(x)); }
 
 Array below_peak(const Reducing& over, const Array& a) {
-    Array x = a.astype(working_type(type_of(a)));
-    return a.size() == 0 ? x : x - over.back(peak_of(over, x));
+    const DType type = working_type(type_of(a));
+    if (a.size() == 0) return a.astype(type);
+    const Array x = loses_digits(a, type) ? a : a.astype(type);
+    return difference_as(over.name(), type, x, over.back(peak_of(over, x)));
 }
 
 }  // namespace

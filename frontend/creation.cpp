@@ -48,7 +48,12 @@ Array real_range(double start, double stop, double step, DType type) {
         fail("arange: cannot count from {} to {} in steps of {}", start, stop, step);
     }
     const Array i = counting("arange", static_cast<std::int64_t>(std::max(count, 0.0)));
-    return progression(i, start, step, spacing_type(type)).astype(type);
+    if (type != float64) return progression(i, start, step, spacing_type(type)).astype(type);
+    // NumPy sets the second element, and takes the distance between the first two for the step.
+    const double second = start + step;
+    if (!std::isfinite(second)) return primitive::constant(start, type, shape_of(i), place_of(i));
+    const Array elements = progression(i, start, second - start, type);
+    return start + (second - start) == second ? elements : where(i == 1, second, elements);
 }
 
 void check_element(Name name, const Scalar& element, DType type) {

@@ -2,6 +2,7 @@
 
 #include "frontend/device_list.hpp"
 #include "frontend/elements.hpp"
+#include "frontend/mixed.hpp"
 #include "frontend/promotion.hpp"
 #include "frontend/views.hpp"
 
@@ -111,7 +112,12 @@ Array apply(Name name, Op op, DType type, std::initializer_list<Operand> operand
 Array apply(Name name, Op op, std::initializer_list<Operand> operands) {
     Promotion promotion;
     for (const Operand& operand : operands) promotion.add(operand);
-    return apply(name, op, type_for(name, op, promotion.type()), operands);
+    const DType type = type_for(name, op, promotion.type());
+    if (promotion.has_integer_arrays() && ir::is_float(type) && operands.size() == 2) {
+        if (auto result = apply_mixed(name, op, type, operands.begin()[0], operands.begin()[1]))
+            return std::move(*result);
+    }
+    return apply(name, op, type, operands);
 }
 
 }  // namespace vgpu::frontend

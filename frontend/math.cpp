@@ -5,6 +5,7 @@
 
 #include "frontend/elements.hpp"
 #include "frontend/elementwise.hpp"
+#include "frontend/mixed.hpp"
 #include "frontend/promotion.hpp"
 #include "vgpu/operators.hpp"
 #include "vgpu/reductions.hpp"
@@ -135,9 +136,12 @@ Array logaddexp(const Operand& a, const Operand& b) {
     ir::Place* place = place_among({a, b});
     const Array x = to_array("logaddexp", a, real_type(type), place).astype(working_type(type));
     const Array y = to_array("logaddexp", b, real_type(type), place).astype(working_type(type));
-    const Array high = apply("logaddexp", Op::maximum, {x, y});
+    // Either order is right at a tie, for every derivative too. `maximum` would average the two, and lose the
+    // second.
+    const Array ascends = apply("logaddexp", Op::less, {x, y});
+    const Array high = where(ascends, y, x);
     // Equal infinities have no difference.
-    const Array gap = where(isinf(x) & (x == y), 0, minimum(x, y) - high);
+    const Array gap = where(isinf(x) & (x == y), 0, where(ascends, x, y) - high);
     return (high + log1p(exp(gap))).astype(real_type(type));
 }
 
@@ -165,6 +169,11 @@ Array logical_not(const Operand& x) { return apply("logical_not", Op::invert, bo
 Array isclose(const Operand& a, const Operand& b, double rtol, double atol, bool equal_nan) {
     const DType type = real_type(common_type(a, b));
     ir::Place* place = place_among({a, b});
+    if (loses_digits(a, type) || loses_digits(b, type)) {
+        const Array gap = abs(difference_as("isclose", float32, a, b));
+        return isfinite(gap) &
+               ((gap == 0) | (gap <= atol + rtol * abs(to_array("isclose", b, float32, place))));
+    }
     const Array x = to_array("isclose", a, type, place);
     const Array y = to_array("isclose", b, type, place);
     const Array equal = apply("isclose", Op::equal, {x, y});

@@ -1,8 +1,12 @@
 #include "vgpu/operators.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "frontend/assignment.hpp"
 #include "frontend/elements.hpp"
 #include "frontend/elementwise.hpp"
+#include "frontend/mixed.hpp"
 #include "frontend/promotion.hpp"
 #include "vgpu/math.hpp"
 
@@ -19,6 +23,15 @@ bool is_integer_array(const Operand& x) {
     return Access::array(x) != nullptr && ir::is_integer(type_of(*Access::array(x)));
 }
 
+/// An integer that compares with every integer of up to 32 bits as `number` does.
+std::int64_t whole_bound(Op op, double number, bool is_first) {
+    constexpr double beyond_all = 0x1p40;
+    double bound = (op == Op::less) == is_first ? std::floor(number) : std::ceil(number);
+    if (std::isnan(number)) bound = is_first ? beyond_all : -beyond_all;
+    if ((op == Op::equal || op == Op::not_equal) && bound != number) bound = beyond_all;
+    return static_cast<std::int64_t>(std::clamp(bound, -beyond_all, beyond_all));
+}
+
 Array compare(Name name, Op op, const Operand& a, const Operand& b) {
     const DType type = common_type(a, b);
     const Array* left = Access::array(a);
@@ -30,11 +43,17 @@ Array compare(Name name, Op op, const Operand& a, const Operand& b) {
     }
     if ((left == nullptr) != (right == nullptr)) {
         const Scalar& number = Access::scalar(left == nullptr ? a : b);
+        if (type == float32 && !ir::is_float(type_of(left == nullptr ? *right : *left))) {
+            const Operand bound = whole_bound(op, number.real, left == nullptr);
+            return left == nullptr ? compare(name, op, bound, b) : compare(name, op, a, bound);
+        }
         if (!fits(number, type)) {
             const bool answer = verdict(op, (left == nullptr) == (number.real < 0));
             return where(left == nullptr ? b : a, answer, answer);
         }
     }
+    if (ir::is_float(type) && (loses_digits(a, type) || loses_digits(b, type)))
+        return apply(name, op, float32, {difference_as(name, float32, a, b), 0});
     return apply(name, op, type, {a, b});
 }
 

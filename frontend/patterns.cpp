@@ -1,6 +1,7 @@
 #include "vgpu/patterns.hpp"
 
 #include <cmath>
+#include <functional>
 
 #include "frontend/device_list.hpp"
 #include "frontend/elements.hpp"
@@ -61,10 +62,37 @@ std::pair<Array, Array> evaluated_extremes(Name name, const Array& a) {
     return extremes;
 }
 
-std::pair<Array, Array> count_between(const Array& a, const Array& edges) {
-    const std::int64_t bins = edges.size() - 1;
-    const Array found = where(a == edges(-1), bins - 1, searchsorted(edges, a, Side::right) - 1);
-    return {tally(found, one_each(a), bins), edges};
+/// Counts the elements in bins that begin at `starts`, the last of which ends at `last` and includes it.
+Array count_between(const Array& a, const Array& starts, const Operand& last, std::int64_t bins) {
+    return tally(where(a <= last, searchsorted(starts, a, Side::right) - 1, -1), one_each(a), bins);
+}
+
+/// The host rounds each number once, so that all devices sort an element into the same bin.
+Array uploaded(const std::vector<double>& numbers, DType type, const Array& beside) {
+    std::vector<std::byte> data(numbers.size() * itemsize(type));
+    convert(std::as_bytes(std::span(numbers)), float64, data.data(), type);
+    return upload(device_of(beside), {numbers.size()}, type, data);
+}
+
+/// The least integer in each bin, as far as the type of `a` has one.
+Array integer_starts(std::vector<double> edges, const Array& a) {
+    edges.pop_back();
+    for (double& edge : edges) edge = std::ceil(edge);
+    const DType type = type_of(a) == uint32 ? uint32 : int32;
+    std::erase_if(edges, [&](double edge) { return edge > 0 && !fits(edge, type); });
+    return uploaded(edges, type, a);
+}
+
+/// A binary search that halves the candidates at each step, whatever it finds.
+Array count_before(const Array& sorted, const Shape& shape,
+                   const std::function<Array(const Array&)>& is_before) {
+    const std::int64_t n = sorted.size();
+    Array low = primitive::constant(0, index_type(n), shape, place_of(sorted));
+    for (std::int64_t candidates = n + 1; candidates > 1; candidates -= candidates / 2) {
+        const std::int64_t half = candidates / 2;
+        rebind(low, where(is_before(primitive::gather(sorted, low + (half - 1))), low + half, low));
+    }
+    return low;
 }
 
 void check_range(double low, double high) {
@@ -92,21 +120,24 @@ Array unique(const Array& a) {
 
 Array searchsorted(const Array& sorted, const Operand& values, Side side) {
     check_axes_between("searchsorted", sorted, 1, 1);
-    const DType type = Access::array(values) != nullptr || fits(Access::scalar(values), type_of(sorted))
-                           ? common_type(sorted, values)
-                           : result_type(type_of(sorted), common_type(values));
-    const Array wanted = order_keys(to_array("searchsorted", values, type, place_of(sorted)));
-    check_same_device("searchsorted", sorted, wanted);
-    const Array keys = order_keys(sorted.astype(type));
-    const std::int64_t n = sorted.size();
-    // A binary search that halves the candidates at each step, whatever it finds.
-    Array low = primitive::constant(0, index_type(n), shape_of(wanted), place_of(sorted));
-    for (std::int64_t candidates = n + 1; candidates > 1; candidates -= candidates / 2) {
-        const std::int64_t half = candidates / 2;
-        const Array probe = primitive::gather(keys, low + (half - 1));
-        rebind(low, where(side == Side::left ? probe < wanted : probe <= wanted, low + half, low));
+    const auto precedes = [&](const Operand& a, const Operand& b) {
+        return side == Side::left ? a < b : a <= b;
+    };
+    const Array* array = Access::array(values);
+    if (array != nullptr) check_same_device("searchsorted", sorted, *array);
+    const Shape shape = array != nullptr ? shape_of(*array) : Shape();
+    // The operators compare integers exactly, and only floats on both sides can have NaN equal NaN.
+    if (!ir::is_float(type_of(sorted)) || (array != nullptr && !ir::is_float(type_of(*array)))) {
+        return count_before(sorted, shape, [&](const Array& probe) {
+            if (array == nullptr) return precedes(probe, values) | std::isnan(Access::scalar(values).real);
+            return ir::is_float(type_of(*array)) ? precedes(probe, values) | isnan(values)
+                                                 : precedes(probe, values);
+        });
     }
-    return low;
+    const DType type = common_type(sorted, values);
+    const Array wanted = order_keys(to_array("searchsorted", values, type, place_of(sorted)));
+    return count_before(order_keys(sorted.astype(type)), shape,
+                        [&](const Array& probe) { return precedes(probe, wanted); });
 }
 
 Array take(const Array& a, const Operand& indices) { return take(ravel(a), indices, 0); }
@@ -210,17 +241,15 @@ std::pair<Array, Array> histogram(const Array& a, AnyInteger bins, std::pair<Sca
     const double widening = range.first.real == range.second.real ? 0.5 : 0;
     const double low = range.first.real - widening;
     const double high = range.second.real + widening;
-    // The host rounds each edge once, so that all devices sort an element into the same bin.
-    const DType type = real_type(type_of(a));
-    const Shape shape{checked_sum("histogram", bins.value, 1)};
+    check_shape("histogram", {checked_sum("histogram", bins.value, 1)});
     const double width = (high - low) / static_cast<double>(bins.value);
-    std::vector<std::byte> edges;
-    for (std::int64_t k = 0; k <= bins.value; ++k) {
-        const ir::Bits edge = to_bits(k == bins.value ? high : low + static_cast<double>(k) * width, type);
-        const auto bytes = std::as_bytes(std::span(&edge, 1)).first(itemsize(type));
-        edges.insert(edges.end(), bytes.begin(), bytes.end());
-    }
-    return count_between(a, upload(device_of(a), shape, type, edges));
+    std::vector<double> exact;
+    for (std::int64_t k = 0; k < bins.value; ++k) exact.push_back(low + static_cast<double>(k) * width);
+    exact.push_back(high);
+    const Array edges = uploaded(exact, real_type(type_of(a)), a);
+    if (ir::is_float(type_of(a)) || type_of(edges) == float64)
+        return {count_between(a, edges(slice(-1)), edges(-1), bins.value), edges};
+    return {count_between(a, integer_starts(std::move(exact), a), high, bins.value), edges};
 }
 
 std::pair<Array, Array> histogram(const Array& a, const Array& edges) {
@@ -229,7 +258,7 @@ std::pair<Array, Array> histogram(const Array& a, const Array& edges) {
     check_closed("histogram", edges);
     if (edges.size() < 2) fail("histogram: there must be at least two edges, not {}", edges.size());
     if (!all(edges(slice(-1)) <= edges(slice(1, {})))) fail("histogram: the edges must ascend");
-    return count_between(a, edges);
+    return {count_between(a, edges(slice(-1)), edges(-1), edges.size() - 1), edges};
 }
 
 }  // namespace vgpu

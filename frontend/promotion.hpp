@@ -27,6 +27,7 @@ public:
         const Array* array = Access::array(operand);
         array != nullptr ? add(type_of(*array)) : add_scalar(Access::scalar(operand));
     }
+    bool has_integer_arrays() const { return integers_ != bool_; }
     DType type() const {
         if (floats_ != bool_) return floats_;
         if (has_real_scalar_) return real_type(integers_);

@@ -13,6 +13,7 @@ public:
           axes_(checked_axes(name, axes, shape_)),
           keeps_(keep == detail::KeepDims::yes || axes.keep == detail::KeepDims::yes) {}
 
+    Name name() const { return name_; }
     AxisSet axes() const { return axes_; }
     /// The number of elements behind each result.
     std::int64_t count() const { return ir::element_count(only_axes(shape_, axes_)); }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "frontend/mixed.hpp"
 #include "frontend/order.hpp"
 #include "frontend/promotion.hpp"
 #include "frontend/reducing.hpp"
@@ -40,8 +41,23 @@ Array real_result(const Reducing& over, const Array& reduced, const Array& a) {
     return over.result(reduced.astype(real_type(type_of(a))));
 }
 
+/// Large integers of both signs may cancel, so they are summed exactly.
+Array real_total(const Reducing& over, const Array& a) {
+    return type_of(a) == int32 ? over(Op::add, a.astype(int64)).astype(float32)
+                               : over(Op::add, in_working_type(a));
+}
+
+/// `a` in its working type, less a constant along the reduced axes if that saves digits.
+Array shifted_near_zero(const Reducing& over, const Array& a) {
+    const DType type = working_type(type_of(a));
+    if (!loses_digits(a, type) || a.size() == 0) return a.astype(type);
+    ir::AxisMap first = ir::AxisMap::identity(a.ndim());
+    for (int axis = 0; axis < a.ndim(); ++axis) first.step[axis] = contains(over.axes(), axis) ? 0 : 1;
+    return difference_as(over.name(), type, a, primitive::view(a, shape_of(a), first));
+}
+
 Array variance(const Reducing& over, const Array& a, std::int64_t correction) {
-    const Array x = in_working_type(a);
+    const Array x = shifted_near_zero(over, a);
     const Array deviation = x - over.back(over(Op::add, x) / over.count());
     const double divisor = static_cast<double>(over.count()) - static_cast<double>(correction);
     return over(Op::add, deviation * deviation) / std::max(divisor, 0.0);
@@ -96,7 +112,7 @@ Array ptp(const Array& a, const Over& axes, KeepDims keep) {
 
 Array mean(const Array& a, const Over& axes, KeepDims keep) {
     const Reducing over("mean", a, axes, keep);
-    return real_result(over, over(Op::add, in_working_type(a)) / over.count(), a);
+    return real_result(over, real_total(over, a) / over.count(), a);
 }
 
 Array var(const Array& a, const Over& axes, KeepDims keep) {
@@ -128,10 +144,12 @@ Array median(const Array& a, const Over& axes, KeepDims keep) {
             if (contains(over.axes(), axis) == reduced) order.push_back(axis);
         }
     }
-    const Array lines = in_working_type(sort(reshaped(permuted(a, order), {a.size() / count, count})));
-    const Array last = lines(ellipsis, -1);
+    const Array lines = sort(reshaped(permuted(a, order), {a.size() / count, count}));
+    const DType type = working_type(type_of(a));
+    const Array last = lines(ellipsis, -1).astype(type);
     const Array upper = lines(ellipsis, count / 2);
-    const Array middle = count % 2 == 1 ? upper : (lines(ellipsis, count / 2 - 1) + upper) / 2;
+    const Array middle = count % 2 == 1 ? upper.astype(type)
+                                        : sum_as("median", type, lines(ellipsis, count / 2 - 1), upper) / 2;
     return real_result(over,
                        reshaped(where(isnan(last), last, middle), without_axes(shape_of(a), over.axes())), a);
 }
@@ -164,9 +182,8 @@ Array nansum(const Array& a, const Over& axes, KeepDims keep) {
 
 Array nanmean(const Array& a, const Over& axes, KeepDims keep) {
     const Reducing over("nanmean", a, axes, keep);
-    const Array x = in_working_type(a);
-    return real_result(
-        over, over(Op::add, without_nan(x, 0)) / over(Op::add, in_sum_type(!isnan(x), over.count())), a);
+    const Array present = over(Op::add, in_sum_type(!isnan(a), over.count()));
+    return real_result(over, real_total(over, without_nan(a, 0)) / present, a);
 }
 
 Array nanmax(const Array& a, const Over& axes, KeepDims keep) {

@@ -1,6 +1,7 @@
 // The calls of algebra.hpp that work on samples and their neighbours.
 
 #include "frontend/elementwise.hpp"
+#include "frontend/mixed.hpp"
 #include "frontend/promotion.hpp"
 #include "frontend/views.hpp"
 #include "vgpu/algebra.hpp"
@@ -101,9 +102,10 @@ Array gradient(const Array& a, double spacing, AnyInteger given_axis) {
     const std::int64_t n = shape_of(a)[axis];
     if (n < 2)
         fail("gradient: axis {} of the shape {} has fewer than two elements", axis, to_string(shape_of(a)));
-    const Array x = a.astype(working_type(type_of(a)));
     const auto slope = [&](std::int64_t first, std::int64_t count, int reach) {
-        return (sliced(x, axis, first + reach, count) - sliced(x, axis, first, count)) / (reach * spacing);
+        return difference_as("gradient", working_type(type_of(a)), sliced(a, axis, first + reach, count),
+                             sliced(a, axis, first, count)) /
+               (reach * spacing);
     };
     return concatenate({slope(0, 1, 1), slope(0, n - 2, 2), slope(n - 2, 1, 1)}, axis)
         .astype(real_type(type_of(a)));
@@ -123,20 +125,24 @@ Array interp(const Operand& x, const Array& xp, const Array& fp) {
              to_string(shape_of(fp)));
     }
     const DType type = real_type(common_type(x, xp, fp));
-    const Array at = to_array("interp", x, type, place_of(xp)).astype(working_type(type));
-    check_same_device("interp", xp, at);
+    const DType wide = working_type(type);
+    const Array rounded = to_array("interp", x, type, place_of(xp)).astype(wide);
+    check_same_device("interp", xp, rounded);
     check_same_device("interp", xp, fp);
-    const Array points = xp.astype(type_of(at));
-    const Array values = fp.astype(type_of(at));
-    const Array above = searchsorted(points, at, Side::right);
+    const Operand at = loses_digits(x, wide) || loses_digits(xp, wide) ? x : rounded;
+    const auto minus = [&](const Operand& a, const Operand& b) {
+        return difference_as("interp", wide, a, b);
+    };
+    const Array above = searchsorted(xp, at, Side::right);
     const Array left = maximum(above - 1, 0);
     const Array right = minimum(above, xp.size() - 1);
-    const Array x0 = primitive::gather(points, left);
-    const Array y0 = primitive::gather(values, left);
+    const Array x0 = primitive::gather(xp, left);
+    const Array y0 = primitive::gather(fp, left);
     const Array beyond = left == right;
     const Array slope =
-        (primitive::gather(values, right) - y0) / where(beyond, 1, primitive::gather(points, right) - x0);
-    return where(isnan(at), at, where(beyond, y0, y0 + slope * (at - x0))).astype(type);
+        minus(primitive::gather(fp, right), y0) / where(beyond, 1, minus(primitive::gather(xp, right), x0));
+    const Array rise = where(beyond, 0, slope * minus(at, x0));
+    return where(isnan(rounded), rounded, sum_as("interp", wide, y0, rise)).astype(type);
 }
 
 }  // namespace vgpu
