@@ -1,5 +1,6 @@
 #pragma once
 
+#include <type_traits>
 #include <utility>
 
 #include "vgpu/array.hpp"
@@ -16,7 +17,13 @@ std::pair<Array, std::vector<Array>> differentiate(Objective f, const Operands& 
 /// `f(parameters)`, which must be one float, and its gradient with respect to each parameter.
 template <class F>
 std::pair<Array, std::vector<Array>> value_and_grad(F&& f, const detail::Operands& parameters) {
-    return detail::differentiate([&](const std::vector<Array>& p) -> Array { return f(p); }, parameters);
+    const auto objective = [&](const std::vector<Array>& p) -> Array {
+        constexpr bool returns = !std::is_void_v<decltype(f(p))>;
+        static_assert(returns, "value_and_grad: the function has no return, but must return one float");
+        if constexpr (returns) return f(p);
+        return {};
+    };
+    return detail::differentiate(objective, parameters);
 }
 
 /// `f(x)`, which must be one float, and its gradient with respect to `x`.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tuple>
+#include <type_traits>
 #include <utility>
 
 #include "vgpu/array.hpp"
@@ -54,6 +55,14 @@ auto call_with_state(F&& f, Arrays& state, const Leading&... leading) {
     }
 }
 
+template <class... State, class Body, class... Leading>
+Arrays next_state(Body& body, Arrays& state, const Leading&... leading) {
+    constexpr bool returns = !std::is_void_v<decltype(call_with_state<State...>(body, state, leading...))>;
+    static_assert(returns, "iterate: the body has no return, but must return the next state");
+    if constexpr (returns) return to_list(call_with_state<State...>(body, state, leading...));
+    return {};
+}
+
 /// The state as a loop returns it: a vector, an array or a tuple of arrays.
 template <class... State>
 auto from_list(Arrays state) {
@@ -74,7 +83,7 @@ template <class Body, class... State>
 requires detail::LoopState<State...>
 auto iterate_indexed(detail::AnyInteger steps, Body&& body, const State&... state) {
     const auto trace = [&](const Array& step, detail::Arrays& now) {
-        return detail::to_list(detail::call_with_state<State...>(body, now, step));
+        return detail::next_state<State...>(body, now, step);
     };
     return detail::from_list<State...>(detail::run_loop(steps.value, trace, detail::Arrays{state...}));
 }
@@ -97,10 +106,13 @@ requires detail::LoopState<State...>
 auto iterate_until(detail::AnyInteger max_steps, detail::AnyInteger check_every, Body&& body, Done&& done,
                    const State&... state) {
     const auto trace = [&](const Array& /*step*/, detail::Arrays& now) {
-        return detail::to_list(detail::call_with_state<State...>(body, now));
+        return detail::next_state<State...>(body, now);
     };
     const auto test = [&](detail::Arrays& now) {
-        return static_cast<bool>(detail::call_with_state<State...>(done, now));
+        constexpr bool returns = !std::is_void_v<decltype(detail::call_with_state<State...>(done, now))>;
+        static_assert(returns, "iterate_until: done has no return, but must return whether to stop");
+        if constexpr (returns) return static_cast<bool>(detail::call_with_state<State...>(done, now));
+        return false;
     };
     auto run =
         detail::run_loop_until(max_steps.value, check_every.value, trace, test, detail::Arrays{state...});

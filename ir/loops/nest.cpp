@@ -1,49 +1,67 @@
 #include "ir/loops/nest.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "ir/index.hpp"
 
 namespace vgpu::ir {
 namespace {
 
-int nest(Graph& graph, const Value& loop) {
+/// What the next states need, from the first value that can depend on a state. In order of their making.
+std::vector<int> candidates(const Graph& graph, std::vector<int> waiting, int first) {
+    std::set<int> found;
+    while (!waiting.empty()) {
+        const int id = waiting.back();
+        waiting.pop_back();
+        if (id < first || !found.insert(id).second) continue;
+        waiting.insert(waiting.end(), graph[id].operands.begin(), graph[id].operands.end());
+    }
+    return {found.begin(), found.end()};
+}
+
+/// `first_use` has, for each `state` value so far, the first value that reads it.
+int nest(Graph& graph, const Value& loop, const std::unordered_map<int, int>& first_use) {
     const LoopOperands layout(loop.operands.size());
     LoopBuilder builder(graph);
-    std::vector<int> inner(graph.values.size(), -1);  // For the values that depend on the state.
+    std::unordered_map<int, int> inner;  // For the values that depend on the state.
+    std::vector<int> next(layout.states);
     for (int k = 0; k < layout.states; ++k) {
         const int initial = loop.operands[LoopOperands::initial(k)];
         graph.offer_name(initial, graph[loop.operands[layout.state(k)]].name);
         inner[loop.operands[layout.state(k)]] = builder.add_state(initial);
+        next[k] = loop.operands[layout.next(k)];
     }
     const int step = loop.operands[layout.step()];
     inner[step] = builder.add_series(graph[step], {graph[step].slot});
 
-    // The graph also has what is left of inner loops' bodies, whose own states mean nothing here.
-    std::vector<bool> needed(inner.size());
-    for (int k = 0; k < layout.states; ++k) needed[loop.operands[layout.next(k)]] = true;
-    for (int id = graph.size() - 1; id >= 0; --id) {
-        for (const int operand : graph[id].operands) needed[operand] = needed[operand] || needed[id];
+    int first = graph.size();
+    for (const auto& [state, stand_in] : inner) {
+        if (first_use.contains(state)) first = std::min(first, first_use.at(state));
     }
-
-    const auto translate = [&](int id) { return inner[id] >= 0 ? inner[id] : builder.capture(id); };
-    for (int id = 0; id < std::ssize(inner); ++id) {
-        const auto varies = [&](int operand) { return inner[operand] >= 0; };
-        if (!needed[id] || std::ranges::none_of(graph[id].operands, varies)) continue;
+    const auto varies = [&](int id) { return inner.contains(id); };
+    const auto translate = [&](int id) { return varies(id) ? inner.at(id) : builder.capture(id); };
+    for (const int id : candidates(graph, next, first)) {
+        if (std::ranges::none_of(graph[id].operands, varies)) continue;
         Value value = graph[id];
         for (int& operand : value.operands) operand = translate(operand);
         inner[id] = builder.add(std::move(value));
     }
-    std::vector<int> next(layout.states);
-    for (int k = 0; k < layout.states; ++k) next[k] = translate(loop.operands[layout.next(k)]);
+    for (int& value : next) value = translate(value);
     return builder.finish(next, loop.count);
 }
 
 }  // namespace
 
 Graph nest_loops(const Graph& graph) {
-    return rewrite(graph, [](Graph& copy, Value value) {
-        return value.op == Op::loop && !value.body ? nest(copy, value) : copy.add(std::move(value));
+    std::unordered_map<int, int> first_use;
+    return rewrite(graph, [&](Graph& copy, Value value) {
+        const int id =
+            value.op == Op::loop && !value.body ? nest(copy, value, first_use) : copy.add(std::move(value));
+        for (const int operand : copy[id].operands) {
+            if (copy[operand].op == Op::state) first_use.try_emplace(operand, id);
+        }
+        return id;
     });
 }
 

@@ -1,5 +1,7 @@
 #include "ir/loops/stages.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "ir/loops/taps.hpp"
@@ -144,7 +146,6 @@ private:
         std::vector<Statement> statements = body.statements;
         for (std::size_t k = 0; k < statements.size(); ++k) {
             Statement& statement = statements[k];
-            if (statement.op == Op::gather) return false;
             if (statement.op == Op::scalar)
                 statement.ref = intern(draft_.step.scalars, body.scalars[statement.ref]);
             if (!is_read(statement)) continue;
@@ -195,11 +196,19 @@ private:
 }  // namespace
 
 Fusion find_stages(const LoopRequest& request, Stencil& stencil) {
+    // This comes first, since the check of such an index is one more state, which the user never sees.
+    if (std::ranges::count(request.graph.values, Op::gather, &Value::op) > 0)
+        return {.remark = "the body reads an array at a computed index, such as the step number"};
     Shape grid = request.state(0).shape;
     for (int k = 0; k < request.states(); ++k) {
         const Value& state = request.state(k);
-        if (state.shape.size() != grid.size() || grid.empty() || rank_of(grid) > max_grid_rank) {
-            return {.remark = "the states are not all grids of the same 1 to 3 dimensions"};
+        if (state.shape.empty() || rank_of(state.shape) > max_grid_rank) {
+            return {.remark = fmt::format("a state of shape {} is no grid of 1 to {} dimensions",
+                                          to_string(state.shape), max_grid_rank)};
+        }
+        if (state.shape.size() != grid.size()) {
+            return {.remark = fmt::format("the states of shapes {} and {} differ in their number of axes",
+                                          to_string(request.state(0).shape), to_string(state.shape))};
         }
         if (bytes_of(state.type) < 4) return {.remark = "a state's elements are narrower than 32 bits"};
         for (int d = 0; d < rank_of(grid); ++d) grid[d] = std::max(grid[d], state.shape[d]);
