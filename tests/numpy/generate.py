@@ -14,10 +14,12 @@ sys.dont_write_bytecode = True
 
 import numpy as np
 
+from refusals import expected_message
 from table import ROWS
 
 # The headers whose every function has a counterpart in NumPy or SciPy.
 HEADERS = ["algebra", "creation", "manipulation", "math", "patterns", "reductions"]
+WRITTEN = set()
 
 
 def save(folder, array):
@@ -25,22 +27,33 @@ def save(folder, array):
     data = io.BytesIO()
     np.save(data, np.array(array, order="C"))
     path = folder / f"{hashlib.sha1(data.getvalue()).hexdigest()[:16]}.npy"
-    path.write_bytes(data.getvalue())
+    if path not in WRITTEN:
+        path.write_bytes(data.getvalue())
+        WRITTEN.add(path)
     return path.name
 
 
+def summing_error(row, operands, dtype):
+    """A sum may be off by rounding errors of the sum of its terms' magnitudes. float16 is summed in float32."""
+    magnitudes = np.asarray(row.function(*[np.abs(x) if x.dtype.kind == "f" else x for x in operands]), float)
+    largest = np.abs(magnitudes[np.isfinite(magnitudes)]).max(initial=0)
+    return row.sums * float(np.finfo(np.result_type(dtype, np.float32)).eps) * float(largest)
+
+
 def line_of(folder, row, operands):
-    """The call, the result or `error`, the relative and absolute tolerance, signed zeros, the operands."""
+    """The call, the result, the relative and absolute tolerance, signed zeros, the operands.
+    Where NumPy refuses, the result is `error:` and a pattern for our message."""
     try:
         result = np.asarray(row.function(*operands))
-    except (TypeError, ValueError, IndexError, OverflowError):
-        verdict = ["error", 0, 0, 0]
+    except (TypeError, ValueError, IndexError, OverflowError) as refusal:
+        verdict = [f"error:{expected_message(refusal)}", 0, 0, 0]
     else:
         relative = absolute = 0
         if result.dtype.kind == "f":
             limits = np.finfo(result.dtype)
             relative = row.ulps * float(limits.eps)
             absolute = row.slack * float(limits.eps) + float(limits.tiny)  # Denormals may flush.
+            absolute += summing_error(row, operands, result.dtype) if row.sums else 0
         verdict = [save(folder, result), relative, absolute, int(row.signed_zeros)]
     return "\t".join(map(str, [row.call, *verdict, *[save(folder, x) for x in operands]])) + "\n"
 

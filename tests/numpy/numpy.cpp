@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <fstream>
+#include <regex>
 #include <set>
 #include <sstream>
+#include <utility>
 
 #include <vgpu/vgpu.hpp>
 
@@ -19,7 +21,8 @@ using vgpu::Array;
 /// One line of cases.tsv.
 struct Case {
     std::string call;
-    std::string result;  ///< A file, or "error" if NumPy refuses these operands.
+    std::string result;   ///< A file, or empty if NumPy refuses these operands.
+    std::string refusal;  ///< The pattern of an error about the same thing as NumPy's.
     Tolerance tolerance;
     bool signed_zeros = false;
     std::vector<std::string> operands;
@@ -35,7 +38,10 @@ std::vector<Case> read_cases() {
         std::istringstream fields(line);
         Case& entry = cases.emplace_back();
         std::getline(fields, entry.call, '\t');
-        fields >> entry.result >> entry.tolerance.relative >> entry.tolerance.absolute >> entry.signed_zeros;
+        std::getline(fields, entry.result, '\t');
+        if (constexpr std::string_view error = "error:"; entry.result.starts_with(error))
+            entry.refusal = std::exchange(entry.result, {}).substr(error.size());
+        fields >> entry.tolerance.relative >> entry.tolerance.absolute >> entry.signed_zeros;
         REQUIRE(fields);
         for (std::string name; fields >> name;) entry.operands.push_back(name);
     }
@@ -68,7 +74,7 @@ std::string mismatch(const Array& actual, const Array& expected, const Case& ent
 
 /// What is wrong with the library's answer. Empty if nothing is.
 std::string fault_of(const Call& call, const Case& entry, std::vector<Array> operands) {
-    const bool refused = entry.result == "error";
+    const bool refused = entry.result.empty();
     const Array expected = refused ? Array() : vgpu::load(path_of(entry.result));
     operands.resize(3);
     try {
@@ -77,7 +83,9 @@ std::string fault_of(const Call& call, const Case& entry, std::vector<Array> ope
         actual.to_vector<double>();  // A bad index may throw as late as this.
         return "it gives " + describe(actual) + ", where NumPy refuses";
     } catch (const vgpu::Error& error) {
-        return refused ? "" : fmt::format("it throws: {}", error.what());
+        if (!refused) return fmt::format("it throws: {}", error.what());
+        if (std::regex_search(error.what(), std::regex(entry.refusal))) return "";
+        return fmt::format("the error \"{}\" does not match \"{}\"", error.what(), entry.refusal);
     }
 }
 

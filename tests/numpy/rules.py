@@ -38,10 +38,15 @@ def converted(x, dtype):
     return np.asarray(x).astype(dtype)
 
 
-def precisely(function, operands, dtype):
+def is_integer_array(x):
+    return isinstance(x, np.ndarray) and not is_float(x)
+
+
+def precisely(function, operands, dtype, whole_integers=False):
     """Computes with more digits than `dtype` has, so that NumPy's own rounding errors do not count."""
     wide = np.longdouble if dtype == np.float64 else np.float64
-    return np.asarray(function(*[converted(x, dtype).astype(wide) for x in operands])).astype(dtype)
+    rounded = [converted(x, np.dtype(np.float64) if whole_integers and is_integer_array(x) else dtype) for x in operands]
+    return np.asarray(function(*[x.astype(wide) for x in rounded])).astype(dtype)
 
 
 def promoted(function):
@@ -53,7 +58,7 @@ def compared(function):
     """As `promoted`, but integers are compared exactly."""
     def compare(*operands):
         if any(is_float(x) for x in operands):
-            return promoted(function)(*operands)
+            return (function if any(map(is_integer_array, operands)) else promoted(function))(*operands)
         return np.asarray(function(*[np.asarray(x).astype(object) for x in operands]), bool)
     return compare
 
@@ -61,6 +66,19 @@ def compared(function):
 def real(function):
     """A function of real numbers."""
     return lambda *operands: precisely(function, operands, real_type(common_type(*operands)))
+
+
+def unrounded(function):
+    """As `real`, for a function that subtracts or compares: its integers keep their digits."""
+    return lambda *operands: precisely(function, operands, real_type(common_type(*operands)), whole_integers=True)
+
+
+def additive(function):
+    """As `promoted`, but an integer keeps its digits beside a float."""
+    def compute(*operands):
+        mixed = any(map(is_integer_array, operands)) and any(map(is_float, operands))
+        return (unrounded if mixed and common_type(*operands) != np.float64 else promoted)(function)(*operands)
+    return compute
 
 
 def accurate(function):

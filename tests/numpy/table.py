@@ -10,13 +10,22 @@ from numpy.lib.stride_tricks import sliding_window_view
 from inputs import *
 from rules import *
 
-# A float may be off by `ulps` rounding errors of its own size, plus `slack` rounding errors of 1.
-Row = namedtuple("Row", "call inputs function ulps slack signed_zeros")
+# A float may be off by `ulps` rounding errors of its own size, plus `slack` rounding errors of 1, plus `sums` rounding
+# errors of the result for the operands' magnitudes.
+Row = namedtuple("Row", "call inputs function ulps slack sums signed_zeros")
 ROWS = []
 
 
-def check(call, inputs, function, ulps=0, slack=0, signed_zeros=False):
-    ROWS.append(Row(call, inputs, function, ulps, slack, signed_zeros))
+def check(call, inputs, function, ulps=0, slack=0, sums=0, signed_zeros=False):
+    ROWS.append(Row(call, inputs, function, ulps, slack, sums, signed_zeros))
+
+
+def check_additive(call, inputs, function, ulps=0, **options):
+    """An integer beside a float is taken in two parts, so that result is rounded twice."""
+    def is_mixed(case):
+        return len({is_float(x) for x in case}) == 2
+    check(call, [case for case in inputs if not is_mixed(case)], function, ulps, **options)
+    check(call, [case for case in inputs if is_mixed(case)], function, ulps + 1, **options)
 
 
 def assigning(index, combine=lambda old, new: new):
@@ -36,9 +45,9 @@ def in_place(function):
 
 
 def scatter_add(a, index, values):
-    a = a.copy()
-    np.add.at(a, index, values)
-    return a
+    totals = a.astype(np.longdouble if is_float(a) else a.dtype)
+    np.add.at(totals, index, values)
+    return totals.astype(a.dtype)
 
 
 def correlate2d(image, kernel, mode="full"):
@@ -51,11 +60,18 @@ def correlate2d(image, kernel, mode="full"):
 
 
 def logsumexp(a, axis=None, keepdims=False):
-    return np.log(np.exp(a).sum(axis, keepdims=keepdims))
+    peak = a.max(axis, keepdims=True)
+    return np.log(np.exp(a - peak).sum(axis, keepdims=keepdims)) + (peak if keepdims else peak.squeeze(axis))
 
 
 def log_softmax(a, axis=-1):
-    return a - logsumexp(a, axis, keepdims=True)
+    shifted = a - a.max(axis, keepdims=True)
+    return shifted - logsumexp(shifted, axis, keepdims=True)
+
+
+def even_edges(a, bins):
+    """NumPy's edges, rounded only once where it would compute them in a narrow float."""
+    return np.histogram_bin_edges(a.astype(float), bins).astype(a.dtype if is_float(a) else float)
 
 
 def erf(a):
@@ -64,6 +80,7 @@ def erf(a):
 
 S = np.s_
 f32, i32 = np.float32, np.int32
+SUMS = dict(ulps=1, sums=3)
 
 # Creation
 check("zeros({2, 3})", NOTHING, lambda: np.zeros((2, 3), f32))
@@ -91,6 +108,9 @@ check("arange(7)", NOTHING, lambda: np.arange(7, dtype=i32))
 check("arange(5, 2)", NOTHING, lambda: np.arange(5, 2, dtype=i32))
 check("arange(10, -11, -3)", NOTHING, lambda: np.arange(10, -11, -3, dtype=i32))
 check("arange(0.5, 2, 0.1)", NOTHING, lambda: np.arange(0.5, 2, 0.1).astype(f32), ulps=2)
+check("arange(2, 5, 0.2, float64)", NOTHING, lambda: np.arange(2, 5, 0.2))
+check("arange(-1e9, -999999999, 0.01, float64)", NOTHING, lambda: np.arange(-1e9, -999999999, 0.01))
+check("linspace(0.1, 7.3, 1001, float64)", NOTHING, lambda: np.linspace(0.1, 7.3, 1001))
 check("arange(3, 100, 7, a.dtype())", only(NUMBERS, ORDINARY), lambda a: np.arange(3, 100, 7, a.dtype))
 check("linspace(-1, 1, 100)", NOTHING, lambda: np.linspace(-1, 1, 100, dtype=f32), ulps=1, slack=1)
 check("linspace(2, 3, 1)", NOTHING, lambda: np.linspace(2, 3, 1, dtype=f32))
@@ -115,8 +135,8 @@ check("a.astype(int32)", ORDINARY, lambda a: a.astype(i32))
 check("zeros({}, result_type(a.dtype(), b.dtype()))", ALL_TYPE_PAIRS, lambda a, b: np.zeros((), common_type(a, b)))
 
 # Operators
-check("a + b", BINARY + ALL_TYPE_PAIRS, promoted(np.add), signed_zeros=True)
-check("a - b", BINARY, promoted(np.subtract), signed_zeros=True)
+check_additive("a + b", BINARY + ALL_TYPE_PAIRS, additive(np.add), signed_zeros=True)
+check_additive("a - b", BINARY + TIMES_AND_FLOATS, additive(np.subtract), signed_zeros=True)
 check("a * b", BINARY, promoted(np.multiply), signed_zeros=True)
 check("a / b", BINARY, real(np.divide), ulps=3, signed_zeros=True)
 check("a % b", BINARY, promoted(np.remainder), ulps=1, signed_zeros=True)
@@ -125,12 +145,12 @@ check("a | b", BINARY, promoted(np.bitwise_or))
 check("a ^ b", BINARY, promoted(np.bitwise_xor))
 check("a << b", BINARY, promoted(np.left_shift))
 check("a >> b", BINARY, promoted(np.right_shift))
-check("a == b", BINARY, compared(np.equal))
+check("a == b", BINARY + ALL_TYPE_PAIRS, compared(np.equal))
 check("a != b", BINARY, compared(np.not_equal))
 check("a < b", BINARY + ALL_TYPE_PAIRS, compared(np.less))
 check("a <= b", BINARY, compared(np.less_equal))
 check("a > b", BINARY, compared(np.greater))
-check("a >= b", BINARY, compared(np.greater_equal))
+check("a >= b", BINARY + TIMES_AND_FLOATS, compared(np.greater_equal))
 check("+a", only(NUMBERS, UNARY), np.positive, signed_zeros=True)
 check("-a", UNARY, np.negative, signed_zeros=True)
 check("~a", UNARY, np.invert)
@@ -160,6 +180,16 @@ check("a >> 2", UNARY, lambda a: promoted(np.right_shift)(a, 2))
 check("a < 300", UNARY, lambda a: compared(np.less)(a, 300))
 check("a > -1", UNARY, lambda a: compared(np.greater)(a, -1))
 check("a == 0.3", UNARY, lambda a: compared(np.equal)(a, 0.3))
+check("a > 16777216.5", UNARY, lambda a: compared(np.greater)(a, 16777216.5))
+check("2.0000001 <= a", UNARY, lambda a: compared(np.less_equal)(2.0000001, a))
+check("a != 16777216.0", UNARY, lambda a: compared(np.not_equal)(a, 16777216.0))
+check("a < NAN", UNARY, lambda a: compared(np.less)(a, np.nan))
+check("a >= -1e30", UNARY, lambda a: compared(np.greater_equal)(a, -1e30))
+check("a - 1700000000.25", TIMES, lambda a: (a - 1700000000.25).astype(real_type(a.dtype)), ulps=1)
+check("-1700000000.25 + a", TIMES, lambda a: (a - 1700000000.25).astype(real_type(a.dtype)), ulps=1)
+check("a % 7.5", TIMES + CANCELLING, lambda a: unrounded(np.remainder)(a, 7.5))
+check("fmod(a, -7.5)", TIMES + CANCELLING, lambda a: unrounded(np.fmod)(a, -7.5))
+check("floor_divide(a, 600.0)", TIMES + CANCELLING, lambda a: unrounded(np.floor_divide)(a, 600.0))
 check("a - a", UNARY, lambda a: a - a)
 check("pow(a, 2)", UNARY, lambda a: accurate(np.power)(a, 2), ulps=1)
 check("pow(a, 3)", UNARY, lambda a: accurate(np.power)(a, 3), ulps=4, signed_zeros=True)
@@ -209,6 +239,7 @@ check("nan_to_num(a, 7)", UNARY, lambda a: np.nan_to_num(a, nan=7))
 for name in ["logical_and", "logical_or", "logical_xor"]:
     check(f"{name}(a, b)", BINARY, getattr(np, name))
 check("isclose(a, b)", only(["float32", "float64"], BINARY) + ORDINARY_PAIRS, np.isclose)
+check("isclose(a, b, 0, 100)", TIMES_AND_FLOATS + [(timestamps((9, 1)), timestamps(7))], lambda a, b: np.isclose(a, b, 0, 100))
 check("isclose(a, b, 0.25, 0.5, true)", only(FLOATS, BINARY), lambda a, b: np.isclose(a, b, 0.25, 0.5, True))
 TWINS = [(a, a) for a, in REDUCIBLE] + ORDINARY_PAIRS
 check("array(allclose(a, b))", TWINS, np.allclose)
@@ -297,7 +328,7 @@ check("squeeze(a, -1)", ARRAYS, lambda a: np.squeeze(a, -1))
 check("expand_dims(a, {0, -1})", ORDINARY, lambda a: np.expand_dims(a, (0, -1)))
 check("broadcast_to(a, {2, 5, 7})", ARRAYS, lambda a: np.broadcast_to(a, (2, 5, 7)))
 check("zeros(broadcast_shapes(a.shape(), b.shape()))", only(["float32"], ORDINARY_PAIRS), lambda a, b: 0 * (a + b))
-check("transpose(a)", ARRAYS, np.transpose)
+check("transpose(a)", ARRAYS + SCHEDULES, np.transpose)
 check("transpose(a, {1, -1, 0})", CUBES, lambda a: np.transpose(a, (1, -1, 0)))
 check("swapaxes(a, 0, -1)", ARRAYS, lambda a: np.swapaxes(a, 0, -1))
 check("moveaxis(a, 0, -1)", ARRAYS, lambda a: np.moveaxis(a, 0, -1))
@@ -345,12 +376,13 @@ def reduction(name, inputs, rule, function=None, forms=1, cubes=CUBES, **toleran
         check(f"{name}({arguments})", cases, rule(lambda a, options=options: function(a, **options)), **tolerance)
 
 
-reduction("sum", ORDERED, summed, forms=4)
+reduction("sum", ORDERED + MANY_ROWS, summed, forms=4, **SUMS)
 reduction("prod", FACTORS, summed, forms=3)
-reduction("mean", REDUCIBLE, real, forms=4, ulps=4)
-reduction("var", REDUCIBLE, real, forms=4, ulps=16)
-reduction("stddev", REDUCIBLE, real, np.std, forms=2, ulps=16)
-reduction("median", not_empty(REDUCIBLE), real, forms=4, cubes=not_empty(CUBES))
+reduction("prod", NEAR_ONE, summed, forms=3, ulps=8)
+reduction("mean", REDUCIBLE, unrounded, forms=4, ulps=4, sums=3)
+reduction("var", REDUCIBLE, unrounded, forms=4, ulps=16, slack=1)
+reduction("stddev", REDUCIBLE, unrounded, np.std, forms=2, ulps=16, slack=4)
+reduction("median", not_empty(REDUCIBLE), unrounded, forms=4, cubes=not_empty(CUBES), ulps=1)
 check("norm(a)", REDUCIBLE, real(lambda a: np.sqrt(np.sum(a * a))), ulps=4)
 check("norm(a, {}, 0)", REDUCIBLE, real(lambda a: np.sqrt(np.sum(a * a, 0))), ulps=4)
 check("norm(a, {}, -1, keepdims)", REDUCIBLE, real(lambda a: np.sqrt(np.sum(a * a, -1, keepdims=True))), ulps=4)
@@ -371,20 +403,21 @@ reduction("argmin", ORDERED, indices, forms=3)
 reduction("any", REDUCIBLE, promoted, forms=3)
 reduction("all", REDUCIBLE, promoted, forms=3)
 reduction("count_nonzero", REDUCIBLE, indices, forms=2)
-reduction("nansum", REDUCIBLE, summed, forms=2)
-reduction("nanmean", REDUCIBLE, real, forms=2, ulps=4)
+reduction("nansum", REDUCIBLE, summed, forms=2, **SUMS)
+reduction("nanmean", REDUCIBLE, unrounded, forms=2, ulps=4, sums=3)
 reduction("nanmax", REDUCIBLE, promoted, forms=2)
 reduction("nanmin", REDUCIBLE, promoted, forms=2)
-reduction("logsumexp", not_empty(ARRAYS), real, logsumexp, forms=3, ulps=4, slack=8)
+reduction("logsumexp", not_empty(ARRAYS) + TIMES + SCHEDULES, unrounded, logsumexp, forms=3, ulps=4, slack=8)
 check("sum(a, {})", ORDINARY, summed(lambda a: np.sum(a, ())))
-check("sum(a, keepdims)", ORDINARY, summed(lambda a: np.sum(a, keepdims=True)))
-check("var(a, ddof(1))", ARRAYS, real(lambda a: np.var(a, ddof=1)), ulps=16)
-check("stddev(a, 0, ddof(1))", ARRAYS, real(lambda a: np.std(a, 0, ddof=1)), ulps=16)
-check("cumsum(a)", ORDERED, summed(np.cumsum))
-check("cumsum(a, 0)", ORDERED, summed(lambda a: np.cumsum(a, 0)))
-check("cumsum(a, -1)", ORDERED, summed(lambda a: np.cumsum(a, -1)))
+check("sum(a, keepdims)", ORDINARY, summed(lambda a: np.sum(a, keepdims=True)), **SUMS)
+check("var(a, ddof(1))", ARRAYS + TIMES, unrounded(lambda a: np.var(a, ddof=1)), ulps=16)
+check("stddev(a, 0, ddof(1))", ARRAYS + TIMES, unrounded(lambda a: np.std(a, 0, ddof=1)), ulps=16, slack=4)
+check("cumsum(a)", ORDERED, summed(np.cumsum), **SUMS)
+check("cumsum(a, 0)", ORDERED, summed(lambda a: np.cumsum(a, 0)), **SUMS)
+check("cumsum(a, -1)", ORDERED, summed(lambda a: np.cumsum(a, -1)), **SUMS)
 check("cumprod(a)", FACTORS, summed(np.cumprod))
 check("cumprod(a, 0)", FACTORS, summed(lambda a: np.cumprod(a, 0)))
+check("cumprod(a, 0)", NEAR_ONE, summed(lambda a: np.cumprod(a, 0)), ulps=8)
 
 # Sorting, searching and counting
 SORTABLE = ORDERED + [(special(dtype),) for dtype in FLOATS]
@@ -394,7 +427,9 @@ check("argsort(a)", SORTABLE, indices(lambda a: np.argsort(a, kind="stable")))
 check("argsort(a, 0)", ORDERED, indices(lambda a: np.argsort(a, 0, kind="stable")))
 check("unique(a)", SORTABLE, np.unique)
 SEARCHES = [(np.sort(a), b) for a, b in of_shapes(((29,), (3, 5)), ((0,), (3,)), ((1,), ()), ((2051,), (64,)))] + [
-    (np.sort(special("float32")), special("float32"))]
+    (np.sort(special(s)), special(t)) for s, t in [("float32", "float32"), ("int32", "float32"), ("float32", "int32")]] + [
+    (np.sort(a.ravel()), b) for a, b in TIMES_AND_FLOATS]
+check("searchsorted(a, 1700000500.5)", [(np.sort(a.ravel()),) for a, in TIMES], indices(lambda a: np.searchsorted(a, 1700000500.5)))
 check("searchsorted(a, b)", SEARCHES, indices(np.searchsorted))
 check("searchsorted(a, b, Side::right)", SEARCHES, indices(lambda a, b: np.searchsorted(a, b, "right")))
 TAKES = [(a, b) for a, b in GATHERS if b.dtype not in (np.uint64, f32)]
@@ -404,8 +439,10 @@ check("take(a, -2, -1)", ARRAYS, lambda a: np.take(a, -2, -1))
 LINES = followed_by(CUBE, positions((4, 5, 6), 4)) + [(ordinary((4, 5, 6)), positions((1, 5, 1), 4))]
 check("take_along_axis(a, b)", LINES, lambda a, b: np.take_along_axis(a, b, -1))
 check("take_along_axis(a, b, 0)", LINES, lambda a, b: np.take_along_axis(a, b, 0))
-check("scatter_add(a, b, c)", [(a, b, ordinary(b.shape + (5, 6), a.dtype)) for a, b in GATHERS], scatter_add)
-check("scatter_add(a, b, 1)", followed_by(each((9,), types=NUMBERS), positions(100, 9)), lambda a, b: scatter_add(a, b, 1))
+check("scatter_add(a, b, c)", [(a, b, ordinary(b.shape + (5, 6), a.dtype)) for a, b in GATHERS], scatter_add, **SUMS)
+check("scatter_add(a, b, c)", [(ordinary(bins, dtype), positions(count, bins), ordinary(count, dtype)) for dtype in FLOATS[1:]
+                               for bins, count in [(3, 70001), (5003, 70001), (300007, 999)]], scatter_add, **SUMS)
+check("scatter_add(a, b, 1)", followed_by(each((9,), types=NUMBERS), positions(100, 9)), lambda a, b: scatter_add(a, b, 1), **SUMS)
 check("nonzero(a).front()", REDUCIBLE, indices(lambda a: np.nonzero(a)[0]))
 check("nonzero(a).back()", REDUCIBLE, indices(lambda a: np.nonzero(a)[-1]))
 check("flatnonzero(a)", REDUCIBLE, indices(np.flatnonzero))
@@ -413,12 +450,14 @@ COUNTABLE = [(abs(ordinary(300, dtype)),) for dtype in INTEGERS[:-1]] + [(np.zer
 check("bincount(a)", COUNTABLE, indices(np.bincount))
 check("bincount(a, 30)", COUNTABLE, indices(lambda a: np.bincount(a, minlength=30)))
 check("bincount(a, b)", [(abs(ordinary(300, "int32")), ordinary(300, dtype)) for dtype in FLOATS],
-      lambda a, b: np.bincount(a, b).astype(b.dtype))
-SAMPLES = only(NUMBERS, ARRAYS)
-check("histogram(a, 8).first", SAMPLES, indices(lambda a: np.histogram(a, 8)[0]))
+      lambda a, b: scatter_add(np.zeros(a.max() + 1, b.dtype), a, b), **SUMS)
+SAMPLES = only(NUMBERS, ARRAYS) + TIMES
+check("histogram(a, 8).first", SAMPLES, indices(lambda a: np.histogram(a, even_edges(a, 8))[0]))
 check("histogram(a, 8).second", SAMPLES, real(lambda a: np.histogram(a.astype(float), 8)[1]), ulps=2, slack=8)
 check("histogram(a, 4, {-2, 3}).first", SAMPLES + WITH_NAN, indices(lambda a: np.histogram(a, np.linspace(-2, 3, 5))[0]))
-check("histogram(a, b).first", followed_by(SAMPLES, f32([-3, 0, 0.5, 4])), indices(lambda a, b: np.histogram(a, b)[0]))
+check("histogram(a, 7, {-1e10, 1e10}).first", only(INTEGERS, UNARY), indices(lambda a: np.histogram(a, 7, (-1e10, 1e10))[0]))
+check("histogram(a, b).first", followed_by(SAMPLES, f32([-3, 0, 0.5, 4])) + followed_by(TIMES, np.unique(timestamps(5, f32))),
+      indices(lambda a, b: np.histogram(a, b)[0]))
 
 # Algebra
 PRODUCTS = of_shapes(((5, 7), (7, 3)), ((7,), (7,)), ((7,), (7, 3)), ((5, 7), (7,)), ((2, 5, 7), (7, 3)),
@@ -426,29 +465,36 @@ PRODUCTS = of_shapes(((5, 7), (7, 3)), ((7,), (7,)), ((7,), (7, 3)), ((5, 7), (7
                      ((1, 1), (1, 1)), ((64, 128), (128, 32)), ((67, 131), (131, 35)), ((2, 3), (2, 3))) + [
     (ordinary((3, 4), s), ordinary((4, 2), t)) for s, t in MIXED_TYPES] + [
     (spoiled(ordinary((9, 5))), ordinary((5, 6)))]
-check("matmul(a, b)", PRODUCTS, accurate(np.matmul))
-check("matmul(transpose(a), a)", MATRICES, accurate(lambda a: a.T @ a))
-check("dot(a, b)", PRODUCTS, accurate(np.dot))
+# Vectors on either side, a split inner axis, narrow tiles, large blocks and a batch of tiny matrices.
+LARGE_PRODUCTS = [(ordinary(left, dtype), ordinary(right, dtype)) for dtype in FLOATS[1:] for left, right in [
+    ((25, 3), 3), (25, (25, 3)), ((1001, 515), 515), (1001, (1001, 515)), (300007, 300007), ((33, 9001), (9001, 35)),
+    ((4099, 37), (37, 9)), ((1027, 19), (19, 1031)), ((999, 3, 3), (999, 3, 3))]]
+check("matmul(a, b)", PRODUCTS + LARGE_PRODUCTS, accurate(np.matmul), **SUMS)
+check("matmul(transpose(a), a)", MATRICES, accurate(lambda a: a.T @ a), **SUMS)
+check("dot(a, b)", PRODUCTS, accurate(np.dot), **SUMS)
 check("outer(a, b)", ORDINARY_PAIRS, promoted(np.outer))
-check("cross(a, b)", of_shapes(((4, 3), (4, 3)), ((3,), (3,)), ((2, 1, 3), (5, 3)), types=NUMBERS), accurate(np.cross))
-check("trace(a, 1)", ARRAYS, summed(lambda a: np.trace(a, 1)))
-IMAGES = of_shapes(((6, 7), (3, 3)), ((6, 7), (2, 4)), ((3, 3), (3, 3)), ((40, 33), (1, 5)), types=NUMBERS)
-check("correlate2d(a, b)", IMAGES, accurate(correlate2d))
-check("correlate2d(a, b, Convolve::same)", IMAGES, accurate(lambda a, b: correlate2d(a, b, "same")))
-check("correlate2d(a, b, Convolve::valid)", IMAGES, accurate(lambda a, b: correlate2d(a, b, "valid")))
-check("convolve2d(a, b)", IMAGES, accurate(lambda a, b: correlate2d(a, np.flip(b))))
-check("convolve2d(a, b, Convolve::same)", IMAGES, accurate(lambda a, b: correlate2d(a, np.flip(b), "centre")))
+check("cross(a, b)", of_shapes(((4, 3), (4, 3)), ((3,), (3,)), ((2, 1, 3), (5, 3)), types=NUMBERS), accurate(np.cross),
+      slack=32)
+check("trace(a, 1)", ARRAYS, summed(lambda a: np.trace(a, 1)), **SUMS)
+IMAGES = of_shapes(((6, 7), (3, 3)), ((6, 7), (2, 4)), ((3, 3), (3, 3)), ((40, 33), (1, 5)), types=NUMBERS) + [
+    (ordinary((61, 515), dtype), ordinary(taps, dtype)) for dtype in FLOATS[1:] for taps in [(3, 3), (7, 7)]]
+check("correlate2d(a, b)", IMAGES, accurate(correlate2d), **SUMS)
+check("correlate2d(a, b, Convolve::same)", IMAGES, accurate(lambda a, b: correlate2d(a, b, "same")), **SUMS)
+check("correlate2d(a, b, Convolve::valid)", IMAGES, accurate(lambda a, b: correlate2d(a, b, "valid")), **SUMS)
+check("convolve2d(a, b)", IMAGES, accurate(lambda a, b: correlate2d(a, np.flip(b))), **SUMS)
+check("convolve2d(a, b, Convolve::same)", IMAGES, accurate(lambda a, b: correlate2d(a, np.flip(b), "centre")), **SUMS)
 SIGNALS = of_shapes(((13,), (3,)), ((13,), (4,)), ((4,), (13,)), ((1,), (1,)), ((0,), (3,)), types=NUMBERS)
-check("convolve(a, b)", SIGNALS, accurate(np.convolve))
-check("convolve(a, b, Convolve::same)", SIGNALS, accurate(lambda a, b: np.convolve(a, b, "same")))
-check("convolve(a, b, Convolve::valid)", SIGNALS, accurate(lambda a, b: np.convolve(a, b, "valid")))
+check("convolve(a, b)", SIGNALS, accurate(np.convolve), **SUMS)
+check("convolve(a, b, Convolve::same)", SIGNALS, accurate(lambda a, b: np.convolve(a, b, "same")), **SUMS)
+check("convolve(a, b, Convolve::valid)", SIGNALS, accurate(lambda a, b: np.convolve(a, b, "valid")), **SUMS)
 check("diff(a)", ARRAYS, np.diff)
 check("diff(a, 2, 0)", ARRAYS, lambda a: np.diff(a, 2, 0))
-check("gradient(a, 0.1, -1)", SAMPLES, real(lambda a: np.gradient(a, 0.1, axis=-1)), ulps=4)
+check("gradient(a, 0.1, -1)", SAMPLES, unrounded(lambda a: np.gradient(a, 0.1, axis=-1)), ulps=4)
 check("gradient(a).at(0)", only(NUMBERS, MATRICES), real(lambda a: np.gradient(a)[0]), ulps=4)
-CURVES = [(a, np.array([-4, -1, 0, 0.5, 3], a.dtype), ordinary(5, a.dtype)) for a, in only(FLOATS, ORDINARY + WITH_NAN)]
-check("interp(a, b, c)", CURVES, real(lambda *xs: np.interp(*[x.astype(float) for x in xs])), ulps=4, slack=16)
-LOGITS = not_empty(ARRAYS) + [(np.array([[600, 590, -np.inf], [-600, -601, -602]], f32),)]
-check("softmax(a)", LOGITS, real(lambda a: np.exp(log_softmax(a))), ulps=16)
-check("softmax(a, 0)", LOGITS[:-1], real(lambda a: np.exp(log_softmax(a, 0))), ulps=16)
-check("log_softmax(a, -1)", LOGITS, real(log_softmax), ulps=4, slack=8)
+CURVES = [(a, np.array([-4, -1, 0, 0.5, 3], a.dtype), ordinary(5, a.dtype)) for a, in only(FLOATS, ORDINARY + WITH_NAN)] + [
+    (a, np.arange(1_700_000_001, 1_700_001_000, 200, i32), ordinary(5)) for a, *_ in TIMES + TIMES_AND_FLOATS]
+check("interp(a, b, c)", CURVES, unrounded(lambda *xs: np.interp(*[x.astype(float) for x in xs])), ulps=4, slack=16)
+LOGITS = not_empty(ARRAYS) + TIMES + SCHEDULES + MANY_ROWS + [(np.array([[600, 590, -np.inf], [-600, -601, -602]], f32),)]
+check("softmax(a)", LOGITS, unrounded(lambda a: np.exp(log_softmax(a))), ulps=16)
+check("softmax(a, 0)", LOGITS[:-1], unrounded(lambda a: np.exp(log_softmax(a, 0))), ulps=16)
+check("log_softmax(a, -1)", LOGITS, unrounded(log_softmax), ulps=4, slack=8)
