@@ -49,6 +49,9 @@ require() {
     apt_install "${missing[@]}"
 }
 
+# A Python that comes earlier in PATH may not see the system's NumPy.
+python_with_numpy() { if python3 -c 'import numpy' 2>/dev/null; then echo python3; else echo /usr/bin/python3; fi; }
+
 # One job per core, as far as memory allows: a Raspberry Pi may have four cores and 1 GB.
 job_count() {
     local cores by_memory
