@@ -3,6 +3,7 @@
 // The way from the public types to the nodes behind them.
 
 #include <functional>
+#include <optional>
 #include <utility>
 
 #include "ir/node.hpp"
@@ -24,6 +25,7 @@ struct Access {
         a.node_ = node.release();
         return a;
     }
+    static bool is_untouched_copy(const Array& a) { return a.is_untouched_copy_; }
     static void swap(Array& a, Array& b) { std::swap(a.node_, b.node_); }
 
     static const Array* array(const Operand& operand) { return operand.array_; }
@@ -59,8 +61,29 @@ inline ir::Node& node_of(const Array& a) { return Access::node(a); }
 inline ir::NodeRef share(const Array& a) { return ir::NodeRef(&node_of(a)); }
 inline Array array_of(ir::Node& node) { return Access::wrap(ir::NodeRef(&node)); }
 inline const Shape& shape_of(const Array& a) { return node_of(a).operation.shape; }
-inline DType type_of(const Array& a) { return node_of(a).operation.type; }
-inline ir::Place* place_of(const Array& a) { return node_of(a).place; }
+inline DType type_of(const Array& a) {
+    return Access::held(a) != nullptr ? Access::held(a)->operation.type : float32;
+}
+
+/// What a selection stands for if its elements cannot be counted: see masked.hpp.
+struct Masked {
+    Array whole;
+    Array mask;
+};
+
+/// An array that `make` builds when its shape or its elements are first needed, if ever.
+Array deferred(DType type, std::function<Array()> make, std::optional<Masked> masked = {});
+const Masked* masked_of_deferred(const Array& a);
+
+/// Null for an array like any other.
+inline const Masked* masked_of(const Array& a) {
+    return Access::held(a) != nullptr && Access::held(a)->place == nullptr ? masked_of_deferred(a) : nullptr;
+}
+
+inline ir::Place* place_of(const Array& a) {
+    const Masked* masked = masked_of(a);
+    return node_of(masked != nullptr ? masked->whole : a).place;
+}
 
 /// Assigns without telling the runtime that the value is a variable of the user's program.
 inline void rebind(Array& a, Array value) { Access::swap(a, value); }
@@ -70,10 +93,9 @@ inline void rebind(Array& a, Array value) { Access::swap(a, value); }
 struct LastSelected {
     const Array* variable = nullptr;
     bool has_ended = false;
+    /// This thread's activity just after a write through the selection, if that was the first to a copy.
+    std::optional<std::uint64_t> first_write;
 };
 inline thread_local constinit LastSelected last_selected;
-
-/// An array that `make` builds when it is first used, if ever.
-Array deferred(std::function<Array()> make);
 
 }  // namespace vgpu::frontend

@@ -1,8 +1,10 @@
 #include "frontend/assignment.hpp"
 
 #include "frontend/elementwise.hpp"
+#include "frontend/masked.hpp"
 #include "frontend/subscripts.hpp"
 #include "frontend/views.hpp"
+#include "runtime/record.hpp"
 #include "vgpu/math.hpp"
 
 namespace vgpu {
@@ -29,11 +31,12 @@ Array masked_positions(const Array& a, const Array& mask) {
     return select_positions("index", a, std::array{Subscript(mask)}).positions;
 }
 
-/// Whether a value is the same for each place that a mask selects, so that their number does not matter.
-bool suits_any_count(const Origin& origin, const Operand& value) {
-    const Array* array = Access::array(value);
-    return origin.by == By::mask && (array == nullptr || array->size() == 1 ||
-                                     array->ndim() + origin.selector.ndim() <= ir::rank_of(origin.shape));
+/// What to write where a mask selects, if their number does not matter: one value for all, or a whole array.
+std::optional<Operand> uncounted(const Origin& origin, const Operand& value) {
+    if (origin.by != By::mask) return std::nullopt;
+    const int rank = ir::rank_of(origin.shape);
+    if (const Array* whole = whole_under(value, origin.selector, rank)) return *whole;
+    return suits_any_count(value, origin.selector, rank) ? std::optional(value) : std::nullopt;
 }
 
 /// The part of a variable that one element of a mask selects.
@@ -43,6 +46,14 @@ Shape masked_shape(const Origin& origin) {
 
 Array mask_over_variable(const Origin& origin) {
     return spread(origin.selector, origin.shape, primitive::every_axis(origin.selector.ndim()));
+}
+
+/// Counting a mask waits for the device, which `u(mask) = 0` has no need of.
+Array uncounted_selection(const Array& a, const Array& mask) {
+    check_same_device("index", a, mask);
+    check_mask("index", mask, shape_of(a), 0);
+    if (node_of(mask).open_loop != 0) return masked_selection(a, mask);
+    return deferred(type_of(a), [a, mask] { return a(mask); });
 }
 
 detail::Selection selection_of(Array value, Origin origin) {
@@ -60,6 +71,13 @@ Array& variable_of(const Origin& origin) {
     return *origin.variable;
 }
 
+void replace_value(Array& variable, const Array& value) {
+    const bool is_first_write = Access::is_untouched_copy(variable);
+    variable = value;
+    if (is_first_write && last_selected.variable == &variable)
+        last_selected.first_write = runtime::activity();
+}
+
 Array write_view(Array& variable, Array region, const Operand& value) {
     const ir::Operation& view = node_of(region).operation;
     const ir::AxisMap map = view.map;
@@ -67,24 +85,27 @@ Array write_view(Array& variable, Array region, const Operand& value) {
     rebind(region, {});  // A reader of the old value would keep it from being overwritten in place.
     const bool is_whole =
         shape_of(written) == shape_of(variable) && map == ir::AxisMap::identity(variable.ndim());
-    variable = is_whole ? written : primitive::update(variable, written, map);
+    replace_value(variable, is_whole ? written : primitive::update(variable, written, map));
     return written;
 }
 
 Array write(Origin origin, const Operand& value) {
     Array& variable = variable_of(origin);
     if (origin.by == By::view) return write_view(variable, std::move(origin.selector), value);
-    if (suits_any_count(origin, value)) {
-        Array written = fitted(assignment, value, type_of(variable), masked_shape(origin), variable);
-        variable = where(mask_over_variable(origin), written, variable);
-        return written;
+    if (const auto source = uncounted(origin, value)) {
+        const bool is_whole = Access::array(*source) != Access::array(value);
+        const Array written = fitted(assignment, *source, type_of(variable),
+                                     is_whole ? origin.shape : masked_shape(origin), variable);
+        replace_value(variable, where(mask_over_variable(origin), written, variable));
+        return is_whole ? masked_selection(written, origin.selector) : written;
     }
+    if (origin.by == By::mask && node_of(origin.selector).open_loop != 0) fail_on_unknown_count();
     const Array positions =
         origin.by == By::mask ? masked_positions(variable, origin.selector) : origin.selector;
     Array written = fitted(assignment, value, type_of(variable), shape_of(positions), variable);
     const auto repeats =
         origin.by == By::positions ? primitive::Repeats::last_wins : primitive::Repeats::none;
-    variable = primitive::scatter(variable, positions, written, repeats);
+    replace_value(variable, primitive::scatter(variable, positions, written, repeats));
     return written;
 }
 
@@ -92,6 +113,8 @@ Array write(Origin origin, const Operand& value) {
 
 Array Array::operator()(std::span<const Subscript> subscripts) const& {
     if (!has_arrays(subscripts)) return select_view(*this, subscripts);
+    if (is_one_mask(subscripts) && node_of(Access::array(subscripts[0])).open_loop != 0)
+        return uncounted_selection(*this, Access::array(subscripts[0]));
     return primitive::gather(*this, select_positions("index", *this, subscripts).positions);
 }
 
@@ -102,17 +125,27 @@ detail::Selection Array::operator()(std::span<const Subscript> subscripts) & {
         return selection_of(std::move(region), std::move(origin));
     }
     if (is_one_mask(subscripts)) {
-        // Counting a mask waits for the device, which `u(mask) = 0` has no need of.
         const Array& mask = Access::array(subscripts[0]);
-        check_same_device("index", *this, mask);
-        check_mask("index", mask, shape_of(*this), 0);
-        return selection_of(deferred([a = *this, mask] { return a(mask); }),
-                            {this, shape_of(*this), By::mask, mask});
+        const Array elements = uncounted_selection(*this, mask);
+        return selection_of(elements, {this, shape_of(*this), By::mask, mask, 0, elements});
     }
     const auto [positions, distinct] = select_positions("index", *this, subscripts);
     return selection_of(
         primitive::gather(*this, positions),
         {this, shape_of(*this), distinct ? By::distinct_positions : By::positions, positions});
+}
+
+// Until they are counted, the elements hold the whole array, and the runtime cannot see that it is retained.
+void detail::Selection::count_if_kept() noexcept {
+    const ir::Node* elements = Access::held(origin_.elements);
+    const int own_references = Access::held(*this) == elements ? 2 : 1;
+    if (elements == nullptr || elements->references == own_references ||
+        masked_of(origin_.elements) != nullptr)
+        return;
+    try {
+        node_of(origin_.elements);
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): their first use throws it again.
+    }
 }
 
 detail::Selection& detail::Selection::operator=(const Array& value) & noexcept {
@@ -150,12 +183,13 @@ Array frontend::combined(Op op, const Array& a, const Operand& b) {
 
 void frontend::combine_into(detail::Selection& selection, Op op, const Operand& b) {
     const Origin& origin = Access::origin(selection);
-    if (origin.variable == nullptr || !suits_any_count(origin, b)) {
+    const auto operand = uncounted(origin, b);
+    if (!operand) {
         std::move(selection) = combined(op, selection, b);
         return;
     }
     Array& variable = variable_of(origin);
-    variable = where(mask_over_variable(origin), combined(op, variable, b), variable);
+    replace_value(variable, where(mask_over_variable(origin), combined(op, variable, *operand), variable));
 }
 
 }  // namespace vgpu

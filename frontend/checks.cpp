@@ -111,7 +111,7 @@ void fail_on_devices(Name name, const ir::Node& a, const ir::Node& b) {
 }
 
 void check_closed(Name name, const Array& a) {
-    if (node_of(a).open_loops != 0) {
+    if (node_of(a).open_loop != 0) {
         fail(
             "{}: this value depends on the state in a body of iterate, which is only traced and cannot be "
             "read",

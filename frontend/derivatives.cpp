@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <numbers>
+#include <numeric>
 
 #include "frontend/views.hpp"
 #include "vgpu/algebra.hpp"
@@ -16,6 +18,9 @@ namespace {
 
 using primitive::constant_like;
 using primitive::Repeats;
+
+/// The square itself may overflow or vanish where the quotient does not.
+Array over_square(const Array& a, const Array& length) { return a / length / length; }
 
 /// For y = op(x).
 std::optional<Array> through_unary(Op op, const Array& x, const Array& y, const Array& g) {
@@ -38,7 +43,7 @@ std::optional<Array> through_unary(Op op, const Array& x, const Array& y, const 
         case Op::tan: return g * (1 + y * y);
         case Op::asin: return g / sqrt((1 - x) * (1 + x));
         case Op::acos: return -g / sqrt((1 - x) * (1 + x));
-        case Op::atan: return g / (1 + x * x);
+        case Op::atan: return over_square(g, hypot(x, 1));
         case Op::sinh: return g * cosh(x);
         case Op::cosh: return g * sinh(x);
         case Op::tanh: return g * (1 - y) * (1 + y);
@@ -64,15 +69,17 @@ std::optional<Array> through_binary(Op op, const Array& a, const Array& b, bool 
         case Op::add: return g;
         case Op::subtract: return first ? g : -g;
         case Op::multiply: return g * other;
-        case Op::divide: return first ? g / b : -g * y / b;
+        case Op::divide: return first ? g / b : -(g / b) * y;
         case Op::remainder: return first ? g : -g * floor_divide(a, b);
         case Op::fmod: return first ? g : -g * round((a - y) / b);
         case Op::pow:
-            return first ? g * b * pow(a, where(b == 0, 1, b - 1)) : g * y * log(where(a == 0, 1, a));
+            if (!first) return g * y * log(where(a == 0, 1, a));
+            // 0 to the power 0 has the slope 0, not 0 times infinity.
+            return g * b * pow(a, where((b == 0) & !isfinite(1 / a), 1, b - 1));
         case Op::maximum: return where(own == other, 0.5 * g, where(own < other, 0, g));
         case Op::minimum: return where(own == other, 0.5 * g, where(own > other, 0, g));
-        case Op::hypot: return g * own / where(y == 0, 1, y);
-        case Op::atan2: return (first ? g : -g) * other / (a * a + b * b);
+        case Op::hypot: return g * (own / where(y == 0, 1, y));
+        case Op::atan2: return (first ? g : -g) * over_square(other, hypot(a, b));
         case Op::copysign:
             return first ? std::optional(where(signbit(a) == signbit(b), g, -g)) : std::nullopt;
         case Op::floor_divide: return std::nullopt;
@@ -80,11 +87,52 @@ std::optional<Array> through_binary(Op op, const Array& a, const Array& b, bool 
     }
 }
 
-std::optional<Array> through_elementwise(Op op, const Tape::Entry& entry, std::size_t k, const Array& g) {
+/// Where a choice takes its operand number `k`.
+std::optional<Array> where_chosen(Op op, std::span<const Array> x, std::size_t k) {
+    if (op == Op::where) return k == 1 ? x[0] : !x[0];
+    if (op == Op::maximum) return !(x[k] < x[1 - k]);
+    if (op == Op::minimum) return !(x[k] > x[1 - k]);
+    return std::nullopt;
+}
+
+/// Whether the slope is computed from arrays, which may hold anything where the result is not used.
+bool has_computed_slope(const Tape::Entry& entry, std::size_t k) {
+    const Op op = entry.operation.op;
+    if (op == Op::multiply || (op == Op::divide && k == 0))
+        return node_of(entry.operands[1 - k]).operation.op != Op::scalar;
+    constexpr std::array plain{Op::cast,  Op::negative, Op::add,    Op::subtract,
+                               Op::where, Op::maximum,  Op::minimum};
+    return std::ranges::count(plain, op) == 0;
+}
+
+std::optional<Array> times_slope(const Tape::Entry& entry, std::size_t k, const Array& g) {
+    const Op op = entry.operation.op;
     const std::vector<Array>& x = entry.operands;
     if (op == Op::where) return k == 1 ? where(x[0], g, 0) : where(x[0], 0, g);
-    if (x.size() == 1) return through_unary(op, x[0], entry.result, g);
-    return through_binary(op, x[0], x[1], k == 0, entry.result, g);
+    // float16 has too small a range for the steps of a formula.
+    const bool widens = type_of(g) == float16 && has_computed_slope(entry, k);
+    const auto wide = [&](const Array& a) { return widens && type_of(a) == float16 ? a.astype(float32) : a; };
+    const auto share = x.size() == 1
+                           ? through_unary(op, wide(x[0]), wide(entry.result), wide(g))
+                           : through_binary(op, wide(x[0]), wide(x[1]), k == 0, wide(entry.result), wide(g));
+    return share && widens ? share->astype(float16) : share;
+}
+
+Array union_of(const std::vector<Array>& masks) {
+    return std::accumulate(masks.begin() + 1, masks.end(), masks.front(), std::bit_or());
+}
+
+std::optional<Gradient> through_elementwise(const Tape::Entry& entry, std::size_t k, const Gradient& g) {
+    const std::optional<Array> value = times_slope(entry, k, g.value);
+    if (!value) return std::nullopt;
+    Gradient share{*value, g.used, g.deferred_masks};
+    if (const auto chosen = where_chosen(entry.operation.op, entry.operands, k)) {
+        share.used = {g.used.empty() ? *chosen : *chosen & union_of(g.used)};
+    } else if (!g.used.empty() && has_computed_slope(entry, k)) {
+        share.used = {union_of(g.used)};
+        rebind(share.value, where(share.used.front(), *value, 0));
+    }
+    return entry.operands[k].ndim() < value->ndim() ? Gradient{sum(share.value)} : share;
 }
 
 Array through_view(const Array& source, ir::AxisMap map, const Array& g) {
@@ -148,19 +196,35 @@ Array through_scatter(const ir::Operation& scatter, const Tape::Entry& entry, st
     return where(counts, primitive::gather(g, positions), 0);
 }
 
+/// `a` moved by some places along an axis, with `fill` in those that it leaves.
+Array moved_along(const Array& a, int axis, std::int64_t places, double fill) {
+    const std::int64_t kept = shape_of(a)[axis] - std::abs(places);
+    if (kept <= 0) return constant_like(a, fill);
+    return primitive::overlay(constant_like(a, fill),
+                              sliced(a, axis, std::max<std::int64_t>(-places, 0), kept),
+                              along(a.ndim(), axis, std::max<std::int64_t>(places, 0)));
+}
+
+/// The factors before each one times those after it. With no division, zeros and tiny factors need no care.
+Array product_of_others(const Array& x, AxisSet axes) {
+    const Shape order = with_axes_last(x.ndim(), axes);
+    const Array arranged = permuted(x, order);
+    const std::int64_t count = ir::element_count(only_axes(shape_of(x), axes));
+    const Array lines = reshaped(arranged, {x.size() / count, count});
+    const Array before = moved_along(cumprod(lines, 1), 1, 1, 1);
+    const Array after = moved_along(flip(cumprod(flip(lines, 1), 1), 1), 1, -1, 1);
+    Shape back = order;
+    for (int axis = 0; axis < x.ndim(); ++axis) back[order[axis]] = axis;
+    return permuted(reshaped(before * after, shape_of(arranged)), back);
+}
+
 Array through_reduce(const ir::Operation& reduce, const Array& x, const Array& g) {
     const auto back = [&](const Array& a) {
         return spread(a, shape_of(x), static_cast<AxisSet>(~reduce.axes));
     };
     const auto over = [&](Op combine, const Array& a) { return primitive::reduce(a, combine, reduce.axes); };
     if (reduce.combine == Op::add) return back(g);
-    if (reduce.combine == Op::multiply) {
-        // The product of the others, without dividing by zero.
-        const Array is_zero = x == 0;
-        const Array factors = where(is_zero, 1, x);
-        const Array other_zeros = back(over(Op::add, is_zero.astype(int32))) - is_zero;
-        return where(other_zeros == 0, back(g * over(Op::multiply, factors)) / factors, 0);
-    }
+    if (reduce.combine == Op::multiply) return back(g) * product_of_others(x, reduce.axes);
     // Ties share the gradient. Two kernels could round `x` differently, and then find no winner.
     const Array stored = primitive::store(x);
     const Array wins = (stored == back(over(reduce.combine, stored))).astype(type_of(x));
@@ -175,13 +239,15 @@ Array through_sort(const Array& x, const Array& g) {
 
 Array through_scan(const ir::Operation& scan, const Array& x, const Array& y, const Array& g) {
     const int axis = std::countr_zero(scan.axes);
-    const auto sums_from_here = [&](const Array& a) { return flip(cumsum(flip(a, axis), axis), axis); };
-    if (scan.combine == Op::add) return sums_from_here(g);
-    // The first zero of a line gets the product of the others, and what follows it gets nothing.
-    const Array is_zero = x == 0;
-    const Array is_first_zero = is_zero & (cumsum(is_zero, axis) == 1);
-    const Array without_it = cumprod(where(is_first_zero, 1, x), axis);
-    return where(is_first_zero, sums_from_here(g * without_it), sums_from_here(g * y) / where(is_zero, 1, x));
+    if (scan.combine == Op::add) return flip(cumsum(flip(g, axis), axis), axis);
+    // Solves later[i] = g[i] + x[i + 1] * later[i + 1] by doubling, which divides by nothing.
+    Array later = g;
+    Array factors = moved_along(x, axis, -1, 0);
+    for (std::int64_t reach = 1; reach < shape_of(x)[axis]; reach *= 2) {
+        rebind(later, primitive::store(later + factors * moved_along(later, axis, -reach, 0)));
+        rebind(factors, primitive::store(factors * moved_along(factors, axis, -reach, 0)));
+    }
+    return moved_along(y, axis, 1, 1) * later;
 }
 
 Array through_structure(const ir::Operation& operation, const Tape::Entry& entry, std::size_t k,
@@ -189,7 +255,6 @@ Array through_structure(const ir::Operation& operation, const Tape::Entry& entry
     const std::vector<Array>& x = entry.operands;
     switch (operation.op) {
         case Op::input: return g.to(x[0].device());
-        case Op::store: return g;
         case Op::view: return through_view(x[0], operation.map, g);
         case Op::restride: return through_restride(x[0], operation.map, g);
         case Op::update:
@@ -207,14 +272,54 @@ Array through_structure(const ir::Operation& operation, const Tape::Entry& entry
     }
 }
 
+/// Whether an operation that only moves elements may leave out some of its operand number `k`.
+bool leaves_some_out(const Tape::Entry& entry, std::size_t k) {
+    const ir::Operation& operation = entry.operation;
+    if (ir::is_view(operation.op)) return ir::element_count(operation.shape) < entry.operands[k].size();
+    return k == 0 && (ir::is_update(operation.op) || operation.op == Op::gather ||
+                      (operation.op == Op::scatter && operation.combine != Op::add));
+}
+
+/// The elements of the first operand that such an operation passes on, which its derivative can count.
+Array passed_on(Tape::Entry entry) {
+    const auto counts = [&](const Shape& shape, int each) {
+        return primitive::constant(each, int32, shape, place_of(entry.operands[0]));
+    };
+    for (Array& operand : entry.operands) {
+        if (ir::is_float(type_of(operand))) rebind(operand, counts(shape_of(operand), 0));
+    }
+    entry.operation.type = int32;
+    return through_structure(entry.operation, entry, 0, counts(entry.operation.shape, 1)) != 0;
+}
+
 }  // namespace
 
-std::optional<Array> pull_back(const Tape::Entry& entry, std::size_t k, const Array& g) {
-    if (g.size() == 0 || entry.operands[k].size() == 0) return std::nullopt;
-    const ir::Operation& operation = entry.operation;
-    if (!ir::is_elementwise(operation.op)) return through_structure(operation, entry, k, g);
-    std::optional<Array> share = through_elementwise(operation.op, entry, k, g);
-    return share && entry.operands[k].ndim() == 0 ? sum(*share) : share;
+Gradient operator+(const Gradient& a, const Gradient& b) {
+    constexpr std::size_t most_masks = 16;  // An array that is read in more parts is taken to be used whole.
+    Gradient total{a.value + b.value};
+    if (a.used.empty() || b.used.empty() || a.used.size() + b.used.size() > most_masks) return total;
+    total.deferred_masks = std::max(a.deferred_masks, b.deferred_masks);
+    total.used = a.used;
+    total.used.insert(total.used.end(), b.used.begin(), b.used.end());
+    return total;
+}
+
+std::optional<Gradient> pull_back(const Tape::Entry& entry, std::size_t k, const Gradient& g) {
+    if (g.value.size() == 0 || entry.operands[k].size() == 0) return std::nullopt;
+    if (ir::is_elementwise(entry.operation.op)) return through_elementwise(entry, k, g);
+    if (entry.operation.op == Op::store) return g;
+    Gradient share{through_structure(entry.operation, entry, k, g.value)};
+    if (!leaves_some_out(entry, k)) return share;
+    // An assignment keeps each element in its place, so a run of them can join their masks.
+    constexpr int longest_chain = 16;
+    const bool assigns = ir::is_update(entry.operation.op) || entry.operation.op == Op::scatter;
+    const std::vector<Array> later =
+        assigns && g.deferred_masks < longest_chain ? g.used : std::vector<Array>();
+    share.used = {deferred(bool_, [entry, later] {
+        return later.empty() ? passed_on(entry) : passed_on(entry) & union_of(later);
+    })};
+    share.deferred_masks = later.empty() ? 1 : g.deferred_masks + 1;
+    return share;
 }
 
 }  // namespace vgpu::frontend

@@ -2,6 +2,7 @@
 
 #include "frontend/device_list.hpp"
 #include "frontend/elements.hpp"
+#include "frontend/masked.hpp"
 #include "frontend/mixed.hpp"
 #include "frontend/promotion.hpp"
 #include "frontend/views.hpp"
@@ -33,7 +34,7 @@ DType type_for(Name name, Op op, DType common) {
 
 Array to_array(Name name, const Operand& operand, DType type, ir::Place* place) {
     const Array* array = Access::array(operand);
-    return array != nullptr ? primitive::cast(*array, type)
+    return array != nullptr ? array->astype(type)
                             : checked_constant(name, Access::scalar(operand), type, {}, place);
 }
 
@@ -76,14 +77,15 @@ ir::Place* place_among(std::span<const Operand> operands) {
     return &current_device();
 }
 
-Array apply(Name name, Op op, DType type, std::initializer_list<Operand> operands) {
+Array apply(Name name, Op op, DType type, std::span<const Operand> operands) {
     ir::Operation operation{.op = op, .type = ir::info(op).rule == ir::TypeRule::predicate ? bool_ : type};
     std::array<ir::Node*, 3> nodes{};
     const ir::Node* first = nullptr;
     bool broadcasts = false;
     for (std::size_t k = 0; k < operands.size(); ++k) {
-        const Array* array = Access::array(operands.begin()[k]);
+        const Array* array = Access::array(operands[k]);
         if (array == nullptr) continue;
+        if (masked_of(*array) != nullptr) return apply_to_masked(name, op, type, operands);
         nodes[k] = &node_of(*array);
         if (first == nullptr) first = nodes[k];
         check_same_device(name, *first, *nodes[k]);
@@ -101,7 +103,7 @@ Array apply(Name name, Op op, DType type, std::initializer_list<Operand> operand
     for (std::size_t k = 0; k < operands.size(); ++k) {
         const DType wanted = op == Op::where && k == 0 ? bool_ : type;
         if (nodes[k] != nullptr && nodes[k]->operation.type == wanted && !broadcasts) continue;
-        rebind(converted[k], to_array(name, operands.begin()[k], wanted, place));
+        rebind(converted[k], to_array(name, operands[k], wanted, place));
         if (broadcasts && converted[k].ndim() > 0)
             rebind(converted[k], broadcast(converted[k], operation.shape));
         nodes[k] = &node_of(converted[k]);

@@ -23,7 +23,10 @@ inline ir::Place* place_among(std::initializer_list<Operand> operands) {
 }
 
 /// Applies an op to operands that are converted to `type`, except for the condition of `where`.
-Array apply(Name name, Op op, DType type, std::initializer_list<Operand> operands);
+Array apply(Name name, Op op, DType type, std::span<const Operand> operands);
+inline Array apply(Name name, Op op, DType type, std::initializer_list<Operand> operands) {
+    return apply(name, op, type, std::span(operands));
+}
 /// The same, in the type that promotion and the op's rule give.
 Array apply(Name name, Op op, std::initializer_list<Operand> operands);
 inline Array apply(Op op, std::initializer_list<Operand> operands) {

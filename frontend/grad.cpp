@@ -12,12 +12,12 @@ using namespace frontend;
 namespace {
 
 /// The gradient of `value` for each of the first `count` entries of a tape, if it depends on that entry.
-std::vector<std::optional<Array>> propagate(Tape& tape, const Array& value, std::size_t count) {
+std::vector<std::optional<Gradient>> propagate(Tape& tape, const Array& value, std::size_t count) {
     std::vector<Tape::Entry> entries = tape.stop();
-    std::vector<std::optional<Array>> gradients(entries.size());
+    std::vector<std::optional<Gradient>> gradients(entries.size());
     const Array seed = primitive::constant_like(value, 1);
     node_of(seed).fault = node_of(value).fault;  // The gradient of a spoiled value is spoiled too.
-    if (const auto last = tape.find(value)) gradients[*last].emplace(seed);
+    if (const auto last = tape.find(value)) gradients[*last].emplace(Gradient{seed});
     // Each entry goes as soon as it is done with, so that the runtime need not keep its values.
     for (; entries.size() > count; entries.pop_back(), gradients.pop_back()) {
         if (!gradients.back()) continue;
@@ -26,7 +26,7 @@ std::vector<std::optional<Array>> propagate(Tape& tape, const Array& value, std:
             const auto source = entry.sources[k];
             const auto share = source ? pull_back(entry, k, *gradients.back()) : std::nullopt;
             if (!share) continue;
-            std::optional<Array>& total = gradients[*source];
+            std::optional<Gradient>& total = gradients[*source];
             total.emplace(total ? *total + *share : *share);
         }
     }
@@ -54,8 +54,9 @@ std::pair<Array, std::vector<Array>> detail::differentiate(Objective f, const Op
              to_string(type_of(value)), to_string(shape_of(value)));
     }
     std::vector<Array> gradients;
-    for (const std::optional<Array>& gradient : propagate(tape, value, inputs.size())) {
-        gradients.push_back(gradient ? *gradient : primitive::constant_like(inputs[gradients.size()], 0));
+    for (const std::optional<Gradient>& gradient : propagate(tape, value, inputs.size())) {
+        gradients.push_back(gradient ? gradient->value
+                                     : primitive::constant_like(inputs[gradients.size()], 0));
     }
     return {std::move(value), std::move(gradients)};
 }

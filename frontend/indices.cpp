@@ -3,6 +3,7 @@
 #include "frontend/device_list.hpp"
 #include "frontend/promotion.hpp"
 #include "ir/faults.hpp"
+#include "runtime/record.hpp"
 #include "vgpu/math.hpp"
 #include "vgpu/operators.hpp"
 #include "vgpu/reductions.hpp"
@@ -20,6 +21,19 @@ std::optional<runtime::ValueRange> known_range(const Array& indices) {
 
 Array from_start(const Array& indices, std::int64_t extent) {
     return where(indices < 0, indices + extent, indices);
+}
+
+Array fault_of(const Array& indices, std::int64_t extent) {
+    const DType type = type_of(indices);
+    const Array outside = ir::is_signed(type) ? (indices < -extent) | (indices >= extent) : indices >= extent;
+    // Zero is in range, so it can stand for none.
+    const Array bits =
+        max(where(outside, primitive::bitcast(indices, ir::bytes_of(type) == 8 ? uint64 : uint32), 0));
+    const ir::FaultLayout layout(extent);
+    const Array index = ir::is_signed(type) ? clip(primitive::bitcast(bits, type).astype(int64),
+                                                   -layout.greatest_index, layout.greatest_index)
+                                            : minimum(bits.astype(uint64), layout.greatest_index);
+    return where(bits == 0, 0, index.astype(ir::fault_type) << layout.index_shift | layout.low_bits);
 }
 
 }  // namespace
@@ -46,13 +60,11 @@ Array checked_indices(Name name, const Array& indices, const Shape& shape, int a
         return range->least < 0 ? from_start(converted, extent) : converted;
     }
 
-    const Array wide = indices.astype(at_least_32_bits(type_of(indices)));
-    const Array outside = ir::is_signed(type_of(wide)) ? (wide < -extent) | (wide >= extent) : wide >= extent;
-    const Array fault = where(any(outside), primitive::constant(extent + 1, int64, {}, place_of(indices)), 0);
+    const Array fault = fault_of(indices.astype(at_least_32_bits(type_of(indices))), extent);
+    runtime::set_fault(node_of(fault), {});
     ir::name_fault(node_of(fault), node_of(indices), extent);
     Array positions = from_start(converted, extent);
-    ir::Node& node = node_of(positions);
-    node.fault = ir::merge_faults(node.fault, share(fault));
+    runtime::set_fault(node_of(positions), ir::merge_faults(node_of(positions).fault, share(fault)));
     return positions;
 }
 

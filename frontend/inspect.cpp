@@ -4,7 +4,6 @@
 #include "frontend/device_list.hpp"
 #include "frontend/profile.hpp"
 #include "runtime/counters.hpp"
-#include "runtime/pins.hpp"
 
 namespace vgpu {
 
@@ -31,7 +30,6 @@ std::string explain(const Array& a) { return device_of(a).explain(closed_node("e
 std::string graphviz(const Array& a) { return device_of(a).graphviz(closed_node("graphviz", a)); }
 
 Stats stats() {
-    runtime::drop_idle_pins();
     const runtime::Counters& totals = runtime::counters();
     return {.dispatches = totals.dispatches,
             .compiles = totals.compiles,

@@ -6,7 +6,7 @@
 #include "frontend/device_list.hpp"
 #include "frontend/elements.hpp"
 #include "frontend/elementwise.hpp"
-#include "frontend/loops.hpp"
+#include "frontend/loops/open_loop.hpp"
 #include "frontend/promotion.hpp"
 #include "frontend/views.hpp"
 #include "vgpu/math.hpp"
@@ -37,7 +37,8 @@ public:
          std::initializer_list<Operand> parameters = {})
         : name_(name), state_(scrambled(scrambled(seed) + number)), shape_(shape) {
         check_shape(name, shape);
-        place_ = open_steps().empty() ? place_among(parameters) : place_of(open_steps().back());
+        const auto loops = OpenLoop::of_this_thread();
+        place_ = loops.empty() ? place_among(parameters) : place_of(loops.back()->step());
     }
 
     /// uint32 or uint64.
@@ -69,11 +70,12 @@ private:
         const std::uint64_t key = scrambled(state_ += golden_ratio);
         Array first = primitive::constant(key, uint32, {}, place_);
         Array second = primitive::constant(key >> 32, uint32, {}, place_);
-        for (const Array& step : open_steps())
-            rebind(second, second * (golden_ratio >> 32) + step.astype(uint32));
+        for (const OpenLoop* loop : OpenLoop::of_this_thread()) rebind(second, loop->varied(second));
         const Array counter = primitive::iota(shape_, place_);
         if (type_of(counter) == int64) rebind(first, first + (counter >> 32).astype(uint32));
-        return apply(name_, Op::random_bits, uint32, {counter, first, second});
+        Array drawn = apply(name_, Op::random_bits, uint32, {counter, first, second});
+        OpenLoop::announce(node_of(drawn));
+        return drawn;
     }
 
     Name name_;

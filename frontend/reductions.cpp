@@ -138,13 +138,8 @@ Array stddev(const Array& a, const detail::Axes& axes, ddof correction, KeepDims
 Array median(const Array& a, const Over& axes, KeepDims keep) {
     const Reducing over("median", a, axes, keep);
     const std::int64_t count = over.of_something().count();
-    Shape order;
-    for (const bool reduced : {false, true}) {
-        for (int axis = 0; axis < a.ndim(); ++axis) {
-            if (contains(over.axes(), axis) == reduced) order.push_back(axis);
-        }
-    }
-    const Array lines = sort(reshaped(permuted(a, order), {a.size() / count, count}));
+    const Array lines =
+        sort(reshaped(permuted(a, with_axes_last(a.ndim(), over.axes())), {a.size() / count, count}));
     const DType type = working_type(type_of(a));
     const Array last = lines(ellipsis, -1).astype(type);
     const Array upper = lines(ellipsis, count / 2);

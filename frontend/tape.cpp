@@ -3,9 +3,22 @@
 #include <algorithm>
 
 #include "frontend/primitives.hpp"
+#include "runtime/mutex.hpp"
 
 namespace vgpu::frontend {
 namespace {
+
+/// The lock guards what each of them has recorded too.
+struct RunningTapes {
+    runtime::Mutex mutex;
+    std::vector<Tape*> all;
+};
+
+/// Never destroyed, since a global's destructor may use arrays.
+RunningTapes& running_tapes() {
+    static RunningTapes& tapes = *new RunningTapes;
+    return tapes;
+}
 
 /// Whether an operation is linear in its float operands, so that its derivative reads none of them.
 bool is_linear(const ir::Operation& operation) {
@@ -30,10 +43,23 @@ void forget_unread_values(Tape::Entry& entry) {
 
 }  // namespace
 
-Tape::Tape() : outer_(std::exchange(innermost, this)) {}
+Tape::Tape() {
+    const std::scoped_lock lock(running_tapes().mutex);
+    running_tapes().all.push_back(this);
+}
+
+Tape::~Tape() {
+    if (!running_tapes().mutex.abandoned()) stop();
+}
+
+void Tape::watch(const Array& parameter) {
+    const std::scoped_lock lock(running_tapes().mutex);
+    add(parameter, {});
+}
 
 std::vector<Tape::Entry> Tape::stop() {
-    if (innermost == this) innermost = outer_;
+    const std::scoped_lock lock(running_tapes().mutex);
+    std::erase(running_tapes().all, this);
     return std::move(entries_);
 }
 
@@ -43,15 +69,16 @@ std::optional<std::size_t> Tape::find(const Array& a) const {
 }
 
 bool Tape::any_has(const Array& a) {
-    for (const Tape* tape = innermost; tape != nullptr; tape = tape->outer_) {
-        if (tape->find(a)) return true;
-    }
-    return false;
+    if (!node_of(a).taped.load(std::memory_order_relaxed)) return false;
+    const std::scoped_lock lock(running_tapes().mutex);
+    return std::ranges::any_of(running_tapes().all,
+                               [&](const Tape* tape) { return tape->find(a).has_value(); });
 }
 
 void Tape::note_on_all(const Array& result, std::span<ir::Node* const> operands) {
     if (!ir::is_float(type_of(result)) || node_of(result).operation.op == Op::bitcast) return;
-    for (Tape* tape = innermost; tape != nullptr; tape = tape->outer_) {
+    const std::scoped_lock lock(running_tapes().mutex);
+    for (Tape* tape : running_tapes().all) {
         const auto is_on_tape = [&](ir::Node* node) { return tape->find(array_of(*node)).has_value(); };
         if (std::ranges::none_of(operands, is_on_tape)) continue;
         Entry entry{node_of(result).operation, result};
@@ -65,6 +92,7 @@ void Tape::note_on_all(const Array& result, std::span<ir::Node* const> operands)
 }
 
 void Tape::add(const Array& result, Entry entry) {
+    node_of(result).taped.store(true, std::memory_order_relaxed);
     positions_.emplace(ir::identity_of(node_of(result)), entries_.size());
     entries_.push_back(std::move(entry));
 }

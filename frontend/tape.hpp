@@ -9,7 +9,7 @@
 
 namespace vgpu::frontend {
 
-/// The operations of this thread that depend on some parameters, in order. Unlike the graph, it survives an
+/// The operations that depend on some parameters, on any thread, in order. Unlike the graph, it survives an
 /// evaluation. Tapes nest, so that a gradient has a gradient.
 class Tape {
 public:
@@ -25,28 +25,26 @@ public:
     Tape();
     Tape(const Tape&) = delete;
     Tape& operator=(const Tape&) = delete;
-    ~Tape() { stop(); }
+    ~Tape();
 
-    void watch(const Array& parameter) { add(parameter, {}); }
+    void watch(const Array& parameter);
     /// Ends the recording, and gives it away.
     std::vector<Entry> stop();
-    /// The entry that made a value, if there is one.
+    /// The entry that made a value, if there is one. The recording must have ended.
     std::optional<std::size_t> find(const Array& a) const;
 
     /// Offers an operation to each running tape.
     static void note(const Array& result, std::span<ir::Node* const> operands) {
-        if (innermost != nullptr) note_on_all(result, operands);
+        for (const ir::Node* operand : operands) {
+            if (operand->taped.load(std::memory_order_relaxed)) return note_on_all(result, operands);
+        }
     }
-    static bool any_runs() { return innermost != nullptr; }
     static bool any_has(const Array& a);
 
 private:
     static void note_on_all(const Array& result, std::span<ir::Node* const> operands);
     void add(const Array& result, Entry entry);
 
-    static inline thread_local Tape* innermost = nullptr;
-
-    Tape* outer_;
     std::vector<Entry> entries_;
     std::unordered_map<std::uint64_t, std::size_t> positions_;  ///< By the identity of the result.
 };

@@ -35,6 +35,16 @@ Shape with_unit_axes(Shape shape, AxisSet axes) {
     return shape;
 }
 
+Shape with_axes_last(int rank, AxisSet axes) {
+    Shape order;
+    for (const bool last : {false, true}) {
+        for (int axis = 0; axis < rank; ++axis) {
+            if (contains(axes, axis) == last) order.push_back(axis);
+        }
+    }
+    return order;
+}
+
 Shape with_extent(Shape shape, int axis, std::int64_t extent) {
     shape[axis] = extent;
     return shape;

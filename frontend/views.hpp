@@ -10,6 +10,8 @@ Shape without_axes(const Shape& shape, AxisSet axes);
 Shape only_axes(const Shape& shape, AxisSet axes);
 /// `shape` with the extents along `axes` set to 1.
 Shape with_unit_axes(Shape shape, AxisSet axes);
+/// The order of axes that puts `axes` behind the others.
+Shape with_axes_last(int rank, AxisSet axes);
 Shape with_extent(Shape shape, int axis, std::int64_t extent);
 
 Array broadcast(const Array& a, const Shape& shape);

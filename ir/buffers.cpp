@@ -11,11 +11,29 @@ namespace {
 
 constexpr int forever = std::numeric_limits<int>::max();
 
+/// The size of buffer for each size of array. Arrays that shrink or grow step by step can then share a few
+/// buffers. Inputs and results outlive the plan, so their sizes stay exact.
+std::map<std::int64_t, std::int64_t> size_classes(const Schedule& schedule, std::size_t input_count) {
+    std::map<std::int64_t, std::int64_t> classes;
+    for (const Stored& array : schedule.arrays) classes[array.bytes()] = 0;
+    const auto keep_exact = [&](const Stored& array) { classes[array.bytes()] = array.bytes(); };
+    std::for_each_n(schedule.arrays.begin(), input_count, keep_exact);
+    for (const Result& result : schedule.results) keep_exact(schedule.arrays[result.buffer]);
+    std::int64_t larger = 0;
+    for (auto entry = classes.rbegin(); entry != classes.rend(); ++entry) {
+        auto& [bytes, buffer_bytes] = *entry;
+        if (buffer_bytes == 0) buffer_bytes = bytes <= larger && 3 * bytes > 2 * larger ? larger : bytes;
+        larger = buffer_bytes;
+    }
+    return classes;
+}
+
 class Assigner {
 public:
     Assigner(Schedule schedule, const std::vector<bool>& donated, const Limits& limits)
         : schedule_(std::move(schedule)),
           limits_(limits),
+          size_classes_(size_classes(schedule_, donated.size())),
           buffer_of_(schedule_.arrays.size(), -1),
           last_use_(schedule_.arrays.size(), -1) {
         for (int now = 0; now < std::ssize(schedule_.tasks); ++now) {
@@ -40,13 +58,14 @@ public:
 
 private:
     std::int64_t bytes(int array) const { return schedule_.arrays[array].bytes(); }
+    std::int64_t buffer_bytes(int array) const { return size_classes_.at(bytes(array)); }
 
     int buffer_of(int array) {
         int& buffer = buffer_of_[array];
         if (buffer >= 0) return buffer;
-        if (const auto spare = spare_.find(bytes(array)); spare != spare_.end())
+        if (const auto spare = spare_.find(buffer_bytes(array)); spare != spare_.end())
             return buffer = spare_.extract(spare).mapped();
-        plan_.buffer_bytes.push_back(bytes(array));
+        plan_.buffer_bytes.push_back(buffer_bytes(array));
         return buffer = static_cast<int>(plan_.buffer_bytes.size()) - 1;
     }
 
@@ -57,7 +76,7 @@ private:
 
     void release_if_done(int array, int now) {
         if (last_use_[array] != now) return;
-        spare_.emplace(bytes(array), buffer_of_[array]);
+        spare_.emplace(buffer_bytes(array), buffer_of_[array]);
         last_use_[array] = forever;
     }
 
@@ -85,6 +104,7 @@ private:
 
     Schedule schedule_;
     const Limits& limits_;
+    std::map<std::int64_t, std::int64_t> size_classes_;
     Plan plan_;
     std::vector<int> buffer_of_;
     std::vector<int> last_use_;

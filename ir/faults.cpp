@@ -1,5 +1,7 @@
 #include "ir/faults.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace vgpu::ir {
@@ -12,8 +14,18 @@ Checks checks_of(Node& fault) { return fault.checks ? *fault.checks : Checks{{id
 
 }  // namespace
 
+std::string describe_fault(Bits fault) {
+    const Bits width = fault % (Bits{1} << FaultLayout::width_bits);
+    const auto extent = static_cast<std::int64_t>((fault >> FaultLayout::width_bits) % (Bits{1} << width));
+    const FaultLayout layout(extent);
+    const std::int64_t index = static_cast<std::int64_t>(fault) >> layout.index_shift;
+    std::string text = fmt::format("an index array is out of range for an axis of size {}", extent);
+    if (std::abs(index) < layout.greatest_index) return fmt::format("{}: it holds {}", text, index);
+    if (layout.greatest_index <= extent) return text;
+    return fmt::format("{}: it holds {} or {}", text, index, index < 0 ? "less" : "more");
+}
+
 void name_fault(Node& fault, Node& indices, std::int64_t extent) {
-    fault.fault = {};
     fault.checks = std::make_unique<const Checks>(Checks{{identity_of(indices), extent}});
 }
 
@@ -27,7 +39,7 @@ NodeRef merge_faults(const NodeRef& a, const NodeRef& b) {
     std::ranges::set_union(first, second, std::back_inserter(both));
     if (both == first) return a;
     if (both == second) return b;
-    NodeRef merged = make_node({.op = Op::maximum, .type = int64}, std::array{a.get(), b.get()});
+    NodeRef merged = make_node({.op = Op::maximum, .type = fault_type}, std::array{a.get(), b.get()});
     if (both.size() <= most_checks) merged->checks = std::make_unique<const Checks>(std::move(both));
     return merged;
 }

@@ -21,8 +21,12 @@ bool reads_along_rows(const Body& body) {
 
 class Fuser {
 public:
-    Fuser(const Graph& graph, const Cuts& cuts, const Limits& limits)
-        : graph_(graph), cuts_(cuts), limits_(limits), group_of_(graph.values.size(), -1) {}
+    Fuser(const Graph& graph, const Cuts& cuts, const Limits& limits, Priority priority)
+        : graph_(graph),
+          cuts_(cuts),
+          limits_(limits),
+          priority_(priority),
+          group_of_(graph.values.size(), -1) {}
 
     Schedule run() {
         for (int id = 0; id < graph_.size(); ++id) {
@@ -80,7 +84,15 @@ private:
                                                           : group.builder->compute(id, index));
     }
 
+    /// A group makes all its arrays at once, which may be long before the program would.
+    bool makes_too_much(const Group& group, int id) const {
+        std::int64_t bytes = byte_count(graph_[id]);
+        for (const int member : group.members) bytes += byte_count(graph_[member]);
+        return priority_ == Priority::memory && bytes > retention_budget(byte_count(graph_[id]));
+    }
+
     bool try_to_join(int position, int id) {
+        if (makes_too_much(groups_[position], id)) return false;
         Group trial = groups_[position];
         add_member(trial, id);
         const Body& body = trial.builder->body();
@@ -120,6 +132,7 @@ private:
     const Graph& graph_;
     const Cuts& cuts_;
     const Limits& limits_;
+    Priority priority_;
     std::vector<Group> groups_;
     std::vector<int> group_of_;
     std::map<Key, int> latest_;
@@ -127,8 +140,8 @@ private:
 
 }  // namespace
 
-Schedule fuse(const Graph& graph, const Cuts& cuts, const Limits& limits) {
-    return Fuser(graph, cuts, limits).run();
+Schedule fuse(const Graph& graph, const Cuts& cuts, const Limits& limits, Priority priority) {
+    return Fuser(graph, cuts, limits, priority).run();
 }
 
 }  // namespace vgpu::ir

@@ -2,18 +2,13 @@
 
 #include <algorithm>
 
+#include "ir/custom.hpp"
 #include "ir/faults.hpp"
 
 namespace vgpu::ir {
 namespace {
 
 constexpr auto relaxed = std::memory_order_relaxed;
-
-/// Stored data counts toward a backlog by its size. The cap lets an expression over a dozen huge arrays fuse.
-std::int64_t backlog_of_data(const Operation& operation) {
-    constexpr std::int64_t bytes_per_node = 64 << 10;
-    return std::min<std::int64_t>(byte_count(operation) / bytes_per_node, 256);
-}
 
 void claim_backlog(Node& node, std::span<Node* const> operands) {
     std::int64_t deepest = 0;
@@ -47,15 +42,13 @@ NodeRef make_node(const Operation& operation, std::span<Node* const> operands) {
     node->few_count = static_cast<std::uint8_t>(few_count);
     node->few_operands.swap(few);
     if (few_count == 0) node->many_operands = std::vector<NodeRef>(operands.begin(), operands.end());
-    std::int64_t largest_source = 0;
     for (const Node* operand : operands) {
-        largest_source = std::max(largest_source, largest_source_of(*operand));
-        node->open_loops |= operand->open_loops;
+        node->open_loop = std::max(node->open_loop, operand->open_loop);
+        node->drawn_during = std::max(node->drawn_during, operand->drawn_during);
         node->serial = std::max(node->serial, operand->serial);
         if (operand->fault) node->fault = merge_faults(node->fault, operand->fault);
     }
     claim_backlog(*node, operands);
-    node->largest_source.store(largest_source, relaxed);
     return node;
 }
 
@@ -63,6 +56,19 @@ NodeRef make_stored(const Operation& input, Place* place, std::shared_ptr<Storag
     NodeRef node = make_leaf(input, place);
     set_storage(*node, std::move(storage));
     return node;
+}
+
+int result_count(const Node& node) {
+    return node.operation.custom ? node.operation.custom->outputs
+                                 : LoopOperands(node.operands().size()).states;
+}
+
+std::int64_t bytes_to_store(const Node& node) {
+    if (!has_results(node.operation.op)) return byte_count(node.operation);
+    std::int64_t bytes = 0;
+    for (const NodeRef& start : node.operands().first(result_count(node)))
+        bytes += byte_count(start->operation);
+    return bytes;
 }
 
 std::uint64_t identity_of(Node& node) {
@@ -77,9 +83,8 @@ void set_storage(Node& node, std::shared_ptr<Storage> storage) {
     node.few_count = 0;
     node.few_operands = {};
     node.many_operands.clear();
-    node.largest_source.store(byte_count(node.operation), relaxed);
     node.backlog.total.store(0, relaxed);
-    node.backlog.unclaimed.store(backlog_of_data(node.operation), relaxed);
+    node.backlog.unclaimed.store(0, relaxed);
 }
 
 void destroy(Node* node) noexcept {

@@ -33,6 +33,7 @@ enum class Occasion : std::uint8_t {
 using Checks = std::vector<std::pair<std::uint64_t, std::int64_t>>;
 
 struct Node;
+struct Roster;
 
 /// Shares ownership of a node. Any thread may drop the last one, and no chain of nodes is too long to drop.
 class NodeRef {
@@ -66,7 +67,7 @@ private:
     Node* node_ = nullptr;
 };
 
-/// A lower bound on what a pending node keeps alive, kept in constant time per node.
+/// A lower bound on the pending nodes behind a node, kept in constant time per node.
 /// `unclaimed` is the part that no consumer has counted yet, so that shared operands count once.
 struct Backlog {
     std::atomic<std::int64_t> total = 0;
@@ -81,11 +82,16 @@ struct Node {
     static void* operator new(std::size_t bytes);
     static void operator delete(void* memory) noexcept;
 
-    /// Gives up a reference, and returns whether it was the last. Its sole owner needs no atomic write.
-    bool unreference() {
-        return references.load(std::memory_order_acquire) == 1 ||
-               references.fetch_sub(1, std::memory_order_acq_rel) == 1;
+    /// Gives up a reference, and returns whether it was the last. The caller must then destroy the node.
+    bool unreference() { return !unreference_unless_last() && (roster == nullptr || leave_roster()); }
+    bool unreference_unless_last() {
+        std::int32_t count = references.load(std::memory_order_acquire);
+        while (count > 1 && !references.compare_exchange_weak(count, count - 1, std::memory_order_acq_rel)) {
+        }
+        return count > 1;
     }
+    /// Gives up what seemed the last reference, and returns whether it still was.
+    bool leave_roster();
 
     std::span<const NodeRef> operands() const {
         return many_operands.empty() ? std::span(few_operands).first(few_count) : std::span(many_operands);
@@ -93,21 +99,25 @@ struct Node {
 
     // Any thread may use these.
     std::atomic<std::int32_t> references = 0;
-    /// Bit d is set if the value depends on the state of the loop being traced at nesting depth d.
-    std::uint32_t open_loops = 0;
+    /// The number of the innermost traced loop whose state the value depends on, or 0.
+    std::uint64_t open_loop = 0;
+    /// The number of the latest loop that another thread was tracing when a draw behind the value was made.
+    std::uint64_t drawn_during = 0;
     Place* place = nullptr;
-    /// Null, or an int64 0-d node that is not zero if an index array behind this value was out of range.
-    /// It is then one more than the extent of the indexed axis.
-    NodeRef fault;
-    std::unique_ptr<const Checks> checks;          ///< Those that a fault stands for, if they are known.
-    std::atomic<std::uint64_t> identity = 0;       ///< See `identity_of`.
-    std::atomic<std::int64_t> largest_source = 0;  ///< See `largest_source_of`.
-    std::atomic<bool> pins = false;                ///< See runtime/pins.hpp.
+    NodeRef fault;  ///< Null, or what tells whether an index was out of range: see faults.hpp.
+    std::unique_ptr<const Checks> checks;     ///< Those that a fault stands for, if they are known.
+    std::atomic<std::uint64_t> identity = 0;  ///< See `identity_of`.
+    std::atomic<bool> taped = false;          ///< A gradient's tape has or had the value.
     /// The value was assigned to a variable, so it is likely to be a solver's state.
     std::atomic<bool> assigned = false;
     Backlog backlog;
     /// When the node was made, relative to others. Never less than an operand's.
     std::uint64_t serial = 0;
+
+    // Its list, if it is enrolled. That list's lock guards the neighbours.
+    Roster* roster = nullptr;
+    Node* older = nullptr;
+    Node* newer = nullptr;
 
     // Evaluation changes these, so they need the lock of `place`.
     bool computed_before = false;  ///< An evaluation passed through this node without storing it.
@@ -121,7 +131,7 @@ struct Node {
     const Operation operation;
 };
 
-/// Makes a node on the place of its first operand, and merges its operands' faults, open loops and backlogs.
+/// Makes a node on the place of its first operand, and merges its operands' faults, loops and backlogs.
 /// The operands must be as `Operation` describes them.
 NodeRef make_node(const Operation& operation, std::span<Node* const> operands);
 
@@ -131,12 +141,11 @@ NodeRef make_leaf(const Operation& operation, Place* place);
 /// Makes a node that is evaluated already.
 NodeRef make_stored(const Operation& input, Place* place, std::shared_ptr<Storage> storage);
 
-/// The bytes of a stored array or a variable. For any other value, those of the largest that it needs.
-inline std::int64_t largest_source_of(const Node& node) {
-    return node.assigned.load(std::memory_order_relaxed)
-               ? byte_count(node.operation)
-               : node.largest_source.load(std::memory_order_relaxed);
-}
+/// Of a pending loop or custom kernel.
+int result_count(const Node& node);
+
+/// The bytes of a pending node's value, or of all the results of a loop or a custom kernel.
+std::int64_t bytes_to_store(const Node& node);
 
 /// A number that no other node has had or will have. Unlike its address, it may outlive the node.
 std::uint64_t identity_of(Node& node);

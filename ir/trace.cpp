@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "ir/custom.hpp"
-
 namespace vgpu::ir {
 namespace {
 
@@ -26,6 +24,8 @@ void Trace::flatten(std::span<Node* const> roots, Occasion occasion) {
     entries_.clear();
     operands_.clear();
     inputs_.clear();
+    required_.clear();
+    required_bytes_ = 0;
     scalars_.clear();
     named_.clear();
     largest_update_ = 0;
@@ -40,6 +40,11 @@ void Trace::flatten(std::span<Node* const> roots, Occasion occasion) {
     for (const Node* root : roots) entries_[root->visit].required = true;
     decide_what_to_keep(occasion);
     compute_key();
+    for (const Entry& entry : entries_) {
+        if (!entry.required || entry.node->storage) continue;
+        required_.push_back(entry.node);
+        required_bytes_ += bytes_to_store(*entry.node);
+    }
 }
 
 void Trace::collect(Node* root) {
@@ -108,7 +113,7 @@ void Trace::decide_what_to_keep(Occasion occasion) {
 bool Trace::worth_storing(const Entry& entry, Occasion occasion) const {
     const Node& node = *entry.node;
     const Op op = node.operation.op;
-    if (node.open_loops != 0 || entry.operand_count == 0) return false;
+    if (node.open_loop != 0 || entry.operand_count == 0) return false;
     if (is_always_kept(op)) return true;
     if (entry.formula_cost <= cheap_formula && !node.assigned.load(std::memory_order_relaxed)) return false;
     // A small piece of an array would otherwise keep the whole from being updated in place.
@@ -182,14 +187,11 @@ Graph Trace::graph() const {
         if (entry.node->storage) {
             graph.donated.push_back(donates(entry));
         } else if (has_results(entry.node->operation.op)) {
-            const Custom* custom = entry.node->operation.custom.get();
-            const int results =
-                custom != nullptr ? custom->outputs : LoopOperands(entry.operand_count).states;
-            for (int k = 0; entry.required && k < results; ++k) {
+            for (int k = 0; entry.required && k < result_count(*entry.node); ++k) {
                 const Operation result = result_of(node(operands(entry)[k]).operation, k);
                 graph.outputs.push_back({graph.add({result, {ids[position]}}), position});
             }
-        } else if (entry.required || (entry.held && entry.operand_count > 0 && entry.node->open_loops == 0)) {
+        } else if (entry.required || (entry.held && entry.operand_count > 0 && entry.node->open_loop == 0)) {
             graph.outputs.push_back({ids[position], position, entry.required});
         }
     }

@@ -26,6 +26,9 @@ public:
     Node& node(int position) const { return *entries_[position].node; }
     std::span<Node* const> inputs() const { return inputs_; }
     std::span<const Bits> scalars() const { return scalars_; }
+    /// The nodes that must be stored, and their bytes.
+    std::span<Node* const> required() const { return required_; }
+    std::int64_t required_bytes() const { return required_bytes_; }
     /// The positions of the nodes that have a name.
     std::span<const int> named() const { return named_; }
 
@@ -61,6 +64,8 @@ private:
     std::vector<Entry> entries_;
     std::vector<int> operands_;
     std::vector<Node*> inputs_;
+    std::vector<Node*> required_;
+    std::int64_t required_bytes_ = 0;
     std::vector<Bits> scalars_;
     std::vector<int> named_;
     std::vector<Visit> stack_;

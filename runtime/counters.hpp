@@ -11,6 +11,7 @@ struct Counters {
     std::atomic<std::int64_t> compiles = 0;
     std::atomic<std::int64_t> memory_hits = 0;
     std::atomic<std::int64_t> disk_hits = 0;
+    std::atomic<std::int64_t> loops_traced = 0;  ///< By `iterate`, also where a gradient then unrolls them.
     std::atomic<std::int64_t> bytes_in_use = 0;
     std::atomic<std::int64_t> peak_bytes = 0;
 };

@@ -5,14 +5,16 @@
 
 #include "ir/custom.hpp"
 #include "ir/errors.hpp"
+#include "ir/faults.hpp"
 #include "ir/obstacles.hpp"
 #include "ir/trace.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/evaluation.hpp"
 #include "runtime/log.hpp"
 #include "runtime/names.hpp"
-#include "runtime/pins.hpp"
 #include "runtime/recompiles.hpp"
+#include "runtime/record.hpp"
+#include "runtime/retention.hpp"
 #include "runtime/settings.hpp"
 #include "runtime/show.hpp"
 
@@ -44,15 +46,17 @@ void require_cpu_functions(const Evaluation& evaluation) {
 }  // namespace
 
 struct Device::State {
-    State(std::string device_name, std::unique_ptr<Backend> backend, Executor* cpu)
-        : name(std::move(device_name)), executor(std::move(backend)), fallback(cpu) {}
+    State(const ir::Place& device, std::string device_name, std::unique_ptr<Backend> backend, Executor* cpu)
+        : place(device), name(std::move(device_name)), executor(std::move(backend)), fallback(cpu) {}
 
-    /// For work that asks who still needs an array.
     std::unique_lock<GuardedMutex> lock_graph() {
-        drop_idle_pins();
+        note_activity();
         return std::unique_lock(mutex);
     }
     void evaluate(std::span<const ir::NodeRef> wanted, ir::Occasion occasion);
+    void add_roots(std::span<const ir::NodeRef> wanted);
+    /// Adds the roots that keep retained arrays within their budget, and gives them to be held meanwhile.
+    std::vector<ir::NodeRef> add_relief(ir::Occasion occasion);
     std::shared_ptr<Evaluation> plan();
     std::shared_ptr<const Evaluation> find_or_prepare();
     /// While kernels are timed, the plan that runs has the names to list them under.
@@ -65,6 +69,7 @@ struct Device::State {
     /// What evaluating a node would do, or did.
     Origin inspect(const ir::NodeRef& node);
 
+    const ir::Place& place;
     const std::string name;
     Executor executor;
     Executor* const fallback;
@@ -74,6 +79,7 @@ struct Device::State {
     LruCache<std::shared_ptr<const Evaluation>> plans{plan_cache_capacity};
     LruCache<std::pair<Origin, ir::Plan>> named_plans{plan_cache_capacity};
     RecompileWatch recompiles;
+    RetentionWatch retention;
     std::int64_t evaluations = 0;
     std::map<std::string, std::int64_t> fallbacks;  ///< Evaluations by reason.
 
@@ -83,16 +89,33 @@ struct Device::State {
     Frame frame;
 };
 
-void Device::State::evaluate(std::span<const ir::NodeRef> wanted, ir::Occasion occasion) {
-    roots.clear();
+void Device::State::add_roots(std::span<const ir::NodeRef> wanted) {
     for (const ir::NodeRef& node : wanted) {
-        ensure(node->open_loops == 0, "a loop's state was evaluated while the loop was being traced");
+        ensure(node->open_loop == 0, "a loop's state was evaluated while the loop was being traced");
         // The fault goes first, so that the trace can tell which of its references die with the evaluation.
         if (node->fault && !node->fault->storage) roots.push_back(node->fault.get());
         if (!node->storage) roots.push_back(node.get());
     }
+}
+
+std::vector<ir::NodeRef> Device::State::add_relief(ir::Occasion occasion) {
+    std::vector<ir::NodeRef> relief;
+    // More roots may store more for the sake of work that stays pending.
+    for (std::vector<ir::NodeRef> more; !(more = retention.find_relief(place, trace.required())).empty();) {
+        add_roots(more);
+        std::ranges::move(more, std::back_inserter(relief));
+        trace.flatten(roots, occasion);
+    }
+    return relief;
+}
+
+void Device::State::evaluate(std::span<const ir::NodeRef> wanted, ir::Occasion occasion) {
+    roots.clear();
+    add_roots(wanted);
     if (roots.empty()) return;
     trace.flatten(roots, occasion);
+    const auto relief =
+        retention.is_due(trace.required_bytes()) ? add_relief(occasion) : std::vector<ir::NodeRef>();
     const Origin origin{find_or_prepare(), names_in(trace)};
     const Evaluation* evaluation = origin.evaluation.get();
     ++(evaluation->obstacle.empty() ? evaluations : fallbacks[evaluation->obstacle]);
@@ -188,18 +211,17 @@ void Device::State::deliver(const Origin& origin) {
 }
 
 Origin Device::State::inspect(const ir::NodeRef& node) {
-    if (node->open_loops != 0)
-        fail("inspect: this array depends on the state of a loop that is being traced");
+    if (node->open_loop != 0) fail("inspect: this array depends on the state of a loop that is being traced");
     const auto lock = lock_graph();
     trace.flatten(std::array{node.get()}, ir::Occasion::request);
     return node->storage ? with_name(buffer_of(*node).origin, node->name) : Origin{plan(), names_in(trace)};
 }
 
 Device::Device(std::string name, std::unique_ptr<Backend> backend, Device* fallback)
-    : state_(std::make_unique<State>(std::move(name), std::move(backend),
+    : state_(std::make_unique<State>(*this, std::move(name), std::move(backend),
                                      fallback != nullptr ? &fallback->state_->executor : nullptr)) {}
 
-Device::~Device() { drop_idle_pins(); }
+Device::~Device() = default;
 
 const std::string& Device::name() const { return state_->name; }
 std::string Device::description() const { return state_->executor.backend().description(); }
@@ -207,7 +229,7 @@ const ir::Limits& Device::limits() const { return state_->executor.backend().lim
 
 ir::NodeRef Device::upload(const Shape& shape, DType type, std::span<const std::byte> data,
                            std::optional<ValueRange> range) {
-    drop_idle_pins();
+    make_room(std::ssize(data));
     const ir::Limits& limits = state_->executor.backend().limits();
     const bool usable = std::ssize(data) <= limits.buffer_bytes && (type != float64 || limits.has_float64);
     auto buffer = (usable ? state_->executor : *state_->fallback).upload(data);
@@ -229,14 +251,22 @@ void Device::read(const ir::NodeRef& node, std::span<std::byte> data) {
     const auto lock = state_->lock_graph();
     state_->evaluate({&node, 1}, ir::Occasion::request);
     if (node->fault) {
-        std::int64_t fault = 0;
+        ir::Bits fault = 0;
         state_->download(*node->fault, std::as_writable_bytes(std::span(&fault, 1)));
-        if (fault != 0) fail("index: an index array is out of range for an axis of size {}", fault - 1);
+        if (fault != 0) fail("index: {}", ir::describe_fault(fault));
     }
     state_->download(*node, data);
 }
 
 void Device::synchronize() { state_->executor.synchronize(); }
+
+void Device::make_room(std::int64_t new_bytes) {
+    const auto lock = lock_graph();
+    if (state_->retention.is_due(new_bytes))
+        state_->evaluate(state_->retention.find_relief(*this, {}), ir::Occasion::request);
+}
+
+std::unique_lock<GuardedMutex> Device::lock_graph() { return state_->lock_graph(); }
 
 void Device::set_name(const ir::NodeRef& node, std::string_view name) {
     const std::scoped_lock lock(state_->mutex);

@@ -3,12 +3,14 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
 
 #include "ir/node.hpp"
 #include "runtime/buffer.hpp"
+#include "runtime/guarded_mutex.hpp"
 
 namespace vgpu::runtime {
 
@@ -36,6 +38,10 @@ public:
     /// Evaluates a node and copies its elements. Throws if its fault is set.
     void read(const ir::NodeRef& node, std::span<std::byte> data);
     void synchronize();
+    /// Frees what pending work retains beyond its budget, before `new_bytes` are allocated for new data.
+    void make_room(std::int64_t new_bytes);
+    /// Keeps evaluations from changing the operands and storage of this device's nodes.
+    std::unique_lock<GuardedMutex> lock_graph();
     /// Calls `use` while no evaluation runs, so that it may change the storage of this device's nodes.
     void with_executor(const std::function<void(Executor&)>& use);
 

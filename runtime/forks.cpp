@@ -2,11 +2,16 @@
 
 #include <pthread.h>
 
+#include "ir/roster.hpp"
+
 namespace vgpu::runtime {
 
 std::uint32_t fork_count() {
     static std::uint32_t forks = 0;  // It changes only while the process has one thread.
-    [[maybe_unused]] static const int watching = pthread_atfork(nullptr, nullptr, [] { ++forks; });
+    [[maybe_unused]] static const int watching = pthread_atfork(ir::lock_rosters, ir::unlock_rosters, [] {
+        ++forks;
+        ir::unlock_rosters();
+    });
     return forks;
 }
 

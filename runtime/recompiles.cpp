@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runtime/counters.hpp"
 #include "runtime/log.hpp"
 
 namespace vgpu::runtime {
@@ -47,15 +48,14 @@ std::pair<RecompileWatch::Cause, std::string> RecompileWatch::compare(const ir::
     const auto old_ops = arithmetic_of(before);
     const auto new_ops = arithmetic_of(now);
     if (old_ops.size() != new_ops.size()) {
-        const bool iterates = std::ranges::count(new_ops, ir::Op::loop) > 0;
-        return {
-            Cause::length,
-            fmt::format(
-                "the expression changes its length, as from {} operations to {}. {}", old_ops.size(),
-                new_ops.size(),
-                iterates ? "Give iterate the same body each time, and call eval on its result after each call"
-                         : "If it grows with each step of a loop, call eval on the state in each step, or "
-                           "use iterate")};
+        const std::string_view advice =
+            counters().loops_traced == 0
+                ? ", or use iterate"
+                : ". Give iterate the same body each time, and under a gradient the same number of steps";
+        return {Cause::length,
+                fmt::format("the expression changes its length, as from {} operations to {}. If it grows "
+                            "with each step of a loop, call eval on the state in each step{}",
+                            old_ops.size(), new_ops.size(), advice)};
     }
     const std::string rewired =
         "the same operations come in another order each time. Keep one expression, and choose its terms with "

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/roster.hpp"
 #include "runtime/device.hpp"
-#include "runtime/pins.hpp"
 
 namespace vgpu::runtime {
 namespace {
@@ -28,7 +28,7 @@ std::int64_t phase_of(const ir::Operation& operation) {
 void relieve(const ir::NodeRef& node, std::int64_t backlog) {
     const ir::Op op = node->operation.op;
     // A view may be far larger than its source, and a loop has no value.
-    if (node->open_loops != 0 || ir::has_results(op) || (ir::is_view(op) && backlog < 3 * backlog_limit))
+    if (node->open_loop != 0 || ir::has_results(op) || (ir::is_view(op) && backlog < 3 * backlog_limit))
         return;
     const std::int64_t phase = phase_of(node->operation);
     const bool is_state = node->assigned.load(std::memory_order_relaxed);
@@ -42,9 +42,7 @@ void relieve(const ir::NodeRef& node, std::int64_t backlog) {
 }  // namespace
 
 ir::NodeRef record(const ir::Operation& operation, std::span<ir::Node* const> operands) {
-    bool pins = false;
     for (ir::Node* operand : operands) {
-        pins |= may_pin(operation.op, *operand);
         const std::int64_t backlog = operand->backlog.total.load(std::memory_order_relaxed);
         if (backlog > backlog_limit) [[unlikely]] {
             relieve(ir::NodeRef(operand), backlog);
@@ -52,8 +50,17 @@ ir::NodeRef record(const ir::Operation& operation, std::span<ir::Node* const> op
     }
     ir::NodeRef node = ir::make_node(operation, operands);
     node->serial = recorder.clock = std::max(recorder.clock, node->serial) + 1;
-    if (pins) watch_pins(node, operands);
+    ir::enrol(*node);
     return node;
 }
+
+void set_fault(ir::Node& node, ir::NodeRef fault) {
+    if (node.fault == fault) return;
+    const auto lock = device_of(node).lock_graph();
+    swap(node.fault, fault);
+}
+
+std::uint64_t activity() { return recorder.clock; }
+void note_activity() { ++recorder.clock; }
 
 }  // namespace vgpu::runtime

@@ -75,6 +75,7 @@ ir::NodeRef write_in_place(Device& device, const Shape& shape, DType type,
     const std::int64_t bytes = ir::byte_count(operation);
     std::shared_ptr<Buffer> buffer;
     std::byte* address = nullptr;
+    device.make_room(bytes);
     device.with_executor([&](Executor& executor) {
         executor.with_backend([&](Backend& backend, Pool& pool) {
             if (bytes > backend.limits().buffer_bytes) return;

@@ -115,6 +115,7 @@ private:
     void read_item(DType type, void* element) const;
 
     void* node_ = nullptr;
+    bool is_untouched_copy_ = false;  // Such as a parameter by value, where a write is easily lost.
 };
 
 /// Waits for the elements, and prints them as NumPy does.
@@ -171,7 +172,9 @@ class Selection : public Array {
 public:
     Selection(const Selection& other) noexcept : Array(other) {}
     Selection(Selection&& other) noexcept : Array(std::move(other)) {}
-    ~Selection() = default;
+    ~Selection() {
+        if (origin_.by == Origin::By::mask) count_if_kept();
+    }
 
     /// `auto s = u(...); s = v;` changes only `s`.
     Selection& operator=(const Array& value) & noexcept;
@@ -192,9 +195,12 @@ private:
         By by = By::view;
         Array selector;
         std::uint64_t serial = 0;  // A view is its own selector, if it is still this node.
+        Array elements;            ///< Those of a mask, which are found only if they are used.
     };
 
     Selection(Array value, Origin origin) : Array(std::move(value)), origin_(std::move(origin)) {}
+
+    void count_if_kept() noexcept;
 
     Origin origin_;
 };

@@ -1,2 +1,9 @@
 vgpu_test_program(api vgpu::vgpu Threads::Threads)
 vgpu_test(api COMMAND test_api ON cpu gl gles_min)
+
+foreach(mistake 1 2 3)
+    vgpu_test(api.no_return.${mistake} COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DFORGOTTEN_RETURN=${mistake}
+        -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/refused/no_return.cpp)
+    set_tests_properties(api.no_return.${mistake} PROPERTIES
+        PASS_REGULAR_EXPRESSION "has no return, but must return" FAIL_REGULAR_EXPRESSION "error: .*error: ")
+endforeach()

@@ -103,6 +103,19 @@ TEST_CASE("computed indices that are out of range throw at each read of what dep
     CHECK(values(a) == Values{1, 2, 3});
 }
 
+TEST_CASE("a late error gives the index that was out of range") {
+    const Array a = vg::zeros({10});
+    const std::string message = "index: an index array is out of range for an axis of size 10: it holds ";
+    CHECK_ERROR(values(a(computed({3, 12}))), message + "12");
+    CHECK_ERROR(values(a(computed({-11, 3}))), message + "-11");
+    CHECK_ERROR(values(a(computed({INT32_MIN}))), message + "-2147483648");
+    CHECK_ERROR(values(a(computed({-1}).astype(vg::uint8))), message + "255");
+    CHECK_ERROR(values(a(computed({1}).astype(vg::int64) << 40)), message + "1099511627776");
+    CHECK_ERROR(values(a(computed({-1}).astype(vg::uint64))), message + "9007199254740991 or more");
+    const auto add_next = [&](const Array& step, Array total) { return total + a(step); };
+    CHECK_ERROR(values(vg::iterate_indexed(11, add_next, vg::zeros({}))), message + "10");
+}
+
 TEST_CASE("a loop checks an index array once, however its results are mixed") {
     const Array order = computed({2, 0, 1});
     const Array other = computed({1, 1, 0});

@@ -1,4 +1,6 @@
 #include <cmath>
+#include <functional>
+#include <future>
 
 #include "support.hpp"
 
@@ -101,9 +103,6 @@ TEST_CASE("mistakes in a body") {
     CHECK_ERROR(vg::iterate(
                     2, [](Array x) { return x * x(0).item<float>(); }, u),
                 "item" + unreadable);
-    CHECK_ERROR(vg::iterate(
-                    2, [](Array x) { return x * vg::sum(x(x > 0)); }, u),
-                "nonzero" + unreadable);
     CHECK_ERROR(
         vg::iterate(
             2, [](Array x) { return vg::sum(x); }, u),
@@ -126,6 +125,104 @@ TEST_CASE("mistakes in a body") {
     CHECK_ERROR(vg::iterate(
                     2, [&](Array x) { return x + escaped; }, u),
                 "iterate: the body uses a value from the body of another loop, which has ended");
-    CHECK(values(vg::iterate(
-              2, [](Array x) { return x + 1; }, u)) == Values{3, 3});
+    const auto increment = [](Array x) { return x + 1; };
+    const std::string ended = "a value from the body of another loop, which has ended";
+    CHECK_ERROR(vg::iterate(2, increment, escaped), "iterate: the state starts from " + ended);
+    const auto starts_inner_loop = [&](Array x) { return vg::iterate(2, increment, x + escaped); };
+    CHECK_ERROR(vg::iterate(2, starts_inner_loop, u), "iterate: the body uses " + ended);
+    const auto uses_inner_value = [&](Array x) {
+        const Array result = vg::iterate(
+            2, [&](Array y) { return escaped = y + x; }, x);
+        return result + escaped;
+    };
+    CHECK_ERROR(vg::iterate(2, uses_inner_value, u), "iterate: the body uses " + ended);
+    CHECK(values(vg::iterate(2, increment, u)) == Values{3, 3});
+}
+
+TEST_CASE("the body may compute on what a mask selects, and assign it under the same mask") {
+    const Array scale = vg::array({1.F, 2.F, 3.F, 4.F});
+    const auto body = [&](Array v) {
+        v += 0.25;
+        v(v > 0.5) = 1 - v(v > 0.5);
+        const Array low = v < 0.3;
+        v(low) *= scale(low);
+        v(!low) = pow(clip(v(!low), 0, 9), 2) + where(scale(!low) > 3, 1, 0).astype(vg::float32);
+        return v;
+    };
+    Array expected = vg::array({0.F, 0.5F, 0.125F, 0.25F});
+    const Array looped = vg::iterate(3, body, expected);
+    for (int step = 0; step < 3; ++step) expected = body(expected);
+    CHECK(values(looped) == values(expected));
+
+    const auto rows = [](Array p) {
+        const Array outside = p(slice(), 0) > 2;
+        p(outside) = p(outside) * vg::array({-1, 10});
+        return p + 1;
+    };
+    CHECK(values(vg::iterate(2, rows, vg::array({{3, 1}, {2, 2}}))) == Values{-1, 12, -2, 31});
+}
+
+TEST_CASE("any other use of such a selection names the mask") {
+    const auto refuses = [](const std::function<Array(Array)>& body) {
+        return error_of([&] { vg::iterate(2, body, vg::ones({2})); })
+            .starts_with("index: in a body of iterate, a mask");
+    };
+    CHECK(refuses([](Array x) { return x * vg::sum(x(x > 0)); }));
+    CHECK(refuses([](Array x) { return x(x > 0) = x(x > 1), x; }));
+    CHECK(refuses([](Array x) { return x(x > 0) = x(x > 0) + x(x < 0), x; }));
+    CHECK(refuses([](Array x) { return x(x > 0) = vg::ones({2}), x; }));
+}
+
+TEST_CASE("iterate_until goes on drawing where it left off, wherever the generator is made") {
+    const auto walk = [](Array x) { return x + vg::random::Generator(3).normal({4000}); };
+    const Array start = vg::zeros({4000});
+    const Array in_rounds = vg::iterate_until(
+                                100, 10, walk, [](const Array&) { return false; }, start)
+                                .state;
+    CHECK(std::abs(vg::var(in_rounds).item<double>() - 100) < 10);
+    CHECK(vg::allclose(in_rounds, vg::iterate(100, walk, start), 0, 1e-4));
+}
+
+TEST_CASE("another thread may do a part of the body") {
+    vg::random::Generator rng(7);
+    const auto on_thread = [](const auto& work) { return std::async(std::launch::async, work).get(); };
+    const auto deviation = [](const auto& body) {
+        return vg::stddev(vg::iterate(25, body, vg::zeros({4000}))).template item<double>();
+    };
+    // The same draw on each step would give 25, and 50 with the inner loop.
+    CHECK(std::abs(deviation([&](Array x) { return x + on_thread([&] { return rng.normal({4000}); }); }) -
+                   5) < 0.3);
+    const auto inner = [&] {
+        return vg::iterate(
+            4, [&](Array y) { return y + rng.normal({4000}); }, vg::zeros({4000}));
+    };
+    CHECK(std::abs(deviation([&](Array x) { return x + on_thread(inner); }) - 10) < 0.6);
+    const auto shuffled = [&] { return vg::linspace(-1, 1, 4000)(rng.integers(0, 4000, {4000})); };
+    CHECK(std::abs(deviation([&](Array x) { return x + on_thread(shuffled); }) - 5 / std::sqrt(3)) < 0.2);
+
+    const auto nested = [&](Array x) {
+        return on_thread([&] {
+            return vg::iterate(
+                3, [&](Array y) { return y + x; }, x);
+        });
+    };
+    CHECK(values(vg::iterate(2, nested, vg::array({1, 2}))) == Values{16, 32});
+
+    const auto evaluated_draw = [&] {
+        Array draw = rng.normal({4000});
+        vg::eval(draw);
+        return draw;
+    };
+    CHECK_ERROR(deviation([&](Array x) { return x + on_thread(evaluated_draw); }),
+                "iterate: the body uses a draw that another thread made and evaluated, so it would be the "
+                "same on every step");
+}
+
+TEST_CASE("a thread that has nothing to do with a loop draws as it always does") {
+    const auto draw = [] { return values(vg::random::Generator(5).uniform({8})); };
+    const auto body = [&, expected = draw()](Array x) {
+        CHECK(std::async(std::launch::async, draw).get() == expected);
+        return x + 1;
+    };
+    CHECK(values(vg::iterate(2, body, vg::array(0))) == Values{2});
 }

@@ -1,4 +1,4 @@
-vgpu_test_program(cases vgpu::vgpu fmt::fmt)
+vgpu_test_program(cases vgpu::vgpu fmt::fmt Threads::Threads)
 
 function(cases_test name filter)
     vgpu_test(${name} COMMAND test_cases ${filter} ON cpu cpu_jit)
@@ -7,5 +7,4 @@ endfunction()
 
 cases_test(cases --test-suite-exclude=slow,histories)
 cases_test(cases.slow --test-suite=slow)
-# What is kept pending is decided above the back ends.
-vgpu_test(cases.histories COMMAND test_cases --test-suite=histories ON cpu)
+vgpu_test(cases.histories COMMAND test_cases --test-suite=histories ON cpu gl gles_min)

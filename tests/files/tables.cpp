@@ -137,3 +137,23 @@ TEST_CASE("a broken table is refused with the line and the cause") {
     for (const auto& bad : cases) check_refused([&] { table(bad.first); }, bad.second);
     check_refused([] { table("1\n", {.type = int32}); }, "float32 or float64");
 }
+
+TEST_CASE("a first row whose values are all missing is a row of NaN, as it is further down") {
+    const auto has_gap_first = [](const std::string& text, const CsvOptions& options = {}) {
+        const Floats column = floats(table(text, options)[2]);
+        return column.size() == 3 && std::isnan(column[0]) && column[1] == 3 && column[2] == 6;
+    };
+    const std::string numbers = "1,2,3\n4,5,6\n";
+    const std::string parts = "web,2,3\nrib,5,6\n";
+    CHECK(has_gap_first("x,y,z\nNA,NA,NA\n" + numbers));
+    CHECK(has_gap_first("x,y,z\nNA,NA,NA\n" + numbers, {.header = true}));
+    CHECK(has_gap_first("x,y,z\nmm,mm,MPa\n#N/A,,null\n# remark\n" + numbers));
+    CHECK(has_gap_first("NA,NA,NA\n" + numbers));
+    CHECK(has_gap_first("x y z\nNA NA NA\n1 2 3\n4 5 6\n"));
+    CHECK(has_gap_first("part,y,z\nflange,,\n" + parts));
+    CHECK(has_gap_first("part,y,z\nflange,-,-\n" + parts));
+    CHECK(floats(table("x\nNA\nNA\n1\n")["x"]).size() == 3);
+    for (const std::string above :
+         {"Title,,\n", "Title,,\npart,y,z\n", "part,y,z\nunits,-,-\n", "part,y,z\n[-],,\n"})
+        CHECK(floats(table(above + parts)[2]) == Floats{3, 6});
+}

@@ -73,7 +73,7 @@ TEST_CASE_FIXTURE(World, "one rank's mistake throws on every rank, and none hang
     CHECK_ERROR(grid.sum(rank == 3 ? part * 0.5 : part),
                 "sum: rank 0 has sum of int32 (11, 3), but rank 3 has sum of float32 (11, 3)");
     CHECK_ERROR(grid.gather(part + whole(computed({rank == 1 ? 11 : 0}))),
-                "index: an index array is out of range for an axis of size 11 (on rank 1)");
+                "index: an index array is out of range for an axis of size 11: it holds 11 (on rank 1)");
     CHECK_ERROR(grid.gather(part, 4), "gather: there is no rank 4 among 4 (on rank 0)");
     CHECK(grid.sum(part).item<int>() == 528);
 }
