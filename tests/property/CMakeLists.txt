@@ -1,4 +1,4 @@
-vgpu_test_program(property vgpu::vgpu fmt::fmt)
+vgpu_test_program(property vgpu_frontend fmt::fmt)
 # The reference does as much arithmetic as the library does.
 set_source_files_properties(eager_axes.cpp eager_elementwise.cpp PROPERTIES COMPILE_OPTIONS -O2)
 

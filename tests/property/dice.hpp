@@ -22,6 +22,8 @@ public:
         return static_cast<int>(low + static_cast<std::int64_t>(engine_() % (high - low + 1)));
     }
     int below(std::int64_t count) { return between(0, count - 1); }
+    /// From 0 up to 1, with every digit of a double.
+    double fraction() { return static_cast<double>(engine_() >> 11) * 0x1p-53; }
     bool one_in(int count) { return below(count) == 0; }
 
     template <class List>

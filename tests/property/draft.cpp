@@ -1,6 +1,7 @@
 #include "draft.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "operations.hpp"
 
@@ -30,6 +31,19 @@ Expr Draft::input(const Integers& shape, DType type, int low, int high) {
 
 Expr Draft::input(const Integers& shape, DType type) {
     if (type == DType::bool_) return input(shape, type, 0, 1);
+    if (numbers == Numbers::smooth) return input(shape, type, -2, 2);
+    const bool is_wide =
+        type == DType::int32 || type == DType::uint32 || type == DType::int64 || type == DType::uint64;
+    if (numbers != Numbers::whole && (is_wide || eager::is_float(type))) {
+        Tensor data{.shape = shape, .type = type, .values = std::vector<double>(eager::product(shape))};
+        const double range = type == DType::int32 || type == DType::uint32 ? 0x1p31 : 0x1p44;
+        for (double& value : data.values) {
+            const double sign = eager::is_unsigned(type) || detail.one_in(2) ? 1 : -1;
+            value = sign * (is_wide ? std::floor(range * detail.fraction())
+                                    : eager::nearest(0.01 + 3 * detail.fraction(), type));
+        }
+        return define(literal(data));
+    }
     if (type == DType::uint8) return input(shape, type, 0, 255);
     if (type == DType::int8) return input(shape, type, -128, 127);
     return eager::is_unsigned(type) ? input(shape, type, 0, 40) : input(shape, type, -20, 20);

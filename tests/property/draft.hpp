@@ -5,13 +5,21 @@
 
 namespace property {
 
+/// What a program computes with.
+enum class Numbers : std::uint8_t {
+    whole,   ///< Small whole numbers in every type, so that most results are exact.
+    full,    ///< Floats that use every digit, and large integers.
+    real,    ///< As `full`, with data of float64 alone, for finite differences.
+    smooth,  ///< float64 at the zeros and ties of small whole numbers, in functions that have no kink there.
+};
+
 /// A program that is being generated. The reference runs each statement as it is added, so that the next can
 /// depend on the shapes and types so far.
 struct Draft {
     void add(Statement statement);
     /// Adds `name = value` for a new name, and gives the variable.
     Expr define(const Expr& value);
-    /// Defines a variable of random whole numbers, from `low` to `high` or in a range that suits the type.
+    /// Defines a variable of random whole numbers from `low` to `high`, or of the program's kind of numbers.
     Expr input(const Integers& shape, DType type, int low, int high);
     Expr input(const Integers& shape, DType type);
     Expr variable(const std::string& name) const;
@@ -27,6 +35,7 @@ struct Draft {
     Integers extents;
     /// The most elements that an array is meant to have.
     std::int64_t size_limit = 0;
+    Numbers numbers = Numbers::whole;
     /// How many loops the next statement is in. No shape may depend on values there.
     int nesting = 0;
 
@@ -64,9 +73,17 @@ struct Recipe {
     /// 0 is the program, 1 has other details, and 2 has other extents too.
     int replay = 0;
     std::int64_t size_limit = 0;
-    /// Whether the program is a loop with a few statements around it.
-    bool loop = false;
 };
-Draft generate(const Recipe& recipe);
+/// Statements of every kind, and then a reading of each variable.
+Draft generate_program(const Recipe& recipe);
+/// The same, for a loop with a few statements around it.
+Draft generate_loop(const Recipe& recipe);
+
+/// Statements on float64 parameters.
+struct Function {
+    Scope<Tensor> parameters;
+    Program body;
+};
+Function generate_function(const Recipe& recipe);
 
 }  // namespace property

@@ -16,8 +16,9 @@ struct Tensor {
     Integers shape;
     DType type = vgpu::float32;
     std::vector<double> values;
-    /// No step rounded, in whatever order its sums were taken, so every device must give these very values.
-    bool exact = true;
+    /// The most by which a device's values may differ from these, in whatever order it takes its sums. It is
+    /// 0 if no step rounded, and infinite if a rounding could have changed a decision.
+    double error = 0;
 
     int rank() const { return static_cast<int>(shape.size()); }
     std::int64_t size() const { return static_cast<std::int64_t>(values.size()); }
@@ -27,8 +28,17 @@ struct Tensor {
 bool is_float(DType type);
 bool is_unsigned(DType type);
 std::int64_t product(const Integers& extents);
-/// Wraps integers into their type, and notes whether the values are exact.
+/// The nearest value that a float type holds.
+double nearest(double value, DType type);
+/// The greatest magnitude among the values.
+double magnitude(const Tensor& a);
+/// Takes the result of an operation. Wraps integers into their type, and adds a rounding to the error of
+/// floats.
 Tensor settled(Tensor a);
+/// The same, for a result of `terms` roundings of values up to `magnitudes`.
+Tensor settled(Tensor a, const Tensor& magnitudes, std::int64_t terms);
+/// The error of something that `choices` decide, such as the elements that they index.
+double decided_by(const Tensor& choices, double error = 0);
 
 // Elementwise. Operands have one type, and broadcast.
 Tensor scalar_like(const Tensor& a, double value);
@@ -42,6 +52,7 @@ Tensor operator^(const Tensor& a, const Tensor& b);
 Tensor operator<(const Tensor& a, const Tensor& b);
 Tensor operator>=(const Tensor& a, const Tensor& b);
 Tensor operator==(const Tensor& a, const Tensor& b);
+Tensor operator!(const Tensor& a);
 Tensor floor_divide(const Tensor& a, const Tensor& b);
 Tensor maximum(const Tensor& a, const Tensor& b);
 Tensor minimum(const Tensor& a, const Tensor& b);
@@ -51,6 +62,14 @@ Tensor abs(const Tensor& a);
 Tensor floor(const Tensor& a);
 Tensor sin(const Tensor& a);
 Tensor tanh(const Tensor& a);
+Tensor exp(const Tensor& a);
+Tensor log(const Tensor& a);
+Tensor sigmoid(const Tensor& a);
+Tensor operator/(const Tensor& a, const Tensor& b);
+Tensor pow(const Tensor& a, const Tensor& b);
+Tensor hypot(const Tensor& a, const Tensor& b);
+Tensor atan2(const Tensor& a, const Tensor& b);
+Tensor logaddexp(const Tensor& a, const Tensor& b);
 
 /// One entry of an index.
 struct Pick {
@@ -95,6 +114,7 @@ Tensor all(const Tensor& a, const Integers& axes);
 Tensor argmax(const Tensor& a, int axis);
 Tensor argmin(const Tensor& a, int axis);
 Tensor cumsum(const Tensor& a, int axis);
+Tensor cumprod(const Tensor& a, int axis);
 Tensor sort(const Tensor& a, int axis);
 Tensor argsort(const Tensor& a, int axis);
 /// Both have at least two axes.

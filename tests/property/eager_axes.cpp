@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <numeric>
 #include <stdexcept>
@@ -30,7 +31,7 @@ struct Around {
 /// Gives an axis a new length. `element(o, k, i)` is the value at those coordinates around the axis.
 template <class Element>
 Tensor tabulate(const Tensor& a, std::int64_t axis, std::int64_t length, Element element) {
-    Tensor result{.shape = a.shape, .type = a.type, .exact = a.exact};
+    Tensor result{.shape = a.shape, .type = a.type, .error = a.error};
     result.shape.at(axis) = length;
     const Around to(result.shape, axis);
     result.values.reserve(product(result.shape));
@@ -72,10 +73,34 @@ Tensor reduce(Tensor a, Integers axes, DType type, const std::function<double(co
         a.shape.erase(a.shape.begin() + axis);
     }
     a.type = type;
-    return settled(a);
+    return a;
+}
+
+Tensor running(const Tensor& a, int axis, const std::function<double(double, double)>& combine) {
+    return change_lines(a, axis, a.shape[axis], [&](Line line) {
+        std::partial_sum(line.begin(), line.end(), line.begin(), combine);
+        return line;
+    });
 }
 
 double total(const Line& line) { return std::accumulate(line.begin(), line.end(), 0.0); }
+double product_of(const Line& line) {
+    return std::accumulate(line.begin(), line.end(), 1.0, std::multiplies());
+}
+
+std::int64_t count_along(const Tensor& a, const Integers& axes) {
+    std::int64_t count = 1;
+    for (const auto axis : axes) count *= a.shape.at(axis);
+    return count;
+}
+
+/// The first extreme is certain if no element was rounded.
+Tensor position_of(const Tensor& a, int axis, const std::function<Line::const_iterator(const Line&)>& find) {
+    Tensor positions = reduce(
+        a, {axis}, int32, [&](const Line& line) { return static_cast<double>(find(line) - line.begin()); });
+    positions.error = decided_by(a);
+    return positions;
+}
 
 DType sum_type(DType type) {
     if (is_float(type)) return type;
@@ -83,11 +108,30 @@ DType sum_type(DType type) {
     return is_unsigned(type) ? uint64 : int64;
 }
 
-/// `a` in the type of its sums, and exact only if no order of adding along `axes` can round.
-Tensor summable(const Tensor& a, const Integers& axes) {
-    Tensor terms = a.astype(sum_type(a.type));
-    terms.exact = reduce(abs(terms), axes, terms.type, total).exact;
-    return terms;
+/// An unknown error stays unknown, even for no terms.
+double scaled(double error, std::int64_t terms) {
+    return error * static_cast<double>(std::max<std::int64_t>(terms, 1));
+}
+
+/// `sums` of `terms` along `axes`, with the error that any order of adding may leave.
+Tensor summed(Tensor sums, const Tensor& terms, const Integers& axes) {
+    const std::int64_t count = count_along(terms, axes);
+    sums.error = scaled(terms.error, count);
+    return settled(std::move(sums), reduce(abs(terms), axes, terms.type, total), count);
+}
+
+/// The same for products, none of whose partial results exceeds the product of the magnitudes above 1.
+Tensor multiplied(Tensor products, const Tensor& factors, const Integers& axes) {
+    if (!is_float(factors.type)) return settled(std::move(products));
+    Tensor bounds = factors;
+    for (double& value : bounds.values) value = std::max(std::abs(value) + factors.error, 1.0);
+    bounds = settled(reduce(bounds, axes, factors.type, product_of));
+    const std::int64_t count = count_along(factors, axes);
+    const double of_one_rounding = settled({.type = factors.type, .values = {0.99}}).error;
+    products.error = std::isinf(bounds.error)
+                         ? HUGE_VAL
+                         : scaled(factors.error + of_one_rounding, count) * magnitude(bounds);
+    return settled(std::move(products));
 }
 
 std::int64_t cyclic(std::int64_t position, std::int64_t period) {
@@ -190,7 +234,7 @@ Tensor joined(const Tensor& a, const Tensor& b, int axis) {
         return k < first.length ? a.values[first.at(o, k, i)]
                                 : b.values.at(second.at(o, k - first.length, i));
     });
-    result.exact = a.exact && b.exact;
+    result.error = std::max(a.error, b.error);
     return result;
 }
 
@@ -200,7 +244,7 @@ Tensor take(const Tensor& a, const Tensor& indices, int axis) {
     });
     const auto place = result.shape.erase(result.shape.begin() + axis);
     result.shape.insert(place, indices.shape.begin(), indices.shape.end());
-    result.exact = a.exact && indices.exact;
+    result.error = decided_by(indices, a.error);
     return result;
 }
 
@@ -211,7 +255,7 @@ Tensor take_along_axis(const Tensor& a, const Tensor& indices, int axis) {
         const auto index = static_cast<std::int64_t>(indices.values.at(to.at(o, k, i)));
         return a.values[from.at(o, cyclic(index, from.length), i)];
     });
-    result.exact = a.exact && indices.exact;
+    result.error = decided_by(indices, a.error);
     return result;
 }
 
@@ -239,7 +283,7 @@ Tensor select(Tensor a, const Selection& selection) {
 
 Tensor select(const Tensor& a, const Tensor& index) {
     if (index.type != bool_) return take(a, index, 0);
-    Tensor chosen{.exact = index.exact};
+    Tensor chosen{.error = index.error};
     for (std::int64_t k = 0; k < index.size(); ++k) {
         if (index.values[k] != 0) chosen.values.push_back(static_cast<double>(k));
     }
@@ -254,7 +298,7 @@ void put(Tensor& a, const Tensor& positions, const Tensor& values) {
     for (std::int64_t k = 0; k < positions.size(); ++k) {
         a.values[static_cast<std::size_t>(positions.values[k])] = spread.values[k];
     }
-    a.exact = a.exact && positions.exact && values.exact;
+    a.error = decided_by(positions, std::max(a.error, values.error));
 }
 
 Tensor scatter_add(const Tensor& a, const Tensor& indices, const Tensor& values) {
@@ -264,48 +308,38 @@ Tensor scatter_add(const Tensor& a, const Tensor& indices, const Tensor& values)
         for (std::int64_t k = 0; k < positions.size(); ++k) {
             totals.values[static_cast<std::size_t>(positions.values[k])] += spread.values[k];
         }
-        return settled(totals);
+        return totals;
     };
     Tensor result = add_into(a, values);
-    result.exact = result.exact && positions.exact && values.exact && add_into(abs(a), abs(values)).exact;
-    return result;
+    result.error = decided_by(positions, a.error + scaled(values.error, indices.size()));
+    return settled(result, add_into(abs(a), abs(values)), indices.size() + 1);
 }
 
 Tensor sum(const Tensor& a, const Integers& axes) {
-    return reduce(summable(a, axes), axes, sum_type(a.type), total);
+    const Tensor terms = a.astype(sum_type(a.type));
+    return summed(reduce(terms, axes, terms.type, total), terms, axes);
 }
 
 Tensor prod(const Tensor& a, const Integers& axes) {
-    return reduce(a, axes, sum_type(a.type), [](const Line& line) {
-        return std::accumulate(line.begin(), line.end(), 1.0, std::multiplies());
-    });
+    return multiplied(reduce(a, axes, sum_type(a.type), product_of), a, axes);
 }
 
 Tensor max(const Tensor& a, const Integers& axes) { return reduce(a, axes, a.type, std::ranges::max); }
 Tensor min(const Tensor& a, const Integers& axes) { return reduce(a, axes, a.type, std::ranges::min); }
 Tensor any(const Tensor& a, const Integers& axes) { return sum(a.astype(bool_), axes).astype(bool_); }
 
-Tensor all(const Tensor& a, const Integers& axes) {
-    return reduce(a, axes, bool_, [](const Line& line) { return std::ranges::count(line, 0) == 0; });
-}
+Tensor all(const Tensor& a, const Integers& axes) { return !any(!a.astype(bool_), axes); }
 
-Tensor argmax(const Tensor& a, int axis) {
-    return reduce(a, {axis}, int32, [](const Line& line) {
-        return static_cast<double>(std::ranges::max_element(line) - line.begin());
-    });
-}
-
-Tensor argmin(const Tensor& a, int axis) {
-    return reduce(a, {axis}, int32, [](const Line& line) {
-        return static_cast<double>(std::ranges::min_element(line) - line.begin());
-    });
-}
+Tensor argmax(const Tensor& a, int axis) { return position_of(a, axis, std::ranges::max_element); }
+Tensor argmin(const Tensor& a, int axis) { return position_of(a, axis, std::ranges::min_element); }
 
 Tensor cumsum(const Tensor& a, int axis) {
-    return change_lines(summable(a, {axis}), axis, a.shape[axis], [](Line line) {
-        std::partial_sum(line.begin(), line.end(), line.begin());
-        return line;
-    });
+    const Tensor terms = a.astype(sum_type(a.type));
+    return summed(running(terms, axis, std::plus()), terms, {axis});
+}
+
+Tensor cumprod(const Tensor& a, int axis) {
+    return multiplied(running(a, axis, std::multiplies()), a, {axis});
 }
 
 Tensor argsort(const Tensor& a, int axis) {
@@ -315,10 +349,16 @@ Tensor argsort(const Tensor& a, int axis) {
         return order;
     });
     result.type = int32;
+    result.error = decided_by(a);
     return result;
 }
 
-Tensor sort(const Tensor& a, int axis) { return take_along_axis(a, argsort(a, axis), axis); }
+Tensor sort(const Tensor& a, int axis) {
+    return change_lines(a, axis, a.shape[axis], [](Line line) {
+        std::ranges::sort(line);
+        return line;
+    });
+}
 
 Tensor matmul(const Tensor& a, const Tensor& b) {
     const Tensor products = with_axis(a, a.rank()) * with_axis(b, b.rank() - 2);

@@ -13,7 +13,10 @@ namespace {
 using enum DType;
 using eager::product;
 
-DType random_type(Dice& dice) {
+DType random_type(Draft& draft) {
+    Dice& dice = draft.form;
+    if (draft.numbers == Numbers::real || draft.numbers == Numbers::smooth) return float64;
+    if (draft.numbers == Numbers::full && dice.one_in(3)) return float64;
     if (!dice.one_in(4)) return dice.among({float32, float32, int32});
     return dice.among(
         {bool_, bool_, int8, uint8, uint8, int16, uint16, uint32, int64, uint64, float16, float64});
@@ -70,7 +73,7 @@ Expr fitted(Draft& draft, const Expr& a, const Integers& shape) {
 /// Valid positions along an axis: either data, which may count from the end, or computed.
 Expr random_positions(Draft& draft, const Integers& shape, std::int64_t length) {
     const int last = static_cast<int>(length) - 1;
-    if (draft.form.one_in(2))
+    if (draft.numbers == Numbers::smooth || draft.form.one_in(2))
         return draft.input(shape, draft.form.among({int32, int32, int64}), -last - 1, last);
     return random_like(draft, shape, int32, 1) * 37 % static_cast<double>(length);
 }
@@ -110,7 +113,7 @@ Expr with_comparison(Draft& draft, const Expr& a, int depth) {
     return draft.form.one_in(3) ? mask : choice(mask, a, random_operand(draft, a.shape(), a.type(), depth));
 }
 
-Expr with_cast(Draft& draft, const Expr& a, int /*depth*/) { return cast(a, random_type(draft.form)); }
+Expr with_cast(Draft& draft, const Expr& a, int /*depth*/) { return cast(a, random_type(draft)); }
 
 Expr with_selection(Draft& draft, const Expr& a, int /*depth*/) {
     return a.rank() == 0 ? a : selected(a, random_selection(draft, a.shape()));
@@ -254,6 +257,37 @@ Expr with_matmul(Draft& draft, const Expr& a, int depth) {
     return draft.form.one_in(2) ? result : with_operand(draft, result, 0);
 }
 
+/// A function of the math library, with its operands kept where it is smooth.
+Expr with_function(Draft& draft, const Expr& a, int depth) {
+    if (draft.numbers == Numbers::whole || !eager::is_float(a.type())) return a;
+    const Expr b = random_operand(draft, a.shape(), a.type(), depth);
+    const auto positive = [](const Expr& x) { return unary(Unary::sin, x) + 2; };
+    switch (draft.form.below(9)) {
+        case 0: return unary(Unary::sin, a);
+        case 1: return unary(Unary::exp, unary(Unary::tanh, a));
+        case 2: return unary(Unary::log, positive(a));
+        case 3: return unary(Unary::sigmoid, a);
+        case 4: return binary(Binary::divide, a, positive(b));
+        case 5: return binary(Binary::pow, positive(a), unary(Unary::tanh, b));
+        case 6: return binary(Binary::hypot, a, positive(b));
+        case 7: return binary(Binary::atan2, a, positive(b));
+        default: return binary(Binary::logaddexp, a, b);
+    }
+}
+
+/// Sums and products along an axis, whole or running.
+Expr with_smooth_total(Draft& draft, const Expr& a, int /*depth*/) {
+    if (draft.numbers == Numbers::whole || !eager::is_float(a.type()) || a.rank() == 0) return a;
+    const int axis = draft.form.below(a.rank());
+    const std::string arguments = fmt::format("({}, {})", a.text, axis);
+    switch (draft.form.below(4)) {
+        case 0: return reduced(Reduction::sum, a, {axis});
+        case 1: return reduced(Reduction::prod, a, draft.form.one_in(4) ? all_axes(a) : Integers{axis});
+        case 2: return call("cumsum" + arguments, LAMBDA(cumsum(x, axis)), a);
+        default: return call("cumprod" + arguments, LAMBDA(cumprod(x, axis)), a);
+    }
+}
+
 /// An entry that is listed more often is chosen more often.
 constexpr std::array growers{
     with_operand,        with_operand,        with_operand,         with_operand,
@@ -263,13 +297,21 @@ constexpr std::array growers{
     with_reshape,        with_transpose,      with_transpose,       with_padding,
     with_reduction,      with_reduction,      with_move_along_axis, with_move_along_axis,
     with_order,          with_gather,         with_scatter,         with_matmul,
-    with_matmul,         with_row_totals};
+    with_matmul,         with_row_totals,     with_function,        with_function,
+    with_smooth_total};
+
+constexpr std::array smooth_growers{with_operand,   with_operand,       with_function,        with_function,
+                                    with_function,  with_smooth_total,  with_smooth_total,    with_broadcast,
+                                    with_triangle,  with_outer_operand, with_selection,       with_reshape,
+                                    with_transpose, with_padding,       with_move_along_axis, with_gather,
+                                    with_scatter,   with_matmul};
 
 }  // namespace
 
 Expr random_input(Draft& draft) {
     const Integers shape = random_shape(draft);
-    const DType type = random_type(draft.form);
+    const DType type = random_type(draft);
+    if (draft.numbers == Numbers::real) return draft.input(shape, type);  // A tie would be a kink.
     switch (draft.form.below(8)) {
         case 0: return draft.define(filled(shape, draft.detail.below(type == bool_ ? 2 : 6), type));
         case 1: return draft.define(cast(reshaped(counting(product(shape)), shape), type));
@@ -280,7 +322,9 @@ Expr random_input(Draft& draft) {
 Expr random_expr(Draft& draft, int depth) {
     if (depth > 0) {
         const Expr operand = random_expr(draft, depth - 1);
-        return draft.form.among(growers)(draft, operand, draft.form.below(depth));
+        const auto grow =
+            draft.numbers == Numbers::smooth ? draft.form.among(smooth_growers) : draft.form.among(growers);
+        return grow(draft, operand, draft.form.below(depth));
     }
     if (draft.scope.variables.empty() || draft.form.one_in(12)) return random_input(draft);
     return draft.variable(draft.form.among(draft.names()));
@@ -307,6 +351,8 @@ Expr random_operand(Draft& draft, const Integers& shape, DType type, int depth) 
 
 Expr random_arithmetic(Draft& draft, const Expr& a, const Expr& b) {
     using enum Binary;
+    if (draft.numbers == Numbers::smooth && a.type() != bool_)
+        return binary(draft.form.among({add, subtract, multiply}), a, b);
     std::vector<Binary> ops{add, add, add, multiply, maximum, minimum};
     if (a.type() != bool_) ops.insert(ops.end(), {subtract, subtract});
     if (!eager::is_float(a.type())) ops.insert(ops.end(), {bitwise_and, bitwise_or, bitwise_xor});
@@ -350,6 +396,7 @@ Expr random_index(Draft& draft, const Integers& shape) {
         return random_positions(draft, {draft.form.between(0, shape[0] + 2)}, shape[0]);
     }
     const Integers leading(shape.begin(), shape.begin() + draft.form.between(1, std::ssize(shape)));
+    if (draft.numbers == Numbers::smooth) return draft.input(leading, bool_, 0, 1);
     return binary(Binary::less, random_like(draft, leading, int32, 1), 2);
 }
 

@@ -177,13 +177,12 @@ Integers random_extents(Dice dice, std::int64_t size_limit) {
     return extents;
 }
 
-/// Whether every value that `after` has added or changed is exact.
-bool stayed_exact(const Scope<Tensor>& before, const Scope<Tensor>& after) {
-    return std::ranges::all_of(after.variables, [&](const auto& variable) {
-        const auto& [name, value] = variable;
-        if (value.exact) return true;
-        const auto old = before.variables.find(name);
-        return old != before.variables.end() && !old->second.exact && old->second.values == value.values;
+/// Whether a rounding could decide no value. Finite differences also need values of moderate size.
+bool is_certain(const Draft& draft) {
+    const bool has_derivatives = draft.numbers == Numbers::real || draft.numbers == Numbers::smooth;
+    return std::ranges::all_of(draft.scope.variables, [&](const auto& variable) {
+        return std::isfinite(variable.second.error) &&
+               (!has_derivatives || magnitude(variable.second) < 1000);
     });
 }
 
@@ -194,32 +193,58 @@ void reseed(Draft& draft, const Recipe& recipe, int position) {
     draft.detail = Dice{recipe.seed, position, recipe.replay};
 }
 
-/// Adds statements, but none whose result may depend on rounding.
+/// Adds statements, but none whose result is uncertain.
 void add_statements(Draft& draft, const Recipe& recipe, int count) {
     for (int position = 1; position <= count; ++position) {
         reseed(draft, recipe, position);
         Draft attempt = draft;
         attempt.form.among(adders)(attempt);
-        if (stayed_exact(draft.scope, attempt.scope)) draft = std::move(attempt);
+        if (is_certain(attempt)) draft = std::move(attempt);
     }
 }
 
-}  // namespace
-
-Draft generate(const Recipe& recipe) {
-    Dice outline{recipe.seed};
+Draft empty_draft(const Recipe& recipe, Numbers numbers) {
     Draft draft{.extents = random_extents(Dice{recipe.seed, -1, recipe.replay / 2}, recipe.size_limit),
-                .size_limit = recipe.size_limit};
-    if (recipe.loop) {
-        reseed(draft, recipe, 0);
-        add_loop(draft);
-    }
-    add_statements(draft, recipe, recipe.loop ? outline.below(3) : outline.between(3, 14));
+                .size_limit = recipe.size_limit,
+                .numbers = numbers};
+    reseed(draft, recipe, 0);
+    return draft;
+}
 
+Draft with_readings(Draft draft, Dice outline) {
     const std::vector<std::string> names = outline.shuffled(draft.names());
     if (outline.one_in(2)) draft.add(evaluation(names));
     for (const std::string& name : names) draft.add(reading(name));
     return draft;
+}
+
+}  // namespace
+
+Draft generate_program(const Recipe& recipe) {
+    Dice outline{recipe.seed};
+    Draft draft = empty_draft(recipe, recipe.seed % 2 == 0 ? Numbers::whole : Numbers::full);
+    add_statements(draft, recipe, outline.between(3, 14));
+    return with_readings(std::move(draft), outline);
+}
+
+Draft generate_loop(const Recipe& recipe) {
+    Dice outline{recipe.seed};
+    Draft draft = empty_draft(recipe, recipe.seed % 2 == 0 ? Numbers::whole : Numbers::full);
+    add_loop(draft);
+    add_statements(draft, recipe, outline.below(3));
+    return with_readings(std::move(draft), outline);
+}
+
+Function generate_function(const Recipe& recipe) {
+    Dice outline{recipe.seed};
+    Draft draft = empty_draft(recipe, recipe.seed % 2 == 0 ? Numbers::smooth : Numbers::real);
+    draft.extents = {outline.between(2, 4), outline.between(2, 7), outline.between(1, 9)};
+    for (int count = outline.between(1, 3); count > 0; --count) random_input(draft);
+    Function function{.parameters = draft.scope};
+    draft.program.clear();
+    add_statements(draft, recipe, outline.between(4, 14));
+    function.body = std::move(draft.program);
+    return function;
 }
 
 }  // namespace property

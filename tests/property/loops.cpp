@@ -47,6 +47,8 @@ public:
     explicit LoopWriter(Draft& draft) : outer_(draft), form_(draft.form) {}
 
     void write() {
+        if (arithmetic_ == Arithmetic::modular) outer_.numbers = Numbers::whole;
+        if (arithmetic_ == Arithmetic::contracting) outer_.numbers = Numbers::full;
         define_fields();
         body_ = outer_;
         body_.program.clear();
@@ -59,7 +61,8 @@ public:
 
 private:
     DType choose_type() {
-        if (arithmetic_ != Arithmetic::wrapping) return form_.one_in(8) ? float64 : float32;
+        if (arithmetic_ != Arithmetic::wrapping)
+            return form_.one_in(arithmetic_ == Arithmetic::contracting ? 2 : 8) ? float64 : float32;
         return form_.among({int32, int32, int32, int32, uint32, uint32, uint8, int16});
     }
 

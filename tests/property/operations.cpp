@@ -27,7 +27,12 @@ Expr with_meaning(Binary op, Use use) {
         case Binary::floor_divide: return MEANING(floor_divide(a, b));
         case Binary::bitwise_and: return MEANING((a & b));
         case Binary::bitwise_or: return MEANING((a | b));
-        default: return MEANING((a ^ b));
+        case Binary::bitwise_xor: return MEANING((a ^ b));
+        case Binary::divide: return MEANING((a / b));
+        case Binary::pow: return MEANING(pow(a, b));
+        case Binary::hypot: return MEANING(hypot(a, b));
+        case Binary::atan2: return MEANING(atan2(a, b));
+        default: return MEANING(logaddexp(a, b));
     }
 #undef MEANING
 }
@@ -79,6 +84,9 @@ Expr unary(Unary op, const Expr& a) {
         case Unary::abs: return call("abs(" + a.text + ')', LAMBDA(abs(x)), a);
         case Unary::floor: return call("floor(" + a.text + ')', LAMBDA(floor(x)), a);
         case Unary::sin: return call("sin(" + a.text + ')', LAMBDA(sin(x)), a);
+        case Unary::exp: return call("exp(" + a.text + ')', LAMBDA(exp(x)), a);
+        case Unary::log: return call("log(" + a.text + ')', LAMBDA(log(x)), a);
+        case Unary::sigmoid: return call("sigmoid(" + a.text + ')', LAMBDA(sigmoid(x)), a);
         default: return call("tanh(" + a.text + ')', LAMBDA(tanh(x)), a);
     }
 }

@@ -28,6 +28,12 @@ enum class Binary : std::uint8_t {
     bitwise_and,
     bitwise_or,
     bitwise_xor,
+    // Only for floats.
+    divide,
+    pow,
+    hypot,
+    atan2,
+    logaddexp,
 };
 Expr binary(Binary op, const Expr& a, const Expr& b);
 /// With a C++ scalar, which must fit the type.
@@ -50,7 +56,7 @@ Expr operator%(const Expr& a, const Operand& b) {
     return binary(Binary::remainder, a, b);
 }
 
-enum class Unary : std::uint8_t { negative, abs, floor, sin, tanh };
+enum class Unary : std::uint8_t { negative, abs, floor, sin, tanh, exp, log, sigmoid };
 Expr unary(Unary op, const Expr& a);
 Expr choice(const Expr& condition, const Expr& a, const Expr& b);
 Expr cast(const Expr& a, DType type);

@@ -3,25 +3,25 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <cstdio>
 
-#include "compare.hpp"
 #include "draft.hpp"
+#include "memory.hpp"
+#include "seeds.hpp"
 
 namespace property {
 namespace {
 
 constexpr int replays = 3;
-constexpr int most_failures = 10;
-/// Only loops that contract may round. Their values stay below a few hundred.
-constexpr Tolerance rounding{.relative = 1e-5, .absolute = 1e-4};
 
 std::string mismatch(const Tensor& actual, const Tensor& expected) {
     if (actual.shape != expected.shape || actual.type != expected.type) {
         return fmt::format("it is {} {}, not {} {}", to_string(actual.type), text_of(actual.shape),
                            to_string(expected.type), text_of(expected.shape));
     }
-    return difference(actual.values, expected.values, expected.exact ? Tolerance{} : rounding);
+    if (std::isinf(expected.error)) return "the reference cannot bound its rounding errors";
+    return difference(actual.values, expected.values, {.absolute = expected.error});
 }
 
 /// Runs a program in the library, and says what went wrong. Empty if nothing did.
@@ -47,47 +47,36 @@ std::string fault_if_valid(const Program& program) {
     } catch (const std::logic_error&) {
         return "";
     }
-    return fault_of(program, reference.readings);
-}
-
-/// Removes every statement that the fault does not depend on.
-Program shrunk(Program program) {
-    for (auto k = std::ssize(program) - 1; k >= 0; --k) {
-        Program shorter = program;
-        shorter.erase(shorter.begin() + k);
-        if (!fault_if_valid(shorter).empty()) program = std::move(shorter);
-    }
-    return program;
+    const auto is_uncertain = [](const Reading& reading) { return std::isinf(reading.value.error); };
+    return std::ranges::any_of(reference.readings, is_uncertain) ? "" : fault_of(program, reference.readings);
 }
 
 /// Runs one seed's program and its replays, which meet the plans that the program left in the cache.
-bool holds(Recipe recipe) {
-    for (recipe.replay = 0; recipe.replay < replays; ++recipe.replay) {
+bool holds(Draft (*generate)(const Recipe&), int seed) {
+    Recipe recipe{.seed = seed, .size_limit = std::stoi(environment("VGPU_PROPERTY_SIZE", "60000"))};
+    for (; recipe.replay < replays; ++recipe.replay) {
         const Draft draft = generate(recipe);
         const std::string title = fmt::format("seed {}, replay {}", recipe.seed, recipe.replay);
-        if (!environment("VGPU_PROPERTY_TRACE").empty()) {
-            fmt::print(stderr, "{}:\n{}", title, text_of(draft.program, "    "));
-        }
+        announce(title, draft.program);
+        const PeakMeter meter;
         const std::string fault = fault_of(draft.program, draft.scope.readings);
-        CHECK_MESSAGE(fault.empty(), title, ": ", fault, "\n", text_of(shrunk(draft.program), "    "));
+        CHECK_MESSAGE(meter.bytes() <= memory_bound(draft.scope), title, ": it takes ", meter.bytes(),
+                      " bytes");
+        CHECK_MESSAGE(fault.empty(), title, ": ", fault, "\n",
+                      text_of(shrunk(draft.program, fault_if_valid), "    "));
         if (!fault.empty()) return false;
     }
     return true;
 }
 
-void check_seeds(bool loop) {
-    const int first = std::stoi(environment("VGPU_PROPERTY_SEED", "0"));
-    const int count = std::stoi(environment("VGPU_PROPERTY_COUNT", "100"));
-    const int size_limit = std::stoi(environment("VGPU_PROPERTY_SIZE", "60000"));
-    int failures = 0;
-    for (int seed = first; seed < first + count && failures < most_failures; ++seed) {
-        if (!holds({.seed = seed, .size_limit = size_limit, .loop = loop})) ++failures;
-    }
-}
-
 }  // namespace
 
-TEST_CASE("programs") { check_seeds(false); }
-TEST_CASE("loops") { check_seeds(true); }
+TEST_CASE("programs") {
+    check_seeds([](int seed) { return holds(generate_program, seed); });
+}
+
+TEST_CASE("loops") {
+    check_seeds([](int seed) { return holds(generate_loop, seed); });
+}
 
 }  // namespace property
