@@ -46,7 +46,7 @@ GPU = [
     Case("5 x 5 correlation, 8191²", "correlate", 8191, floats=2 * N),
     Case("cumsum, 2^26", "cumsum", N, floats=2 * N),
     Case("sort, 2^24", "sort", 2**24, headline=True),
-    Case("heat, 8192², one step", "heat", 8192, 1, "eval", 2 * N, target=1.3, rival="torch.compile"),
+    Case("heat, 8192², one step", "heat", 8192, 1, "eval", 2 * N, target=1.3),
     Case("heat, 8191², one step", "heat", 8191, 1, "eval", 2 * N),
     Case("heat, 8192², `iterate`", "heat", 8192, 40, "iterate", 2 * N, target=2, headline=True),
     Case("heat, 8192², plain `for`", "heat", 8192, 40, "for", 2 * N, target=2, headline=True),

@@ -9,12 +9,14 @@ import sys
 import tempfile
 from pathlib import Path
 
+import agreement
 import cases
 import chart
 import python_peers
 
-# Of checksums. A peer that sums in sequence is this far off.
-TOLERANCE = 0.02
+# These peers add millions of float32 terms in sequence, which leaves them this far off.
+SERIAL_SUMS = {("cumsum", "NumPy"), ("sum", "Eigen"), ("sum", "xtensor")}
+SERIAL_SUM_TOLERANCE = 0.02
 
 
 def run(*command, **environment):
@@ -41,24 +43,23 @@ class Bench:
         return run(*command, **environment)[0]
 
     def peers(self, case):
-        """The fastest result of each peer, fastest first."""
+        """The result of each peer in its fastest form, fastest first."""
         if case.rival == "step by step":
             return [self.ours(case, "eval") | {"peer": case.rival}]
-        results = list(python_peers.measure(case.workload, case.size, case.steps, self.on_gpu, case.steps > 1))
+        results = list(python_peers.measure(case.workload, case.size, case.steps, self.on_gpu))
         if not self.on_gpu:
             results += run(self.programs / "bench_peers", case.workload, case.size, case.steps)
-        fastest = {}
-        for result in sorted(results, key=lambda result: result["seconds"]):
-            fastest.setdefault(result["peer"], result)
-        return list(fastest.values())
+        return sorted(results, key=lambda result: result["seconds"])
 
     def measure(self, case):
         print(case.label, file=sys.stderr, flush=True)
         ours, peers = self.ours(case), self.peers(case)
         for peer in peers:
-            if not math.isclose(peer["checksum"], ours["checksum"], rel_tol=TOLERANCE):
-                print(f"  {peer['peer']} gives {peer['checksum']}, and vgpu {ours['checksum']}", file=sys.stderr)
+            tolerance = SERIAL_SUM_TOLERANCE if (case.workload, peer["peer"]) in SERIAL_SUMS else agreement.TOLERANCE
+            if fault := agreement.disagreement(ours["samples"], peer["samples"], tolerance):
+                print(f"  {peer['peer']}: {fault}", file=sys.stderr)
                 self.agreed = False
+        print("  " + " | ".join(self.row(case, ours, peers)[1:3]), *(peer["peer"] for peer in peers[:1]), file=sys.stderr)
         if case.steps == 1:
             best = min(result["seconds"] for result in (ours, *peers))
             self.peak["bytes"] = max(self.peak["bytes"], 4 * case.floats / best)

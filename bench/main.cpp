@@ -18,6 +18,7 @@ struct Options {
     std::int64_t steps = 1;
     std::string style = "once";
     bool explain = false;
+    bool untimed = false;
 };
 
 /// Records a call's work, but leaves its last evaluation to the caller.
@@ -28,6 +29,12 @@ Arrays advance(const bench::Workload& workload, const Options& options, Arrays s
         state = workload.step(std::move(state));
     }
     return state;
+}
+
+std::string samples_of(const Arrays& arrays) {
+    std::vector<std::vector<float>> outputs;
+    for (const vg::Array& a : arrays) outputs.push_back(a.to_vector<float>());
+    return bench::samples(outputs);
 }
 
 void measure(const Options& options) {
@@ -54,15 +61,14 @@ void measure(const Options& options) {
         call();
         vg::synchronize();
     });
-    const auto values = (options.style == "once" ? results : state).front().to_vector<float>();
-    const double seconds = bench::median_seconds(call, vg::synchronize);
+    const std::string samples = samples_of(options.style == "once" ? results : state);
+    const double seconds = options.untimed ? 0 : bench::median_seconds(call, vg::synchronize);
     if (options.explain)
         std::cerr << vg::explain((options.style == "once" ? results : state).front()) << vg::report();
 
-    std::cout << std::setprecision(9) << R"({"seconds": )" << seconds << R"(, "checksum": )"
-              << bench::checksum(values.data(), std::ssize(values)) << R"(, "start_up": )" << start_up
-              << R"(, "first_call": )" << first_call << R"(, "peak_bytes": )" << vg::stats().peak_bytes
-              << "}\n";
+    std::cout << std::setprecision(9) << R"({"seconds": )" << seconds << R"(, "samples": )" << samples
+              << R"(, "start_up": )" << start_up << R"(, "first_call": )" << first_call
+              << R"(, "peak_bytes": )" << vg::stats().peak_bytes << "}\n";
 }
 
 }  // namespace
@@ -76,6 +82,7 @@ int main(int argc, char** argv) try {
     app.add_option("style", options.style, "Not a solver, or how its loop is written")
         ->check(CLI::IsMember({"once", "eval", "for", "iterate"}));
     app.add_flag("--explain", options.explain, "Show the plan");
+    app.add_flag("--untimed", options.untimed, "Run it once, for its results");
     CLI11_PARSE(app, argc, argv);
     measure(options);
 } catch (const std::exception& error) {

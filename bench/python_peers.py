@@ -9,6 +9,7 @@ import time
 
 import numpy as np
 
+import agreement
 from workloads import WORKLOADS
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
@@ -21,12 +22,20 @@ def noise(count, seed):
     return (bits >> np.uint32(8)).astype(np.float32) * np.float32(2**-24) + np.float32(0.1)
 
 
-def checksum(values):
-    squares = np.square(np.ravel(values))
-    return sum((1 + k) * float(squares[k::7].sum(dtype=np.float64)) for k in range(7)) / squares.size
+def inputs_of(name, size):
+    return [noise(math.prod(shape), seed).reshape(shape).copy() for seed, shape in enumerate(WORKLOADS[name][0](size))]
 
 
-def median_seconds(call, wait):
+def samples_of(outputs, download):
+    flat = [np.ravel(download(output)) for output in outputs]
+    return [values[agreement.positions(values.size)].tolist() for values in flat]
+
+
+def forms_for(xp, forms):
+    return [form for form in forms if xp.__name__ in getattr(form, "libraries", [xp.__name__])]
+
+
+def median_seconds(call, wait, warm_up=1.5, rounds=7):
     def round_of(calls):
         start = time.perf_counter()
         for _ in range(calls):
@@ -35,11 +44,11 @@ def median_seconds(call, wait):
         return time.perf_counter() - start
 
     calls, spent = 1, 0.0
-    while spent < 1.5:
+    while spent < warm_up:
         seconds = round_of(calls)
         spent += seconds
         calls *= 2 if seconds < 0.01 else 1
-    return statistics.median(round_of(calls) / calls for _ in range(7))
+    return statistics.median(round_of(calls) / calls for _ in range(rounds))
 
 
 def repeated(step, steps):
@@ -78,7 +87,7 @@ class CuPy:
 class Torch:
     def __init__(self):
         self.xp = importlib.import_module("torch")
-        self.xp.backends.cuda.matmul.allow_tf32 = False
+        self.xp.backends.cuda.matmul.allow_tf32 = self.xp.backends.cudnn.allow_tf32 = False
 
     def upload(self, array):
         return self.xp.from_numpy(array).cuda()
@@ -92,7 +101,22 @@ class Torch:
     def programs(self, step, steps):
         self.xp.compiler.reset()
         compiled = self.xp.compile(lambda *state: step(*state))
-        return [("PyTorch", repeated(step, steps)), ("torch.compile", repeated(compiled, steps))]
+        plain = [("PyTorch", repeated(step, steps)), ("torch.compile", repeated(compiled, steps))]
+        return plain + [(peer, self.as_cuda_graph(program)) for peer, program in plain]
+
+    def as_cuda_graph(self, program):
+        """Records the program on its first call. Later calls replay it, on the same tensors."""
+        torch, graph, outputs = self.xp, self.xp.cuda.CUDAGraph(), []
+
+        def replay(*state):
+            if not outputs:
+                program(*(tensor.clone() for tensor in state))
+                with torch.cuda.graph(graph):
+                    outputs.extend(program(*state))
+            graph.replay()
+            return outputs
+
+        return replay
 
 
 class Jax:
@@ -120,18 +144,25 @@ def libraries(on_gpu):
     return found
 
 
+def candidates(library, name, inputs, steps):
+    """Each way in which the library can run a workload, after its first call."""
+    for form in forms_for(library.xp, WORKLOADS[name][1]):
+        for peer, program in library.programs(functools.partial(form, library.xp), steps):
+            call = functools.partial(program, *map(library.upload, inputs))
+            yield peer, call, samples_of(call(), library.download)
+
+
 @functools.lru_cache
-def measure(name, size, steps, on_gpu, rewrite):
-    """Each peer's results. With `rewrite`, forms other than the one that vgpu runs count too."""
+def measure(name, size, steps, on_gpu):
+    """Each peer's result in its fastest form. A short trial finds the forms that are worth the whole method."""
     if name not in WORKLOADS:
         return []
-    shapes, forms = WORKLOADS[name]
-    inputs = [noise(math.prod(shape), seed).reshape(shape) for seed, shape in enumerate(shapes(size))]
-    results = []
+    inputs = inputs_of(name, size)
+    fastest = {}
     for library in libraries(on_gpu):
-        for form in forms if rewrite else forms[:1]:
-            for peer, program in library.programs(functools.partial(form, library.xp), steps):
-                call = functools.partial(program, *map(library.upload, inputs))
-                check = checksum(library.download(call()[0]))
-                results.append({"peer": peer, "checksum": check, "seconds": median_seconds(call, library.wait)})
-    return results
+        for peer, call, samples in candidates(library, name, inputs, steps):
+            trial = median_seconds(call, library.wait, warm_up=0.05, rounds=3)
+            if peer not in fastest or trial < fastest[peer][0]:
+                fastest[peer] = trial, call, library.wait, samples
+    return [{"peer": peer, "samples": samples, "seconds": median_seconds(call, wait)}
+            for peer, (_, call, wait, samples) in fastest.items()]

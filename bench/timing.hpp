@@ -4,8 +4,10 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
-#include <cstdio>
 #include <functional>
+#include <iomanip>
+#include <sstream>
+#include <string>
 #include <vector>
 
 // The method that every C++ contestant shares. python_peers.py has the same one.
@@ -50,12 +52,19 @@ inline double median_seconds(const std::function<void()>& call, const std::funct
     return times[times.size() / 2];
 }
 
-/// A mean of squares in which the position counts, to tell whether two contestants computed the same array.
-inline double checksum(const float* values, std::int64_t count) {
-    double sum = 0;
-    for (std::int64_t i = 0; i < count; ++i)
-        sum += static_cast<double>(values[i]) * values[i] * static_cast<double>(1 + i % 7);
-    return sum / static_cast<double>(count);
+/// Some elements of each output, as JSON, to tell whether two contestants computed the same arrays.
+inline std::string samples(const std::vector<std::vector<float>>& outputs) {
+    constexpr std::size_t sample_size = 256;
+    std::ostringstream json;
+    json << std::setprecision(9) << '[';
+    for (const std::vector<float>& values : outputs) {
+        json << (&values == outputs.data() ? "[" : ", [") << values.front() << ", " << values.back();
+        for (std::uint64_t k = 1; k < sample_size - 1; ++k)
+            json << ", " << values[k * k * 2654435761U % values.size()];
+        json << ']';
+    }
+    json << ']';
+    return json.str();
 }
 
 }  // namespace bench

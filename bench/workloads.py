@@ -1,5 +1,7 @@
 """The workloads of workloads.cpp for NumPy, PyTorch, JAX and CuPy. `xp` is the library."""
 
+import functools
+import importlib
 import math
 
 
@@ -9,6 +11,14 @@ def is_torch(xp):
 
 def is_jax(xp):
     return xp.__name__ == "jax.numpy"
+
+
+def only(*libraries):
+    """Marks a form that needs a function of these libraries."""
+    def mark(form):
+        form.libraries = libraries
+        return form
+    return mark
 
 
 def with_interior(xp, u, value):
@@ -31,6 +41,17 @@ def mises(xp, a, b, c):
     return (xp.sqrt(a * a + b * b - a * b + 3 * c * c),)
 
 
+@only("cupy")
+def mises_fused(xp, *state):
+    return (cupy_kernel(xp, "a, b, c", "y", "y = sqrt(a * a + b * b - a * b + 3 * c * c)")(*state),)
+
+
+@functools.lru_cache
+def cupy_kernel(xp, inputs, outputs, body):
+    declare = lambda names: ", ".join(f"float32 {name}" for name in names.split(", "))
+    return xp.ElementwiseKernel(declare(inputs), declare(outputs), body)
+
+
 def softmax(xp, a):
     if is_torch(xp):
         return (xp.softmax(a, -1),)
@@ -49,6 +70,11 @@ def correlate(xp, image, kernel):
     return (sum(image[y : y + n, x : x + n] * kernel[y, x] for y in range(5) for x in range(5)),)
 
 
+@only("torch")
+def correlate_by_cudnn(xp, image, kernel):
+    return (xp.nn.functional.conv2d(image[None, None], kernel[None, None])[0, 0],)
+
+
 def heat(xp, u):
     return (with_interior(xp, u, u[1:-1, 1:-1] + 0.2 * laplacian(u)),)
 
@@ -63,6 +89,12 @@ def heat_by_padding(xp, u):
 def swarm(xp, t, w):
     w = w - 0.015 * xp.sin(t) / (2 - xp.cos(t) * xp.cos(t))
     return t + 0.015 * w, w
+
+
+@only("cupy")
+def swarm_fused(xp, *state):
+    body = "v = w - 0.015f * sin(t) / (2 - cos(t) * cos(t)); s = t + 0.015f * v"
+    return cupy_kernel(xp, "t, w", "s, v", body)(*state)
 
 
 def double_pendulum(xp, t1, t2, w):
@@ -90,12 +122,18 @@ def cg(xp, x, r, p):
     return x + alpha * p, r, r + (r * r).sum() / old_norm * p
 
 
-def nbody(xp, *state):
+def nbody(xp, *state, inverse_cube=None):
     d = [x[None, :] - x[:, None] for x in state[:3]]
     square = d[0] * d[0] + d[1] * d[1] + d[2] * d[2] + 0.01
-    pull = 1 / (square * xp.sqrt(square))
+    pull = inverse_cube(square) if inverse_cube else 1 / (square * xp.sqrt(square))
     velocities = [v + 1e-4 * (dk * pull).sum(1) for v, dk in zip(state[3:], d)]
     return (*(x + 0.1 * v for x, v in zip(state, velocities)), *velocities)
+
+
+@only("torch", "jax.numpy")
+def nbody_by_rsqrt(xp, *state):
+    rsqrt = xp.rsqrt if is_torch(xp) else importlib.import_module("jax").lax.rsqrt
+    return nbody(xp, *state, inverse_cube=lambda square: rsqrt(square) ** 3)
 
 
 def cubes(count, rank):
@@ -104,7 +142,7 @@ def cubes(count, rank):
 
 # For each name: the shapes of the inputs at a size, and the ways to write it.
 WORKLOADS = {
-    "mises": (cubes(3, 1), [mises]),
+    "mises": (cubes(3, 1), [mises, mises_fused]),
     "peak": (cubes(3, 1), [lambda xp, *s: (mises(xp, *s)[0].max(),)]),
     "difference": (cubes(1, 1), [lambda xp, a: (a[1:] - a[:-1],)]),
     "sum": (cubes(1, 1), [lambda xp, a: (a.sum(),)]),
@@ -113,13 +151,13 @@ WORKLOADS = {
     "transpose": (cubes(1, 2), [transpose]),
     "softmax": (lambda n: [(n, 1024)], [softmax]),
     "matmul": (cubes(2, 2), [lambda xp, a, b: (a @ b,)]),
-    "correlate": (lambda n: [(n, n), (5, 5)], [correlate]),
+    "correlate": (lambda n: [(n, n), (5, 5)], [correlate, correlate_by_cudnn]),
     "cumsum": (cubes(1, 1), [lambda xp, a: (xp.cumsum(a, 0),)]),
     "sort": (cubes(1, 1), [lambda xp, a: (xp.sort(a)[0] if is_torch(xp) else xp.sort(a),)]),
     "double_pendulum": (cubes(3, 1), [double_pendulum]),
     "mlp": (lambda n: [(n, 784), (n, 10), (784, 64), (64,), (64, 10), (10,)], [mlp]),
     "cg": (cubes(3, 2), [cg]),
-    "nbody": (cubes(6, 1), [nbody]),
+    "nbody": (cubes(6, 1), [nbody, nbody_by_rsqrt]),
     "heat": (cubes(1, 2), [heat, heat_by_padding]),
-    "swarm": (cubes(2, 1), [swarm]),
+    "swarm": (cubes(2, 1), [swarm, swarm_fused]),
 }

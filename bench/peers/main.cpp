@@ -42,8 +42,9 @@ int main(int argc, char** argv) {
             }
         };
         call();
-        const double checksum = bench::checksum(data.result.data(), std::ssize(data.result));
-        std::cout << std::setprecision(9) << R"({"peer": ")" << name << R"(", "checksum": )" << checksum
+        const std::string samples = workload == "double_pendulum" ? bench::samples({data.result, data.second})
+                                                                  : bench::samples({data.result});
+        std::cout << std::setprecision(9) << R"({"peer": ")" << name << R"(", "samples": )" << samples
                   << R"(, "seconds": )" << bench::median_seconds(call, [] {}) << "}\n";
     }
 }

@@ -1,0 +1,59 @@
+"""The benchmark's comparison must pass every workload, and fail ones that are plausibly wrong."""
+
+import json
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).parents[2] / "bench"))
+
+import agreement
+import python_peers
+from workloads import WORKLOADS
+
+BENCH_VGPU = sys.argv.pop(1)
+SIZE = 128
+
+
+def disagreement(workload, form):
+    command = [BENCH_VGPU, workload, str(SIZE), "--untimed"]
+    ours = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)["samples"]
+    outputs = form(np, *python_peers.inputs_of(workload, SIZE))
+    return agreement.disagreement(ours, python_peers.samples_of(outputs, np.asarray))
+
+
+class Agreement(unittest.TestCase):
+    def test_every_form_of_every_workload_agrees(self):
+        for workload, (_, forms) in WORKLOADS.items():
+            for form in python_peers.forms_for(np, forms):
+                with self.subTest(workload=workload, form=form.__name__):
+                    self.assertEqual(disagreement(workload, form), "")
+
+    def test_wrong_programs_disagree(self):
+        wrong = {
+            "transpose": lambda xp, a: (a,),
+            "sort": lambda xp, a: (a,),
+            "matmul": lambda xp, a, b: (b @ a,),
+            "mlp": lambda xp, x, labels, *parameters: parameters,
+            "cumsum": lambda xp, a: (xp.cumsum(a) - a,),
+            "swarm": lambda xp, t, w: (WORKLOADS["swarm"][1][0](xp, t, w)[0], w),
+        }
+        for workload, form in wrong.items():
+            with self.subTest(workload=workload):
+                self.assertIn("where vgpu has", disagreement(workload, form))
+
+    def test_each_layer_must_learn(self):
+        learn = WORKLOADS["mlp"][1][0]
+        for frozen in range(4):
+
+            def partly(xp, *state, frozen=frozen):
+                return [state[2 + k] if k == frozen else p for k, p in enumerate(learn(xp, *state))]
+
+            self.assertIn(f"output {frozen} ", disagreement("mlp", partly))
+
+
+if __name__ == "__main__":
+    unittest.main()
