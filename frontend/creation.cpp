@@ -43,15 +43,17 @@ Array progression(const Array& i, double start, double step, DType type) {
 DType spacing_type(DType type) { return ir::is_float(type) ? at_least_32_bits(type) : float64; }
 
 Array real_range(double start, double stop, double step, DType type) {
-    const double count = std::ceil((stop - start) / step);
-    if (std::isnan(count) || !fits(std::max(count, 0.0), int64)) {
+    // A step that is far beyond the distance, or infinite, still leaves the start.
+    const bool has_start = step > 0 ? start < stop : start > stop;
+    const double count = std::max(std::ceil((stop - start) / step), has_start ? 1.0 : 0.0);
+    if (std::isnan(count) || !fits(count, int64)) {
         fail("arange: cannot count from {} to {} in steps of {}", start, stop, step);
     }
-    const Array i = counting("arange", static_cast<std::int64_t>(std::max(count, 0.0)));
+    const Array i = counting("arange", static_cast<std::int64_t>(count));
+    if (count == 1) return primitive::constant(start, type, shape_of(i), place_of(i));
     if (type != float64) return progression(i, start, step, spacing_type(type)).astype(type);
     // NumPy sets the second element, and takes the distance between the first two for the step.
     const double second = start + step;
-    if (!std::isfinite(second)) return primitive::constant(start, type, shape_of(i), place_of(i));
     const Array elements = progression(i, start, second - start, type);
     return start + (second - start) == second ? elements : where(i == 1, second, elements);
 }

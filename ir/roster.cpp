@@ -13,6 +13,14 @@ struct alignas(64) Roster {
     }
     void unlock() { locked.store(false, std::memory_order_release); }
 
+    /// A node that is off the list is its own neighbour.
+    void remove(Node& node) {
+        if (node.older == &node) return;
+        (node.newer != nullptr ? node.newer->older : newest) = node.older;
+        if (node.older != nullptr) node.older->newer = node.newer;
+        node.older = &node;
+    }
+
     std::atomic<bool> locked = false;
     Node* newest = nullptr;
 };
@@ -37,8 +45,7 @@ void enrol(Node& node) {
 bool Node::leave_roster() {
     const std::scoped_lock lock(*roster);
     if (unreference_unless_last()) return false;  // `pending_nodes` has just taken it.
-    (newer != nullptr ? newer->older : roster->newest) = older;
-    if (older != nullptr) older->newer = newer;
+    roster->remove(*this);
     return true;
 }
 
@@ -46,8 +53,14 @@ std::vector<NodeRef> pending_nodes(const Place& place) {
     std::vector<NodeRef> nodes;
     for (Roster& roster : rosters) {
         const std::scoped_lock lock(roster);
-        for (Node* node = roster.newest; node != nullptr; node = node->older) {
-            if (node->place == &place && !node->storage) nodes.emplace_back(node);
+        for (Node* next = roster.newest; next != nullptr;) {
+            Node& node = *std::exchange(next, next->older);
+            if (node.place != &place) continue;
+            if (node.storage) {
+                roster.remove(node);
+            } else {
+                nodes.emplace_back(&node);
+            }
         }
     }
     std::ranges::stable_sort(nodes, {}, [](const NodeRef& node) { return node->serial; });

@@ -9,7 +9,7 @@
 
 namespace vgpu::ir {
 
-/// Puts a complete node on this thread's list, where it stays until it is freed.
+/// Puts a complete node on this thread's list, where it stays until it is freed or found to be evaluated.
 void enrol(Node& node);
 
 /// The enrolled nodes of a place that have no storage, operands first. The caller holds the place's lock.

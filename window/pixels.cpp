@@ -4,6 +4,7 @@
 
 #include "frontend/device_list.hpp"
 #include "frontend/files/colours.hpp"
+#include "frontend/mixed.hpp"
 #include "frontend/transfer.hpp"
 #include "vgpu/math.hpp"
 #include "vgpu/operators.hpp"
@@ -27,6 +28,15 @@ void check(const Array& a, const ImageOptions& options) {
 
 /// The place of each value on the colour scale: an int32 from 0 to 255, or `nan_level`.
 Array levels_of(const Array& a, const ImageOptions& options, int nan_level) {
+    if (loses_digits(a, float32) && files::is_field(a)) {
+        // Large integers are measured from an end of the scale, before they are rounded.
+        const std::optional<double> end = options.low ? options.low : options.high;
+        if (!end) return levels_of(difference_as("show", float32, a, min(a)), options, nan_level);
+        ImageOptions moved = options;
+        if (moved.low) *moved.low -= *end;
+        if (moved.high) *moved.high -= *end;
+        return levels_of(difference_as("show", float32, a, *end), moved, nan_level);
+    }
     const Array values = a.dtype() == float64 ? a : a.astype(float32);
     const auto number = [&](double value) {
         return primitive::constant(value, values.dtype(), {}, place_of(a));

@@ -49,6 +49,7 @@ std::vector<Call> all_calls() {
         CALL(arange(0.5, 2, 0.1)),
         CALL(arange(2, 5, 0.2, float64)),
         CALL(arange(-1e9, -999999999, 0.01, float64)),
+        CALL(arange(0.5, 1, INFINITY)),
         CALL(linspace(0.1, 7.3, 1001, float64)),
         CALL(arange(3, 100, 7, a.dtype())),
         CALL(linspace(-1, 1, 100)),

@@ -94,6 +94,9 @@ TEST_CASE_FIXTURE(User, "the screen shows what save_image writes, in the middle 
     check_picture(field, {.colormap = vg::Colormap::inferno});
     check_picture(field, {.colormap = vg::Colormap::coolwarm, .low = -20, .high = 20});
     check_picture(field > 0, {});
+    const Array times = ramp.astype(vg::int32) + 1'700'000'000;
+    check_picture(times, {});
+    check_picture(times, {.low = 1'700'000'020, .high = 1'700'000'090});
     check_picture(vg::stack({ramp / 150, 1 - ramp / 150, ramp / 600}, -1), {});
     CHECK(window.show(vg::ones({3, 40'000})));
     CHECK_ERROR(window.show(vg::ones({5})),
