@@ -223,10 +223,12 @@ private:
     }
 
     void include_leading_gaps() {
-        for (std::size_t above = start_; above-- > 0 && !(header_ && rows_[above].line <= header_->line);) {
-            if (rows_[above].is_comment) continue;
-            if (!is_gap(rows_[above])) return;
-            start_ = above;
+        for (std::size_t below = start_; below > 0; --below) {
+            const Row& row = rows_[below - 1];
+            if (header_ && row.line <= header_->line) return;
+            if (row.is_comment) continue;
+            if (!is_gap(row)) return;
+            start_ = below - 1;
         }
     }
 
