@@ -8,5 +8,5 @@ target_compile_definitions(vgpu_backend_cpu PRIVATE VGPU_HAVE_OPENBLAS=$<BOOL:${
 
 # The loops over elements, which the compiler must vectorise. -fopenmp-simd uses no OpenMP runtime.
 # Clang warns of each loop that a sanitiser keeps it from vectorising.
-set_source_files_properties(combine.cpp primitives.cpp strided.cpp PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(kernels/combine.cpp interpreter/primitives.cpp blocks/strided.cpp PROPERTIES COMPILE_OPTIONS
     "$<$<NOT:$<CONFIG:Debug>>:-O3>;-fopenmp-simd;-fno-math-errno;-fno-trapping-math;$<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>")

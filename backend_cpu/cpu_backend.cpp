@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <list>
 
-#include "backend_cpu/isa.hpp"
-#include "backend_cpu/jit.hpp"
-#include "backend_cpu/job.hpp"
-#include "ir/errors.hpp"
-#include "runtime/counters.hpp"
+#include "backend_cpu/blocks/job.hpp"
+#include "backend_cpu/jit/jit.hpp"
+#include "backend_cpu/machine/isa.hpp"
+#include "ir/base/errors.hpp"
+#include "runtime/inspect/counters.hpp"
 
 namespace vgpu::cpu {
 namespace {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "runtime/backend.hpp"
+#include "runtime/execute/backend.hpp"
 #include "runtime/settings.hpp"
 
 namespace vgpu::cpu {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "ir/errors.hpp"
-#include "runtime/backend.hpp"
+#include "ir/base/errors.hpp"
+#include "runtime/execute/backend.hpp"
 
 namespace vgpu::gl {
 namespace {

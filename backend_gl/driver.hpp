@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "backend_gl/context/context.hpp"
-#include "ir/limits.hpp"
+#include "ir/base/limits.hpp"
 
 namespace vgpu::gl {
 

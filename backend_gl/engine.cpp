@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "ir/errors.hpp"
+#include "ir/base/errors.hpp"
 
 namespace vgpu::gl {
 namespace {

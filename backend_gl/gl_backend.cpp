@@ -8,12 +8,12 @@
 #include "backend_gl/selection.hpp"
 #include "backend_gl/timer.hpp"
 #include "backend_gl/worker.hpp"
-#include "codegen/glsl.hpp"
-#include "ir/errors.hpp"
-#include "ir/plan.hpp"
-#include "runtime/counters.hpp"
-#include "runtime/disk_cache.hpp"
-#include "runtime/dump.hpp"
+#include "codegen/glsl/shader.hpp"
+#include "ir/base/errors.hpp"
+#include "ir/plan/plan.hpp"
+#include "runtime/cache/disk_cache.hpp"
+#include "runtime/inspect/counters.hpp"
+#include "runtime/inspect/dump.hpp"
 #include "runtime/settings.hpp"
 
 namespace vgpu::gl {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/backend.hpp"
+#include "runtime/execute/backend.hpp"
 
 namespace vgpu::gl {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "backend_gl/process.hpp"
-#include "ir/errors.hpp"
+#include "ir/base/errors.hpp"
 #include "runtime/log.hpp"
 
 namespace vgpu::gl {

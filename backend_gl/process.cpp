@@ -9,8 +9,8 @@
 #include <mutex>
 #include <vector>
 
-#include "ir/errors.hpp"
-#include "runtime/forks.hpp"
+#include "ir/base/errors.hpp"
+#include "runtime/os/forks.hpp"
 
 namespace vgpu::gl {
 namespace {

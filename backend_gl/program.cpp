@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "ir/errors.hpp"
+#include "ir/base/errors.hpp"
 
 namespace vgpu::gl {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "backend_gl/driver.hpp"
-#include "codegen/glsl.hpp"
+#include "codegen/glsl/shader.hpp"
 
 namespace vgpu::gl {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "ir/errors.hpp"
+#include "ir/base/errors.hpp"
 #include "runtime/log.hpp"
 
 namespace vgpu::gl {

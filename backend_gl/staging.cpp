@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "ir/types.hpp"
+#include "ir/base/types.hpp"
 
 namespace vgpu::gl {
 namespace {

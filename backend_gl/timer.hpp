@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "backend_gl/worker.hpp"
-#include "runtime/backend.hpp"
+#include "runtime/execute/backend.hpp"
 
 namespace vgpu::gl {
 

@@ -4,7 +4,7 @@
 
 #include "backend_gl/process.hpp"
 #include "backend_gl/selection.hpp"
-#include "ir/errors.hpp"
+#include "ir/base/errors.hpp"
 
 namespace vgpu::gl {
 namespace {

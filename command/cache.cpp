@@ -3,7 +3,7 @@
 #include <ctime>
 
 #include "commands.hpp"
-#include "ir/errors.hpp"
+#include "ir/base/errors.hpp"
 #include "runtime/cache/entry.hpp"
 #include "runtime/cache/index.hpp"
 #include "runtime/settings.hpp"

@@ -3,8 +3,8 @@
 
 #include "backend_gl/gl_backend.hpp"
 #include "commands.hpp"
-#include "frontend/device_list.hpp"
-#include "ir/errors.hpp"
+#include "frontend/devices/device_list.hpp"
+#include "ir/base/errors.hpp"
 
 namespace vgpu::command {
 namespace {

@@ -7,12 +7,12 @@
 #include <numbers>
 #include <vgpu/vgpu.hpp>
 
-#include "backend_cpu/c_compiler.hpp"
 #include "backend_cpu/cpu_backend.hpp"
+#include "backend_cpu/jit/c_compiler.hpp"
 #include "commands.hpp"
-#include "frontend/device_list.hpp"
-#include "frontend/roofline.hpp"
-#include "ir/errors.hpp"
+#include "frontend/devices/device_list.hpp"
+#include "frontend/inspect/roofline.hpp"
+#include "ir/base/errors.hpp"
 
 namespace vgpu::command {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ir/errors.hpp"
-#include "ir/hash.hpp"
+#include "ir/base/errors.hpp"
+#include "ir/base/hash.hpp"
 
 namespace vgpu::mpi {
 namespace {

@@ -6,7 +6,7 @@
 #include <initializer_list>
 #include <utility>
 
-#include "ir/errors.hpp"
+#include "ir/base/errors.hpp"
 
 namespace vgpu::runtime {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "frontend/device_list.hpp"
+#include "frontend/array/transfer.hpp"
+#include "frontend/devices/device_list.hpp"
 #include "frontend/files/colours.hpp"
-#include "frontend/mixed.hpp"
-#include "frontend/transfer.hpp"
+#include "frontend/ops/mixed.hpp"
 #include "vgpu/math.hpp"
 #include "vgpu/operators.hpp"
 #include "vgpu/reductions.hpp"

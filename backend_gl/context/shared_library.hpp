@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-#include "ir/errors.hpp"
+#include "ir/base/errors.hpp"
 
 namespace vgpu::gl {
 

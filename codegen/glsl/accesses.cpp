@@ -2,9 +2,9 @@
 
 #include <bit>
 
-#include "codegen/expression.hpp"
 #include "codegen/glsl/buffers.hpp"
 #include "codegen/glsl/library.hpp"
+#include "codegen/text/expression.hpp"
 
 namespace vgpu::codegen::glsl {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "codegen/expression.hpp"
+#include "codegen/text/expression.hpp"
 
 namespace vgpu::codegen::glsl {
 namespace {

@@ -1,4 +1,4 @@
-#include "ir/custom.hpp"
+#include "ir/graph/custom.hpp"
 
 #include <algorithm>
 #include <cstdio>

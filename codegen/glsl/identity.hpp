@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ir/ops.hpp"
-#include "ir/types.hpp"
+#include "ir/base/types.hpp"
+#include "ir/graph/ops.hpp"
 
 namespace vgpu::codegen::glsl {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "codegen/expression.hpp"
 #include "codegen/glsl/buffers.hpp"
+#include "codegen/text/expression.hpp"
 
 namespace vgpu::codegen::glsl {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "ir/errors.hpp"
+#include "ir/base/errors.hpp"
 
 namespace vgpu::codegen::glsl {
 namespace {

@@ -1,10 +1,10 @@
-#include "codegen/expression.hpp"
 #include "codegen/glsl/buffers.hpp"
 #include "codegen/glsl/kinds.hpp"
 #include "codegen/glsl/lanes.hpp"
 #include "codegen/glsl/library.hpp"
 #include "codegen/glsl/scalars.hpp"
-#include "ir/geometry.hpp"
+#include "codegen/text/expression.hpp"
+#include "ir/kernel/geometry.hpp"
 
 namespace vgpu::codegen::glsl {
 namespace {

@@ -1,9 +1,9 @@
-#include "codegen/expression.hpp"
 #include "codegen/glsl/accesses.hpp"
 #include "codegen/glsl/buffers.hpp"
 #include "codegen/glsl/kinds.hpp"
 #include "codegen/glsl/routines.hpp"
-#include "ir/geometry.hpp"
+#include "codegen/text/expression.hpp"
+#include "ir/kernel/geometry.hpp"
 
 namespace vgpu::codegen::glsl {
 namespace {

@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "codegen/expression.hpp"
 #include "codegen/glsl/buffers.hpp"
 #include "codegen/glsl/identity.hpp"
 #include "codegen/glsl/kinds.hpp"
 #include "codegen/glsl/lanes.hpp"
-#include "ir/geometry.hpp"
+#include "codegen/text/expression.hpp"
+#include "ir/kernel/geometry.hpp"
 
 namespace vgpu::codegen::glsl {
 namespace {

@@ -8,9 +8,9 @@
 #include "codegen/glsl/buffers.hpp"
 #include "codegen/glsl/library.hpp"
 #include "codegen/glsl/scalars.hpp"
-#include "codegen/lower.hpp"
-#include "codegen/spelling.hpp"
-#include "ir/errors.hpp"
+#include "codegen/routine/lower.hpp"
+#include "codegen/text/spelling.hpp"
+#include "ir/base/errors.hpp"
 
 namespace vgpu::codegen::glsl {
 namespace {

@@ -1,6 +1,6 @@
 #include "codegen/glsl/scalars.hpp"
 
-#include "codegen/expression.hpp"
+#include "codegen/text/expression.hpp"
 
 namespace vgpu::codegen::glsl {
 namespace {

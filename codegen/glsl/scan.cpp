@@ -2,7 +2,7 @@
 #include "codegen/glsl/identity.hpp"
 #include "codegen/glsl/kinds.hpp"
 #include "codegen/glsl/lanes.hpp"
-#include "ir/geometry.hpp"
+#include "ir/kernel/geometry.hpp"
 
 namespace vgpu::codegen::glsl {
 namespace {

@@ -1,7 +1,7 @@
 #include "codegen/glsl/buffers.hpp"
 #include "codegen/glsl/kinds.hpp"
 #include "codegen/glsl/library.hpp"
-#include "ir/geometry.hpp"
+#include "ir/kernel/geometry.hpp"
 
 namespace vgpu::codegen::glsl {
 namespace {

@@ -3,8 +3,8 @@
 #include <bit>
 #include <cmath>
 
-#include "codegen/expression.hpp"
-#include "codegen/spelling.hpp"
+#include "codegen/text/expression.hpp"
+#include "codegen/text/spelling.hpp"
 
 namespace vgpu::codegen::glsl {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "codegen/glsl.hpp"
-#include "codegen/routine.hpp"
+#include "codegen/glsl/shader.hpp"
+#include "codegen/routine/routine.hpp"
 
 namespace vgpu::codegen::glsl {
 

@@ -1,14 +1,14 @@
-#include "ir/stencil.hpp"
+#include "ir/kernel/stencil.hpp"
 
 #include <algorithm>
 
-#include "codegen/expression.hpp"
 #include "codegen/glsl/accesses.hpp"
 #include "codegen/glsl/buffers.hpp"
 #include "codegen/glsl/kinds.hpp"
 #include "codegen/glsl/library.hpp"
 #include "codegen/glsl/routines.hpp"
 #include "codegen/glsl/scalars.hpp"
+#include "codegen/text/expression.hpp"
 
 namespace vgpu::codegen::glsl {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/builder.hpp"
+#include "codegen/routine/builder.hpp"
 
 // Between ops, an element is held in the `transfer_type` of its type.
 namespace vgpu::codegen::math {

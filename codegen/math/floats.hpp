@@ -3,7 +3,7 @@
 #include <limits>
 #include <span>
 
-#include "codegen/builder.hpp"
+#include "codegen/routine/builder.hpp"
 
 // The tools that formulas share for taking floats apart. All serve both float32 and float64.
 namespace vgpu::codegen::math {

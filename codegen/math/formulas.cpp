@@ -4,7 +4,7 @@
 #include <array>
 #include <string>
 
-#include "ir/errors.hpp"
+#include "ir/base/errors.hpp"
 
 namespace vgpu::codegen::math {
 namespace {

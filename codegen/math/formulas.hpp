@@ -2,8 +2,8 @@
 
 #include <type_traits>
 
-#include "codegen/builder.hpp"
-#include "ir/ops.hpp"
+#include "codegen/routine/builder.hpp"
+#include "ir/graph/ops.hpp"
 
 namespace vgpu::codegen::math {
 

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "frontend/files/text.hpp"
-#include "ir/errors.hpp"
+#include "ir/base/errors.hpp"
 #include "vgpu/files.hpp"
 
 namespace vgpu {

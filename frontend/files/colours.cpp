@@ -6,8 +6,8 @@
 #include <limits>
 
 #include "frontend/files/image_formats.hpp"
-#include "ir/errors.hpp"
-#include "ir/types.hpp"
+#include "ir/base/errors.hpp"
+#include "ir/base/types.hpp"
 
 namespace vgpu::files {
 namespace {

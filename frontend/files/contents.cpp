@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "ir/errors.hpp"
-#include "ir/types.hpp"
+#include "ir/base/errors.hpp"
+#include "ir/base/types.hpp"
 
 namespace vgpu::files {
 

@@ -6,7 +6,7 @@
 
 #include "frontend/files/csv_cell.hpp"
 #include "frontend/files/text.hpp"
-#include "ir/errors.hpp"
+#include "ir/base/errors.hpp"
 
 namespace vgpu::files {
 namespace {

@@ -11,7 +11,7 @@
 #include <random>
 
 #include "frontend/files/contents.hpp"
-#include "ir/errors.hpp"
+#include "ir/base/errors.hpp"
 
 namespace vgpu::files {
 namespace {

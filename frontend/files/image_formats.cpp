@@ -20,7 +20,7 @@
 #include <cstring>
 #include <limits>
 
-#include "ir/errors.hpp"
+#include "ir/base/errors.hpp"
 
 namespace vgpu::files {
 namespace {

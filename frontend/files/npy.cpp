@@ -7,8 +7,8 @@
 #include <optional>
 
 #include "frontend/files/python_literal.hpp"
-#include "ir/errors.hpp"
-#include "ir/types.hpp"
+#include "ir/base/errors.hpp"
+#include "ir/base/types.hpp"
 
 namespace vgpu::files {
 namespace {

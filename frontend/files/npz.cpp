@@ -8,7 +8,7 @@
 #include <memory>
 
 #include "frontend/files/npy.hpp"
-#include "ir/errors.hpp"
+#include "ir/base/errors.hpp"
 
 namespace vgpu::files {
 namespace {

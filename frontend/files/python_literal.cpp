@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "frontend/files/contents.hpp"
-#include "ir/errors.hpp"
+#include "ir/base/errors.hpp"
 
 namespace vgpu::files {
 namespace {

@@ -11,7 +11,7 @@
 #include <optional>
 #include <utility>
 
-#include "ir/errors.hpp"
+#include "ir/base/errors.hpp"
 
 namespace vgpu::files {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "frontend/primitives.hpp"
-#include "ir/faults.hpp"
-#include "runtime/record.hpp"
+#include "frontend/array/primitives.hpp"
+#include "ir/graph/faults.hpp"
+#include "runtime/record/record.hpp"
 
 namespace vgpu::frontend {
 

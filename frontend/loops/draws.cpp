@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "frontend/array/primitives.hpp"
 #include "frontend/loops/body.hpp"
-#include "frontend/primitives.hpp"
-#include "runtime/device.hpp"
+#include "runtime/execute/device.hpp"
 
 namespace vgpu::frontend {
 namespace {

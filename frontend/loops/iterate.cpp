@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <limits>
 
-#include "frontend/checks.hpp"
+#include "frontend/array/checks.hpp"
+#include "frontend/autodiff/tape.hpp"
 #include "frontend/loops/body.hpp"
-#include "frontend/tape.hpp"
-#include "ir/faults.hpp"
-#include "runtime/counters.hpp"
-#include "runtime/record.hpp"
+#include "ir/graph/faults.hpp"
+#include "runtime/inspect/counters.hpp"
+#include "runtime/record/record.hpp"
 
 namespace vgpu {
 

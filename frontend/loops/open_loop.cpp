@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "frontend/primitives.hpp"
-#include "runtime/mutex.hpp"
+#include "frontend/array/primitives.hpp"
+#include "runtime/os/mutex.hpp"
 #include "vgpu/operators.hpp"
 
 namespace vgpu::frontend {

@@ -6,7 +6,7 @@
 #include <span>
 #include <unordered_set>
 
-#include "frontend/access.hpp"
+#include "frontend/array/access.hpp"
 
 namespace vgpu::frontend {
 

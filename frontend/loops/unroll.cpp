@@ -1,7 +1,7 @@
+#include "frontend/array/primitives.hpp"
 #include "frontend/loops/body.hpp"
-#include "frontend/primitives.hpp"
-#include "ir/custom.hpp"
-#include "ir/errors.hpp"
+#include "ir/base/errors.hpp"
+#include "ir/graph/custom.hpp"
 
 namespace vgpu::frontend {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "ir/body.hpp"
+#include "ir/kernel/body.hpp"
 
 namespace vgpu::ir {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "ir/cuts.hpp"
-#include "ir/plan.hpp"
+#include "ir/plan/cuts.hpp"
+#include "ir/plan/plan.hpp"
 
 namespace vgpu::ir {
 

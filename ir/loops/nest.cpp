@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "ir/index.hpp"
+#include "ir/graph/index.hpp"
 
 namespace vgpu::ir {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "ir/graph.hpp"
+#include "ir/graph/graph.hpp"
 
 namespace vgpu::ir {
 

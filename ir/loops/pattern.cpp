@@ -4,7 +4,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "ir/index.hpp"
+#include "ir/graph/index.hpp"
 
 namespace vgpu::ir {
 namespace {

@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "ir/graph.hpp"
+#include "ir/graph/graph.hpp"
 
 namespace vgpu::ir {
 

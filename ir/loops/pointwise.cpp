@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "ir/geometry.hpp"
-#include "ir/layout.hpp"
+#include "ir/kernel/geometry.hpp"
+#include "ir/kernel/layout.hpp"
 #include "ir/loops/fusion.hpp"
-#include "ir/schedule.hpp"
+#include "ir/plan/schedule.hpp"
 
 namespace vgpu::ir {
 namespace {

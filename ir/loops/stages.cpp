@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "ir/loops/taps.hpp"
-#include "ir/schedule.hpp"
+#include "ir/plan/schedule.hpp"
 
 namespace vgpu::ir {
 namespace {

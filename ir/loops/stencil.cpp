@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ir/body.hpp"
-#include "ir/layout.hpp"
+#include "ir/kernel/body.hpp"
+#include "ir/kernel/layout.hpp"
 #include "ir/loops/stages.hpp"
 #include "ir/loops/tiles.hpp"
 

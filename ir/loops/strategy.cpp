@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "ir/graph/simplify.hpp"
 #include "ir/loops/fusion.hpp"
-#include "ir/simplify.hpp"
-#include "ir/tasks.hpp"
+#include "ir/plan/tasks.hpp"
 
 namespace vgpu::ir {
 namespace {

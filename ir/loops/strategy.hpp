@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "ir/cuts.hpp"
-#include "ir/plan.hpp"
+#include "ir/plan/cuts.hpp"
+#include "ir/plan/plan.hpp"
 
 namespace vgpu::ir {
 

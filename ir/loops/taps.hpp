@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "ir/body.hpp"
-#include "ir/stencil.hpp"
+#include "ir/kernel/body.hpp"
+#include "ir/kernel/stencil.hpp"
 
 // Turns the loads of a fused body into taps at fixed distances.
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "ir/hash.hpp"
+#include "ir/base/hash.hpp"
+#include "runtime/cache/disk_cache.hpp"
 #include "runtime/cache/folder.hpp"
-#include "runtime/disk_cache.hpp"
 
 namespace vgpu::runtime::cache {
 

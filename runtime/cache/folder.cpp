@@ -12,7 +12,7 @@
 #include <system_error>
 #include <thread>
 
-#include "ir/errors.hpp"
+#include "ir/base/errors.hpp"
 
 namespace vgpu::runtime::cache {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "backend_cpu/isa.hpp"
+#include "backend_cpu/machine/isa.hpp"
 #include "rig.hpp"
 
 using namespace vgpu;

@@ -5,7 +5,7 @@
 #include <random>
 #include <utility>
 
-#include "ir/stencil.hpp"
+#include "ir/kernel/stencil.hpp"
 #include "rig.hpp"
 
 using namespace vgpu;

@@ -6,7 +6,7 @@
 #include <chrono>
 #include <numeric>
 
-#include "runtime/counters.hpp"
+#include "runtime/inspect/counters.hpp"
 
 namespace vgpu::test {
 

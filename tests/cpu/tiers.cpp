@@ -7,7 +7,7 @@
 #include <random>
 
 #include "rig.hpp"
-#include "runtime/counters.hpp"
+#include "runtime/inspect/counters.hpp"
 #include "scratch_folder.hpp"
 
 using namespace vgpu;

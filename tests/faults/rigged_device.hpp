@@ -5,7 +5,7 @@
 
 #include "backend_cpu/cpu_backend.hpp"
 #include "cases/support.hpp"
-#include "frontend/transfer.hpp"
+#include "frontend/array/transfer.hpp"
 
 /// What a test does to a device, and what it sees of it.
 struct Rigging {

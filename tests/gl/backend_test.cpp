@@ -3,7 +3,7 @@
 #include <array>
 
 #include "rig.hpp"
-#include "runtime/counters.hpp"
+#include "runtime/inspect/counters.hpp"
 
 namespace vgpu::gl {
 namespace {

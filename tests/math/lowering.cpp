@@ -5,7 +5,7 @@
 #include <bit>
 #include <random>
 
-#include "codegen/lower.hpp"
+#include "codegen/routine/lower.hpp"
 #include "harness/model.hpp"
 
 using namespace vgpu;

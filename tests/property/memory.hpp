@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "program.hpp"
-#include "runtime/counters.hpp"
+#include "runtime/inspect/counters.hpp"
 
 namespace property {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "arguments.hpp"
-#include "ir/ops.hpp"
+#include "ir/graph/ops.hpp"
 
 namespace vgpu::test {
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <type_traits>
 
-#include "ir/errors.hpp"
+#include "ir/base/errors.hpp"
 #include "numbers.hpp"
 
 namespace vgpu::test {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "codegen/routine.hpp"
+#include "codegen/routine/routine.hpp"
 
 namespace vgpu::test {
 

@@ -1,7 +1,7 @@
 #include <bit>
 #include <map>
 
-#include "codegen/lower.hpp"
+#include "codegen/routine/lower.hpp"
 #include "machine.hpp"
 #include "model.hpp"
 

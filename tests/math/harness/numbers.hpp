@@ -4,7 +4,7 @@
 #include <limits>
 #include <vector>
 
-#include "ir/types.hpp"
+#include "ir/base/types.hpp"
 
 namespace vgpu::test {
 

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+
+#include "ir/base/types.hpp"
+#include "ir/graph/ops.hpp"
+
+namespace vgpu::cpu {
+
+/// The loops that add or multiply elements of one type, or take their maximum or minimum with NaN winning.
+/// Both tiers share them, and the order in which they combine depends on the counts alone.
+struct Combiner {
+    int bytes;  ///< Per element.
+
+    /// Fills `result` with the value that changes nothing.
+    void (*identity)(std::byte* result, int count);
+    /// Combines two arrays element by element. `result` may be either of them.
+    void (*pairs)(const std::byte* a, const std::byte* b, std::byte* result, int count);
+    /// Combines each row of a dense matrix into one element.
+    void (*rows)(const std::byte* values, int rows, int columns, std::byte* result);
+
+    /// Continues running combinations: one along each row of a dense matrix, or down each column if `across`.
+    /// `state` has 8 bytes for each of them, and is ignored if `first`.
+    void (*running)(const std::byte* values, int rows, int columns, bool across, bool first, std::byte* state,
+                    std::byte* result);
+};
+
+Combiner combiner_for(ir::Op op, DType type);
+
+}  // namespace vgpu::cpu

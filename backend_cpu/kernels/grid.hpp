@@ -1,0 +1,110 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "backend_cpu/blocks/tiling.hpp"
+#include "ir/kernel/stencil.hpp"
+
+namespace vgpu::cpu {
+
+/// One number per axis of a stencil's grid. A grid with fewer than three axes has the last ones.
+using Cell = std::array<std::int64_t, ir::max_grid_rank>;
+
+/// The cells with low[d] <= i[d] < high[d].
+struct Region {
+    Cell low{};
+    Cell high{};
+
+    std::int64_t extent(int axis) const { return high[axis] - low[axis]; }
+    bool empty() const { return extent(0) <= 0 || extent(1) <= 0 || extent(2) <= 0; }
+    std::int64_t size() const { return empty() ? 0 : extent(0) * extent(1) * extent(2); }
+
+    /// Visits the first cell of each row along the last axis.
+    template <class Visit>
+    void for_each_row(const Visit& visit) const {
+        if (empty()) return;
+        for (std::int64_t i = low[0]; i < high[0]; ++i) {
+            for (std::int64_t j = low[1]; j < high[1]; ++j) visit(Cell{i, j, low[2]});
+        }
+    }
+};
+
+inline Region intersection(Region a, const Region& b) {
+    for (int axis = 0; axis < ir::max_grid_rank; ++axis) {
+        a.low[axis] = std::max(a.low[axis], b.low[axis]);
+        a.high[axis] = std::min(a.high[axis], b.high[axis]);
+    }
+    return a;
+}
+
+/// A region of a tile that lies within one period of the grid.
+struct Piece {
+    Region region;
+    Cell period;  ///< What to subtract from its cells to get those of the grid.
+};
+
+/// A tile's cells, which may lie beyond the grid along an axis that wraps.
+struct Tile {
+    Region whole;
+    Region middle;  ///< What it stores.
+    std::vector<Piece> pieces;
+};
+
+/// How one of the kernel's boxes cuts a tile.
+struct Cut {
+    std::vector<Region> inside;
+    std::vector<Region> outside;
+    Region bounds;  ///< Of all that is inside.
+    bool mostly_outside = false;
+};
+
+/// The geometry of a stencil launch: its tiles, and where a tile's cells lie in a plane.
+class Grid {
+public:
+    Grid(const ir::Stencil& stencil, const ir::Launch& launch);
+
+    std::int64_t tile_count() const { return tiles_[0] * tiles_[1] * tiles_[2]; }
+    Tile tile(std::int64_t index) const;
+    Cut cut(const Tile& tile, int box) const;
+    Region box(int index) const;
+
+    /// The cells of a tile that its middle depends on, `steps` steps before the end.
+    Region needed(const Tile& tile, std::int64_t steps) const;
+
+    /// The elements in a plane, and from one cell to the next along each axis.
+    std::int64_t plane_size() const { return strides_[0] * span_[0]; }
+    const Cell& strides() const { return strides_; }
+    std::int64_t distance(const ir::GridVector& shift) const;
+    std::int64_t position(const Tile& tile, const Cell& cell) const {
+        const Cell& low = tile.whole.low;
+        return (cell[0] - low[0]) * strides_[0] + (cell[1] - low[1]) * strides_[1] + cell[2] - low[2];
+    }
+
+    /// The block of the kernel's domain that a row of a piece stands for.
+    Block row(const Piece& piece, const Cell& first) const;
+
+private:
+    /// Moves the numbers for the kernel's axes to the last of three.
+    template <class Numbers>
+    Cell padded(const Numbers& numbers, std::int64_t filler) const {
+        Cell cell{filler, filler, filler};
+        std::copy_n(numbers.begin(), rank_, cell.end() - rank_);
+        return cell;
+    }
+
+    const ir::Launch& launch_;
+    int rank_;
+    Cell extents_;
+    Cell wraps_;
+    Cell reach_;
+    Cell halo_;
+    Cell middle_{};  ///< The extents of what a tile stores.
+    Cell span_{};    ///< The greatest extents of a tile.
+    Cell tiles_{};
+    Cell strides_{};
+};
+
+}  // namespace vgpu::cpu

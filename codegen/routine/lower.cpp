@@ -1,0 +1,129 @@
+#include "codegen/routine/lower.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "codegen/math/casts.hpp"
+#include "codegen/math/formulas.hpp"
+#include "codegen/routine/builder.hpp"
+
+namespace vgpu::codegen {
+namespace {
+
+using ir::Op;
+using ir::Statement;
+
+bool is_leaf(Op op) {
+    return op == Op::load || op == Op::iota || op == Op::scalar || op == Op::inside || op == Op::term;
+}
+
+/// Whether a result can leave the range of a narrow integer type that holds the operands.
+bool can_overflow(Op op) {
+    switch (op) {
+        case Op::remainder:
+        case Op::fmod:
+        case Op::maximum:
+        case Op::minimum:
+        case Op::sign:
+        case Op::bitwise_and:
+        case Op::bitwise_or:
+        case Op::bitwise_xor:
+        case Op::right_shift: return false;
+        default: return true;
+    }
+}
+
+/// Gives `formula` operands of `type`, which may be narrower than the registers that hold them.
+template <class Formula>
+Value compute(Op op, DType type, Values operands, const Formula& formula) {
+    for (Value& operand : operands) operand = math::widen(operand, type);
+    const Value result = formula(op, operands);
+    if (result.type() == bool_ || (ir::is_integer(type) && !can_overflow(op))) return result;
+    return math::narrow(result, type);
+}
+
+bool is_sum(Op op) { return op == Op::add || op == Op::subtract || op == Op::negative; }
+bool is_product(Op op) { return op == Op::multiply || op == Op::divide; }
+
+/// Whether algebra could cancel operand `k` against the other, as in x - x, x == x or (a + b) - a.
+bool cancels(const ir::Kernel& kernel, const Statement& statement, int k) {
+    const Op op = statement.op;
+    if (ir::info(op).arity != 2) return false;
+    const int other = statement.operands[1 - k];
+    if (statement.operands[k] == other) {
+        return k == 0 &&
+               (op == Op::subtract || op == Op::divide || ir::info(op).rule == ir::TypeRule::predicate);
+    }
+    const Statement& inner = kernel.body[statement.operands[k]];
+    if (std::ranges::find(inner.operands, other) == inner.operands.end()) return false;
+    if (is_sum(op) && is_sum(inner.op)) return op != Op::add || inner.op != Op::add;
+    return is_product(op) && is_product(inner.op) && op != inner.op;
+}
+
+/// An op on float32, with the rounding that compensated sums rely on and the NaN of inf - inf kept.
+Value compute_as_written(const ir::Kernel& kernel, const Statement& statement, Values operands) {
+    bool guarded = false;
+    for (int k = 0; k < std::ssize(operands); ++k) {
+        if (!cancels(kernel, statement, k)) continue;
+        operands[k] = opaque(operands[k]);
+        guarded = true;
+    }
+    const Value result = math::apply(statement.op, operands);
+    return guarded && is_sum(statement.op) ? opaque(result) : result;
+}
+
+Value lower_statement(const ir::Kernel& kernel, const Statement& statement, const Values& values) {
+    Values operands;
+    for (const int operand : statement.operands) {
+        if (operand >= 0) operands.push_back(values[operand]);
+    }
+    const DType from = kernel.body[statement.operands[0]].type;
+    const DType to = statement.type;
+    switch (statement.op) {
+        case Op::gather:
+            return operands[0].builder().emit(Prim::lookup, transfer_type(to), operands, statement.ref);
+        case Op::cast: return math::astype(operands[0], from, to);
+        case Op::bitcast: return math::reinterpret(operands[0], to);
+        case Op::where: return select(operands[0], operands[1], operands[2]);
+        default: break;
+    }
+    if (from != float32 && from != float16) return compute(statement.op, from, operands, math::apply);
+    return compute(statement.op, from, operands, [&](Op /*op*/, const Values& widened) {
+        return compute_as_written(kernel, statement, widened);
+    });
+}
+
+}  // namespace
+
+LoweredBody lower(const ir::Kernel& kernel, const MathTarget& target) {
+    LoweredBody lowered;
+    Builder builder(lowered.module, target);
+    Values values(kernel.body.size(), 0);
+    for (int i = 0; i < std::ssize(kernel.body); ++i) {
+        if (!is_leaf(kernel.body[i].op)) continue;
+        values[i] = builder.parameter(transfer_type(kernel.body[i].type));
+        lowered.leaves.push_back(i);
+    }
+    for (int i = 0; i < std::ssize(kernel.body); ++i) {
+        if (!is_leaf(kernel.body[i].op)) values[i] = lower_statement(kernel, kernel.body[i], values);
+    }
+
+    Values results;
+    for (const ir::Store& store : kernel.stores) results.push_back(values[store.value]);
+    for (const ir::Store& store : kernel.stores) {
+        if (store.position >= 0) results.push_back(values[store.position]);
+    }
+    lowered.module.main = builder.finish("body", results);
+    return lowered;
+}
+
+int add_combiner(Module& module, Op combine, DType type, const MathTarget& target) {
+    // Narrow types share a register type, so the name has to tell them apart.
+    const std::string prefix = type == transfer_type(type) ? "combine_" : "combine_" + to_string(type) + '_';
+    const Helper combiner(prefix + std::string(ir::info(combine).name), [=](Value a, Value b) {
+        return compute(combine, type, {a, b}, math::apply);
+    });
+    return Builder(module, target).define(combiner, {transfer_type(type), transfer_type(type)});
+}
+
+}  // namespace vgpu::codegen

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "codegen/routine/routine.hpp"
+#include "ir/kernel/kernel.hpp"
+
+namespace vgpu::codegen {
+
+/// A kernel's body as scalar code: what happens at one point between the loads and the stores.
+/// Parameters, lookups and results have the `transfer_type` of their statement's type.
+struct LoweredBody {
+    Module module;
+    /// The statement behind each parameter of `module.main`: every load, iota, scalar and inside, in order.
+    std::vector<int> leaves;
+};
+
+/// The results of `module.main` are the value of each store in order, and then a scatter's position.
+LoweredBody lower(const ir::Kernel& kernel, const MathTarget& target);
+
+/// Adds a helper of two parameters that computes add, multiply, maximum or minimum, and returns its number.
+int add_combiner(Module& module, ir::Op combine, DType type, const MathTarget& target);
+
+}  // namespace vgpu::codegen

@@ -1,0 +1,24 @@
+#include "ir/graph/graph.hpp"
+
+#include "ir/base/hash.hpp"
+
+namespace vgpu::ir {
+
+std::uint64_t fingerprint(const Value& value) {
+    std::array<std::int64_t, 1 + 3 * max_ndim> words{};
+    words[0] = static_cast<int>(value.op) | static_cast<int>(value.type) << 8 | value.axes << 16;
+    for (int k = 0; k < max_ndim; ++k) {
+        words[1 + 3 * k] = k < rank_of(value.shape) ? value.shape[k] : -1;
+        words[2 + 3 * k] = value.map.start[k];
+        words[3 + 3 * k] = value.map.step[k];
+    }
+    return hash_words(words).low;
+}
+
+bool same_operation(const Value& a, const Value& b) {
+    return a.op == b.op && a.type == b.type && a.combine == b.combine && a.axes == b.axes &&
+           a.unique == b.unique && a.count == b.count && a.shape == b.shape && a.map == b.map &&
+           a.body == b.body && a.custom == b.custom;
+}
+
+}  // namespace vgpu::ir

@@ -1,0 +1,63 @@
+#include "ir/kernel/work.hpp"
+
+#include <algorithm>
+
+namespace vgpu::ir {
+namespace {
+
+/// Counts the elements of a buffer that accesses reach. Where they overlap in part, it may count too many.
+std::int64_t elements_accessed(const Kernel& kernel, const Launch& launch, int buffer) {
+    std::int64_t sum = 0;
+    std::int64_t least = launch.buffer_sizes[buffer];
+    std::int64_t greatest = -1;
+    for (std::size_t k = 0; k < kernel.accesses.size(); ++k) {
+        if (kernel.accesses[k].buffer != buffer) continue;
+        std::int64_t distinct = 1;
+        for (int d = 0; d < kernel.rank; ++d)
+            distinct *= launch.addresses[k].strides[d] == 0 ? 1 : launch.extents[d];
+        sum += distinct;
+        const auto [low, high] = range_of(launch.addresses[k], launch);
+        least = std::min(least, low);
+        greatest = std::max(greatest, high);
+    }
+    return std::clamp<std::int64_t>(greatest - least + 1, 0, sum);
+}
+
+std::int64_t elements_moved(const Kernel& kernel, const Launch& launch, int buffer) {
+    const std::int64_t size = launch.buffer_sizes[buffer];
+    const std::int64_t points = point_count(launch);
+    std::int64_t indexed = kernel.kind == KernelKind::scatter && buffer >= kernel.input_count ? points : 0;
+    for (const Kernel* part : bodies_of(kernel)) {
+        for (const Statement& statement : part->body)
+            indexed += statement.op == Op::gather && statement.ref == buffer ? points : 0;
+    }
+    // Totals and sorted keys have no access: they are dense.
+    if (indexed == 0 && std::ranges::count(kernel.accesses, buffer, &Access::buffer) == 0) return size;
+    return std::min(size, indexed + elements_accessed(kernel, launch, buffer));
+}
+
+int flops_per_point(const Kernel& part) {
+    int flops = 0;
+    for (const Statement& statement : part.body) {
+        const OpInfo& op = info(statement.op);
+        if (is_elementwise(statement.op) && op.rule != TypeRule::special && is_float(statement.type))
+            flops += op.cost;
+    }
+    for (const Store& store : part.stores)
+        flops += store.combine != no_combination && is_float(part.body[store.value].type) ? 1 : 0;
+    return flops;
+}
+
+}  // namespace
+
+Work work_of(const Kernel& kernel, const Launch& launch) {
+    Work work;
+    for (int buffer = 0; buffer < std::ssize(kernel.buffers); ++buffer)
+        work.bytes += elements_moved(kernel, launch, buffer) * bytes_of(kernel.buffers[buffer]);
+    int flops = kernel.kind == KernelKind::matmul ? 2 : 0;
+    for (const Kernel* part : bodies_of(kernel)) flops += flops_per_point(*part);
+    work.flops = static_cast<double>(point_count(launch)) * static_cast<double>(launch.steps) * flops;
+    return work;
+}
+
+}  // namespace vgpu::ir

@@ -1,0 +1,118 @@
+#include <algorithm>
+
+#include "ir/kernel/layout.hpp"
+#include "ir/plan/phases.hpp"
+
+namespace vgpu::ir {
+namespace {
+
+/// The tail is printed once for each of an invocation's elements.
+constexpr int dearest_tail = 60;
+
+/// Restates an address over a map's domain for a product's, if that splits the same elements more finely.
+std::optional<Affine> over_product(const Affine& address, const Launch& map, const Launch& product) {
+    Affine finer{address.offset};
+    auto axis = std::ssize(map.extents) - 1;
+    std::int64_t covered = 1;
+    for (auto d = std::ssize(product.extents) - 2; d >= 0; --d) {
+        if (covered == map.extents[axis] && axis > 0) {
+            --axis;
+            covered = 1;
+        }
+        finer.strides[d] = address.strides[axis] * covered;
+        covered *= product.extents[d];
+        if (map.extents[axis] % covered != 0) return std::nullopt;
+    }
+    return finer;
+}
+
+/// Restates a map over a product's domain, with the product's element as a `term`.
+std::optional<Step> as_tail(Step map, const Step& product) {
+    Kernel& kernel = map.kernel;
+    const int rank = product.kernel.rank;
+    if (point_count(map.launch) != count_of(product.launch, 0, rank - 1)) return std::nullopt;
+    const auto is_product = [&](int buffer) {
+        return buffer >= 0 && map.buffers[buffer] == product.buffers.back();
+    };
+    for (Statement& statement : kernel.body) {
+        if (statement.op == Op::inside || statement.op == Op::gather) return std::nullopt;
+        if (statement.op != Op::load || !is_product(kernel.accesses[statement.ref].buffer)) continue;
+        if (map.launch.addresses[statement.ref] != map.launch.addresses.back()) return std::nullopt;
+        statement = {.op = Op::term, .type = statement.type, .name = product.kernel.names.back()};
+    }
+    for (Affine& address : map.launch.addresses) {
+        const auto finer = over_product(address, map.launch, product.launch);
+        if (!finer) return std::nullopt;
+        address = *finer;
+    }
+    return map;
+}
+
+Step join(const Step& product, const Step& tail, const Schedule& schedule) {
+    Draft draft(KernelKind::matmul, Shape(product.launch.extents), schedule.arrays);
+    for (const int k : {0, 1})
+        draft.access(draft.read(product.buffers[product.kernel.accesses[k].buffer]),
+                     product.launch.addresses[k]);
+    for (const int array : std::span(tail.buffers).first(tail.kernel.input_count)) {
+        if (array != product.buffers.back()) draft.read(array);
+    }
+    draft.write(tail.buffers.back());
+    draft.add_phase(tail);
+
+    Step& step = draft.step;
+    step.kernel.rank = product.kernel.rank;
+    step.kernel.blocks = product.kernel.blocks;
+    step.kernel.narrow = product.kernel.narrow;
+    step.launch.groups = product.launch.groups;
+    step.launch.run = product.launch.run;
+    step.reason = tail.reason;
+    classify_accesses(step);
+    return std::move(step);
+}
+
+bool is_plain_map(const Task& task) {
+    const Kernel& kernel = task.step.kernel;
+    return !task.step.loop && task.edits.empty() && kernel.kind == KernelKind::map &&
+           kernel.stores.size() == 1 && bytes_of(kernel.buffers.back()) >= 4 &&
+           cost_of(kernel) <= dearest_tail;
+}
+
+}  // namespace
+
+Schedule fuse_tails(Schedule schedule, const Limits& limits) {
+    if (!limits.gpu) return schedule;
+    std::vector<int> uses(schedule.arrays.size());
+    for (const Result& result : schedule.results) ++uses[result.buffer];
+    for (const Task& task : schedule.tasks) {
+        for (const int array : task.step.buffers) ++uses[array];
+        for (const Edit& edit : task.edits) ++uses[edit.from];
+    }
+
+    // A product that one map alone reads moves down to that map. Its factors are still there: nothing is
+    // overwritten yet.
+    std::vector<int> product_of(schedule.arrays.size(), -1);
+    std::vector<bool> moved(schedule.tasks.size());
+    for (int now = 0; now < std::ssize(schedule.tasks); ++now) {
+        Task& task = schedule.tasks[now];
+        if (task.step.kernel.kind == KernelKind::matmul && task.step.launch.chunks == 1 &&
+            uses[task.step.buffers.back()] == 2)
+            product_of[task.step.buffers.back()] = now;
+        const auto input =
+            std::ranges::find_if(task.step.buffers, [&](int array) { return product_of[array] >= 0; });
+        if (input == task.step.buffers.end() || !is_plain_map(task)) continue;
+        const int earlier = product_of[*input];
+        const auto tail = as_tail(task.step, schedule.tasks[earlier].step);
+        if (!tail) continue;
+        Step joined = join(schedule.tasks[earlier].step, *tail, schedule);
+        if (std::ssize(joined.buffers) > limits.buffers) continue;
+        task = {std::move(joined)};
+        moved[earlier] = true;
+    }
+    std::vector<Task> tasks = std::exchange(schedule.tasks, {});
+    for (std::size_t k = 0; k < tasks.size(); ++k) {
+        if (!moved[k]) schedule.tasks.push_back(std::move(tasks[k]));
+    }
+    return schedule;
+}
+
+}  // namespace vgpu::ir

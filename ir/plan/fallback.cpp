@@ -1,0 +1,65 @@
+#include "ir/plan/fallback.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "ir/graph/custom.hpp"
+
+namespace vgpu::ir {
+namespace {
+
+bool uses_float64(const Kernel& kernel) {
+    const auto in_body = [](const Kernel* part) {
+        return std::ranges::count(part->body, float64, &Statement::type) > 0;
+    };
+    return std::ranges::count(kernel.buffers, float64) > 0 || std::ranges::any_of(bodies_of(kernel), in_body);
+}
+
+bool counts_fit(const Step& step) {
+    const Launch& launch = step.launch;
+    const int rank = step.kernel.rank;
+    const int outer_rank = rank - (step.kernel.kind == KernelKind::matmul ? 1 : step.kernel.inner_rank);
+    const std::int64_t outer = count_of(launch, 0, outer_rank) * launch.chunks;
+    const auto fits = [&](const Affine& address) {
+        const auto [least, greatest] = range_of(address, launch);
+        return std::max(-least, greatest) <= largest_gpu_count;
+    };
+    return std::max(outer, count_of(launch, outer_rank, rank)) <= largest_gpu_count &&
+           std::ranges::all_of(launch.addresses, fits) &&
+           std::ranges::max(launch.buffer_sizes) <= largest_gpu_count;
+}
+
+std::optional<std::string> find_obstacle(const Custom& custom, const Limits& limits) {
+    if (custom.arrays() > limits.buffers) {
+        return fmt::format("the kernel {} has {} arrays, and the device allows {}", custom.name,
+                           custom.arrays(), limits.buffers);
+    }
+    if (custom.group_size > limits.invocations) {
+        return fmt::format("the kernel {} has groups of {}, and the device allows {}", custom.name,
+                           custom.group_size, limits.invocations);
+    }
+    if (!limits.has_float64 && std::ranges::count(custom.parameters, float64, &Parameter::type) > 0)
+        return "the device has no float64";
+    return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> find_obstacle(const Plan& plan, const Limits& limits) {
+    if (!limits.gpu) return std::nullopt;
+    if (std::ranges::any_of(plan.buffer_bytes,
+                            [&](std::int64_t bytes) { return bytes > limits.buffer_bytes; })) {
+        return fmt::format("an array is larger than the device's storage block of {} MiB",
+                           limits.buffer_bytes >> 20);
+    }
+    std::optional<std::string> obstacle;
+    for_each_kernel(plan, [&](const Step& step) {
+        if (!limits.has_float64 && uses_float64(step.kernel)) obstacle = "the device has no float64";
+        if (step.kernel.custom && !obstacle) obstacle = find_obstacle(*step.kernel.custom, limits);
+        if (!counts_fit(step)) obstacle = "a kernel has more elements than 32-bit addresses can count";
+    });
+    return obstacle;
+}
+
+}  // namespace vgpu::ir

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "ir/plan/plan.hpp"
+
+namespace vgpu::ir {
+
+/// Why a device cannot run a plan that was made for it, if it cannot.
+std::optional<std::string> find_obstacle(const Plan& plan, const Limits& limits);
+
+}  // namespace vgpu::ir

@@ -1,0 +1,147 @@
+#include "ir/plan/fuse.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "ir/graph/custom.hpp"
+#include "ir/kernel/geometry.hpp"
+#include "ir/plan/tasks.hpp"
+
+namespace vgpu::ir {
+namespace {
+
+constexpr std::size_t most_reductions = 4;
+
+/// Otherwise a map may go through tiles, which a reduction cannot.
+bool reads_along_rows(const Body& body) {
+    return body.domain.empty() || std::ranges::all_of(body.reads, [&](const Read& read) {
+               return std::abs(read.address.strides[rank_of(body.domain) - 1]) < MapTile::least_side;
+           });
+}
+
+class Fuser {
+public:
+    Fuser(const Graph& graph, const Cuts& cuts, const Limits& limits, Priority priority)
+        : graph_(graph),
+          cuts_(cuts),
+          limits_(limits),
+          priority_(priority),
+          group_of_(graph.values.size(), -1) {}
+
+    Schedule run() {
+        for (int id = 0; id < graph_.size(); ++id) {
+            if (cuts_[id] != Cut::none && graph_[id].op != Op::input) place(id);
+        }
+        Schedule schedule(graph_);
+        name_arrays(schedule);
+        for (const Group& group : groups_) add_tasks(schedule, group, graph_, cuts_, limits_);
+        for (const Output& output : graph_.outputs) {
+            if (cuts_[output.value] != Cut::none)
+                schedule.results.push_back({schedule.array_of[output.value], output.target});
+        }
+        return schedule;
+    }
+
+private:
+    /// What the members of a group have in common: the reduced axes, or -1 for maps, and then the domain.
+    using Key = std::vector<std::int64_t>;
+
+    void place(int id) {
+        const Value& value = graph_[id];
+        if (shares_array(graph_, cuts_, id)) {
+            group_of_[id] = group_of_[value.operands[0]];
+            return;
+        }
+        if (value.op != Op::reduce && !is_mapped(graph_, cuts_, id)) {
+            groups_.push_back({.members = {id}});
+            group_of_[id] = last_group();
+            return;
+        }
+        const Shape& domain = value.op == Op::reduce ? graph_[value.operands[0]].shape : value.shape;
+        Key key{value.op == Op::reduce && !goes_with_maps(value) ? value.axes : -1};
+        key.insert(key.end(), domain.begin(), domain.end());
+        const auto [latest, is_first] = latest_.try_emplace(key);
+        if (is_first || !try_to_join(latest->second, id)) {
+            groups_.push_back({.builder = BodyBuilder(graph_, cuts_, domain)});
+            add_member(groups_.back(), id);
+            latest->second = last_group();
+        }
+        group_of_[id] = latest->second;
+    }
+
+    /// A GPU sums a whole array while it stores it, as solvers do with their norms.
+    bool goes_with_maps(const Value& reduction) const { return limits_.gpu && reduction.shape.empty(); }
+
+    std::size_t reductions_in(const Group& group) const {
+        return std::ranges::count(group.members, Op::reduce, [&](int id) { return graph_[id].op; });
+    }
+
+    void add_member(Group& group, int id) const {
+        const Value& value = graph_[id];
+        const Index index = Index::identity(group.builder->body().domain);
+        group.members.push_back(id);
+        group.statements.push_back(value.op == Op::reduce ? group.builder->use(value.operands[0], index)
+                                                          : group.builder->compute(id, index));
+    }
+
+    /// A group makes all its arrays at once, which may be long before the program would.
+    bool makes_too_much(const Group& group, int id) const {
+        std::int64_t bytes = byte_count(graph_[id]);
+        for (const int member : group.members) bytes += byte_count(graph_[member]);
+        return priority_ == Priority::memory && bytes > retention_budget(byte_count(graph_[id]));
+    }
+
+    bool try_to_join(int position, int id) {
+        if (makes_too_much(groups_[position], id)) return false;
+        Group trial = groups_[position];
+        add_member(trial, id);
+        const Body& body = trial.builder->body();
+        const std::size_t reductions = reductions_in(trial);
+        const bool is_mixed = reductions > 0 && reductions < trial.members.size();
+        if (reductions > most_reductions || (is_mixed && !reads_along_rows(body))) return false;
+        const bool fits = std::ssize(body.sources) + std::ssize(trial.members) <= limits_.buffers &&
+                          body.bulk.within(Bulk::shared_limit());
+        if (!fits ||
+            std::ranges::any_of(body.sources, [&](int source) { return group_of_[source] >= position; }))
+            return false;
+        groups_[position] = std::move(trial);
+        return true;
+    }
+
+    /// The arrays of a loop or a custom kernel are its results, one after another.
+    void name_arrays(Schedule& schedule) const {
+        for (int id = 0; id < graph_.size(); ++id) {
+            const Value& value = graph_[id];
+            if (cuts_[id] == Cut::none || value.op == Op::input) continue;
+            if (shares_array(graph_, cuts_, id)) {
+                schedule.array_of[id] = schedule.array_of[value.operands[0]] +
+                                        static_cast<int>(value.op == Op::result ? value.count : 0);
+                if (!value.name.empty()) schedule.arrays[schedule.array_of[id]].name = value.name;
+            } else if (has_results(value.op)) {
+                schedule.array_of[id] = static_cast<int>(schedule.arrays.size());
+                const int results = value.custom ? value.custom->outputs : value.body->states();
+                for (int k = 0; k < results; ++k) schedule.add_array(graph_[value.operands[k]]);
+            } else {
+                schedule.array_of[id] = schedule.add_array(value);
+            }
+        }
+    }
+
+    int last_group() const { return static_cast<int>(groups_.size()) - 1; }
+
+    const Graph& graph_;
+    const Cuts& cuts_;
+    const Limits& limits_;
+    Priority priority_;
+    std::vector<Group> groups_;
+    std::vector<int> group_of_;
+    std::map<Key, int> latest_;
+};
+
+}  // namespace
+
+Schedule fuse(const Graph& graph, const Cuts& cuts, const Limits& limits, Priority priority) {
+    return Fuser(graph, cuts, limits, priority).run();
+}
+
+}  // namespace vgpu::ir

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "ir/plan/cuts.hpp"
+#include "ir/plan/retention.hpp"
+#include "ir/plan/schedule.hpp"
+
+namespace vgpu::ir {
+
+/// Makes the kernels that compute the stored values. Values of one shape share a kernel where they can, and
+/// so do reductions of one shape. On a GPU, a reduction of a whole array joins the values of its shape.
+Schedule fuse(const Graph& graph, const Cuts& cuts, const Limits& limits, Priority priority);
+
+}  // namespace vgpu::ir

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "ir/plan/schedule.hpp"
+
+namespace vgpu::ir {
+
+/// Stored values that are computed together. Only maps and reductions have a builder, or several members.
+struct Group {
+    std::vector<int> members;
+    std::vector<int> statements;  ///< What each member stores or combines.
+    std::optional<BodyBuilder> builder;
+};
+
+/// Appends the kernels of a group.
+void add_tasks(Schedule& schedule, const Group& group, const Graph& graph, const Cuts& cuts,
+               const Limits& limits);
+
+/// A step that copies one whole buffer to another.
+Step copy_step(int from, int to, std::int64_t bytes, const Limits& limits);
+
+}  // namespace vgpu::ir

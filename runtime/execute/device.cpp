@@ -1,0 +1,299 @@
+#include "runtime/execute/device.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "ir/base/errors.hpp"
+#include "ir/graph/custom.hpp"
+#include "ir/graph/faults.hpp"
+#include "ir/graph/trace.hpp"
+#include "ir/plan/fallback.hpp"
+#include "runtime/execute/evaluation.hpp"
+#include "runtime/inspect/counters.hpp"
+#include "runtime/inspect/names.hpp"
+#include "runtime/inspect/recompiles.hpp"
+#include "runtime/inspect/show.hpp"
+#include "runtime/log.hpp"
+#include "runtime/record/record.hpp"
+#include "runtime/record/retention.hpp"
+#include "runtime/settings.hpp"
+
+namespace vgpu::runtime {
+namespace {
+
+/// In values. Each plan counts for some more, so that small ones are bounded too.
+constexpr std::int64_t plan_cache_capacity = 100'000;
+constexpr std::int64_t plan_weight = 100;
+
+/// The user's CPU function may throw in the middle of a plan, and the inputs must survive that.
+void plan_on(Executor& executor, Evaluation& evaluation) {
+    const ir::Limits& limits = executor.backend().limits();
+    ir::Graph& graph = evaluation.graph;
+    if (!limits.gpu && std::ranges::count(graph.values, ir::Op::custom, &ir::Value::op) > 0)
+        graph.donated.assign(graph.donated.size(), false);
+    evaluation.executor = &executor;
+    evaluation.plan = ir::make_plan(graph, limits);
+}
+
+void require_cpu_functions(const Evaluation& evaluation) {
+    ir::for_each_kernel(evaluation.plan, [&](const ir::Step& step) {
+        if (!step.kernel.custom || step.kernel.custom->on_host) return;
+        fail("{}: the kernel has no cpu function, but must run on the CPU, since {}",
+             step.kernel.custom->name, evaluation.obstacle);
+    });
+}
+
+}  // namespace
+
+struct Device::State {
+    State(const ir::Place& device, std::string device_name, std::unique_ptr<Backend> backend, Executor* cpu)
+        : place(device), name(std::move(device_name)), executor(std::move(backend)), fallback(cpu) {}
+
+    std::unique_lock<GuardedMutex> lock_graph() {
+        note_activity();
+        return std::unique_lock(mutex);
+    }
+    void evaluate(std::span<const ir::NodeRef> wanted, ir::Occasion occasion);
+    void add_roots(std::span<const ir::NodeRef> wanted);
+    /// Adds the roots that keep retained arrays within their budget, and gives them to be held meanwhile.
+    std::vector<ir::NodeRef> add_relief(ir::Occasion occasion);
+    std::shared_ptr<Evaluation> plan();
+    std::shared_ptr<const Evaluation> find_or_prepare();
+    /// While kernels are timed, the plan that runs has the names to list them under.
+    const ir::Plan& plan_to_run(const Origin& origin);
+    void run(const Origin& origin);
+    void deliver(const Origin& origin);
+    void download(const ir::Node& node, std::span<std::byte> data) const {
+        buffer_of(node).holder().download(buffer_of(node), data);
+    }
+    /// What evaluating a node would do, or did.
+    Origin inspect(const ir::NodeRef& node);
+
+    const ir::Place& place;
+    const std::string name;
+    Executor executor;
+    Executor* const fallback;
+
+    /// Guards all below, and the operands and storage of this device's nodes.
+    GuardedMutex mutex;
+    LruCache<std::shared_ptr<const Evaluation>> plans{plan_cache_capacity};
+    LruCache<std::pair<Origin, ir::Plan>> named_plans{plan_cache_capacity};
+    RecompileWatch recompiles;
+    RetentionWatch retention;
+    std::int64_t evaluations = 0;
+    std::map<std::string, std::int64_t> fallbacks;  ///< Evaluations by reason.
+
+    // Kept between evaluations to spare allocations.
+    ir::Trace trace;
+    std::vector<ir::Node*> roots;
+    Frame frame;
+};
+
+void Device::State::add_roots(std::span<const ir::NodeRef> wanted) {
+    for (const ir::NodeRef& node : wanted) {
+        ensure(node->open_loop == 0, "a loop's state was evaluated while the loop was being traced");
+        // The fault goes first, so that the trace can tell which of its references die with the evaluation.
+        if (node->fault && !node->fault->storage) roots.push_back(node->fault.get());
+        if (!node->storage) roots.push_back(node.get());
+    }
+}
+
+std::vector<ir::NodeRef> Device::State::add_relief(ir::Occasion occasion) {
+    std::vector<ir::NodeRef> relief;
+    // More roots may store more for the sake of work that stays pending.
+    for (std::vector<ir::NodeRef> more; !(more = retention.find_relief(place, trace.required())).empty();) {
+        add_roots(more);
+        std::ranges::move(more, std::back_inserter(relief));
+        trace.flatten(roots, occasion);
+    }
+    return relief;
+}
+
+void Device::State::evaluate(std::span<const ir::NodeRef> wanted, ir::Occasion occasion) {
+    roots.clear();
+    add_roots(wanted);
+    if (roots.empty()) return;
+    trace.flatten(roots, occasion);
+    const auto relief =
+        retention.is_due(trace.required_bytes()) ? add_relief(occasion) : std::vector<ir::NodeRef>();
+    const Origin origin{find_or_prepare(), names_in(trace)};
+    const Evaluation* evaluation = origin.evaluation.get();
+    ++(evaluation->obstacle.empty() ? evaluations : fallbacks[evaluation->obstacle]);
+
+    // A frame that outlived a failure would keep its inputs from being overwritten, and their memory in use.
+    const std::unique_ptr<Frame, void (*)(Frame*)> release(&frame, [](Frame* used) { used->clear(); });
+    for (const ir::Node* input : trace.inputs())
+        frame.push_back(std::static_pointer_cast<Buffer>(input->storage));
+    run(origin);
+    deliver(origin);
+}
+
+void Device::State::run(const Origin& origin) {
+    if (std::ranges::any_of(frame, &Buffer::spoiled))
+        fail("this array was lost when an earlier evaluation of it failed half way: compute it again");
+    const Evaluation& evaluation = *origin.evaluation;
+    const ir::Plan& steps = plan_to_run(origin);
+    try {
+        evaluation.executor->run(steps, evaluation.programs, frame, trace.scalars());
+    } catch (...) {
+        // Kernels run only on a complete frame. To run them again on what they overwrote would be wrong.
+        if (frame.size() == steps.buffer_bytes.size()) {
+            for (std::size_t k = 0; k < trace.inputs().size(); ++k) {
+                if (evaluation.graph.donated[k]) buffer_of(*trace.inputs()[k]).spoiled = true;
+            }
+        }
+        throw;
+    }
+}
+
+std::shared_ptr<Evaluation> Device::State::plan() {
+    auto evaluation =
+        std::make_shared<Evaluation>(Evaluation{.graph = trace.graph(), .order = trace.order()});
+    plan_on(executor, *evaluation);
+    if (auto obstacle = ir::find_obstacle(evaluation->plan, executor.backend().limits())) {
+        evaluation->obstacle = std::move(*obstacle);
+        plan_on(*fallback, *evaluation);
+    }
+    ir::for_each_kernel(evaluation->plan, [&](const ir::Step& /*step*/) { ++evaluation->kernels; });
+    return evaluation;
+}
+
+std::shared_ptr<const Evaluation> Device::State::find_or_prepare() {
+    const bool fast = fast_math();
+    ir::Hash key = trace.key();
+    key.high += fast ? 1 : 0;
+    if (const auto* known = plans.find(key)) {
+        counters().memory_hits.fetch_add((*known)->kernels, std::memory_order_relaxed);
+        return *known;
+    }
+    const auto evaluation = plan();
+    if (!evaluation->obstacle.empty()) require_cpu_functions(*evaluation);
+    if (!evaluation->obstacle.empty() && !fallbacks.contains(evaluation->obstacle)) {
+        log_info(fmt::format("work for {} moves to the CPU, since {}", name, evaluation->obstacle));
+    }
+    if (logs_debug()) log_debug("a new plan. " + show_plan({evaluation, names_in(trace)}, name));
+    evaluation->programs = evaluation->executor->prepare(evaluation->plan, fast);
+    if (evaluation->programs.new_kernels > 0) recompiles.note(evaluation->graph, name);
+    return plans.insert(key, evaluation, evaluation->graph.size() + plan_weight);
+}
+
+const ir::Plan& Device::State::plan_to_run(const Origin& origin) {
+    if (!origin.names || !profiling()) return origin.evaluation->plan;
+    const ir::Hash key = hash_of(origin);
+    if (const auto* known = named_plans.find(key)) return known->second;
+    return named_plans
+        .insert(key, {origin, named_plan(origin)}, origin.evaluation->graph.size() + plan_weight)
+        .second;
+}
+
+void Device::State::deliver(const Origin& origin) {
+    const auto& evaluation = origin.evaluation;
+    trace.mark_computed();
+    // Results come in the order of the trace, so a node that this frees has had its turn.
+    const std::vector<ir::Result>& results = evaluation->plan.results;
+    for (auto result = results.begin(); result != results.end();) {
+        const int target = result->target;
+        const auto take = [&] {
+            const std::shared_ptr<Buffer>& buffer = frame[result++->buffer];
+            // A plan without steps only gives the data a new shape.
+            if (evaluation->kernels > 0) buffer->origin = {evaluation, origin.names, target};
+            return buffer;
+        };
+        ir::Node& node = trace.node(target);
+        if (!ir::has_results(node.operation.op)) {
+            ir::set_storage(node, take());
+            continue;
+        }
+        auto loop = std::make_shared<ir::LoopStorage>();
+        while (result != results.end() && result->target == target) loop->states.push_back(take());
+        ir::set_storage(node, std::move(loop));
+    }
+}
+
+Origin Device::State::inspect(const ir::NodeRef& node) {
+    if (node->open_loop != 0) fail("inspect: this array depends on the state of a loop that is being traced");
+    const auto lock = lock_graph();
+    trace.flatten(std::array{node.get()}, ir::Occasion::request);
+    return node->storage ? with_name(buffer_of(*node).origin, node->name) : Origin{plan(), names_in(trace)};
+}
+
+Device::Device(std::string name, std::unique_ptr<Backend> backend, Device* fallback)
+    : state_(std::make_unique<State>(*this, std::move(name), std::move(backend),
+                                     fallback != nullptr ? &fallback->state_->executor : nullptr)) {}
+
+Device::~Device() = default;
+
+const std::string& Device::name() const { return state_->name; }
+std::string Device::description() const { return state_->executor.backend().description(); }
+const ir::Limits& Device::limits() const { return state_->executor.backend().limits(); }
+
+ir::NodeRef Device::upload(const Shape& shape, DType type, std::span<const std::byte> data,
+                           std::optional<ValueRange> range) {
+    make_room(std::ssize(data));
+    const ir::Limits& limits = state_->executor.backend().limits();
+    const bool usable = std::ssize(data) <= limits.buffer_bytes && (type != float64 || limits.has_float64);
+    auto buffer = (usable ? state_->executor : *state_->fallback).upload(data);
+    buffer->range = range;
+    return ir::make_stored(ir::input_of(shape, type), this, std::move(buffer));
+}
+
+std::optional<ValueRange> Device::known_range(const ir::NodeRef& node) {
+    const std::scoped_lock lock(state_->mutex);
+    return node->operation.op == ir::Op::input ? buffer_of(*node).range : std::nullopt;
+}
+
+void Device::evaluate(std::span<const ir::NodeRef> roots, ir::Occasion occasion) {
+    const auto lock = state_->lock_graph();
+    state_->evaluate(roots, occasion);
+}
+
+void Device::read(const ir::NodeRef& node, std::span<std::byte> data) {
+    const auto lock = state_->lock_graph();
+    state_->evaluate({&node, 1}, ir::Occasion::request);
+    if (node->fault) {
+        ir::Bits fault = 0;
+        state_->download(*node->fault, std::as_writable_bytes(std::span(&fault, 1)));
+        if (fault != 0) fail("index: {}", ir::describe_fault(fault));
+    }
+    state_->download(*node, data);
+}
+
+void Device::synchronize() { state_->executor.synchronize(); }
+
+void Device::make_room(std::int64_t new_bytes) {
+    const auto lock = lock_graph();
+    if (state_->retention.is_due(new_bytes))
+        state_->evaluate(state_->retention.find_relief(*this, {}), ir::Occasion::request);
+}
+
+std::unique_lock<GuardedMutex> Device::lock_graph() { return state_->lock_graph(); }
+
+void Device::set_name(const ir::NodeRef& node, std::string_view name) {
+    const std::scoped_lock lock(state_->mutex);
+    node->name = name.empty() ? nullptr : std::make_shared<const std::string>(name);
+}
+
+void Device::with_executor(const std::function<void(Executor&)>& use) {
+    const auto lock = state_->lock_graph();
+    use(state_->executor);
+}
+
+std::string Device::glsl(const ir::NodeRef& node) {
+    return show_glsl(state_->inspect(node), state_->executor.backend());
+}
+std::string Device::c_source(const ir::NodeRef& node) { return show_c(state_->inspect(node)); }
+std::string Device::graphviz(const ir::NodeRef& node) { return show_graph(state_->inspect(node)); }
+std::string Device::explain(const ir::NodeRef& node) { return show_plan(state_->inspect(node), name()); }
+
+std::string Device::report() {
+    const std::scoped_lock lock(state_->mutex);
+    std::string text = fmt::format("{}: {}\n  evaluations: {}\n", name(), description(), state_->evaluations);
+    for (const auto& [reason, count] : state_->fallbacks)
+        text += fmt::format("  evaluations that fell back to the cpu, since {}: {}\n", reason, count);
+    for (const std::string& warning : state_->recompiles.warnings()) text += fmt::format("  {}\n", warning);
+    return text;
+}
+
+Profile Device::profile() { return state_->executor.profile(); }
+
+}  // namespace vgpu::runtime

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "runtime/execute/executor.hpp"
+
+namespace vgpu::runtime {
+
+/// How one kind of graph is evaluated. The plan cache holds these, and so does each array that one produced.
+struct Evaluation {
+    ir::Graph graph;         ///< Kept to show the code for other devices.
+    std::vector<int> order;  ///< As `Trace::order` gave it.
+    ir::Plan plan;
+    Executor* executor = nullptr;
+    std::string obstacle;  ///< Why that is the fallback's, if it is.
+    Programs programs;
+    int kernels = 0;
+};
+
+}  // namespace vgpu::runtime

@@ -1,0 +1,165 @@
+#include "runtime/execute/executor.hpp"
+
+#include <algorithm>
+
+#include "runtime/inspect/counters.hpp"
+
+namespace vgpu::runtime {
+namespace {
+
+ir::Bits value_in_step(const ir::Series& series, std::int64_t step, std::span<const ir::Bits> scalars) {
+    return series.sources.empty() ? static_cast<std::uint32_t>(step) : scalars[series.sources[step]];
+}
+
+std::int64_t steps_of_next_pass(const ir::Loop& loop, const Programs& programs, std::int64_t steps_left) {
+    if (loop.steps_per_pass == 1) return 1;
+    const auto& tuner = programs.steps.front().tuner;
+    return ir::even_pass(steps_left,
+                         tuner ? tuner->next_stint().value_or(loop.steps_per_pass) : loop.steps_per_pass);
+}
+
+}  // namespace
+
+std::shared_ptr<Buffer> Executor::upload(std::span<const std::byte> data) {
+    const std::scoped_lock lock(mutex_);
+    auto buffer = std::make_shared<Buffer>(*this, Allocation(pool_, ir::allocation_bytes(std::ssize(data))));
+    if (!data.empty()) backend_->upload(buffer->allocation.memory(), data);
+    return buffer;
+}
+
+void Executor::download(const Buffer& buffer, std::span<std::byte> data) {
+    const std::scoped_lock lock(mutex_);
+    if (!data.empty()) backend_->download(buffer.allocation.memory(), data);
+}
+
+void Executor::synchronize() {
+    const std::scoped_lock lock(mutex_);
+    backend_->synchronize();
+}
+
+Profile Executor::profile() {
+    const std::scoped_lock lock(mutex_);
+    return profiler_.read();
+}
+
+void Executor::move_here(Buffer& buffer) {
+    std::vector<std::byte> data(buffer.allocation.bytes());
+    buffer.holder().download(buffer, data);
+    const auto moved = upload(data);
+    if (const auto loan = buffer.loan.lock()) loan->left.push_back(std::move(buffer.allocation));
+    buffer.allocation = std::move(moved->allocation);
+    buffer.home = this;
+}
+
+Programs Executor::prepare(const ir::Plan& plan, bool fast_math) {
+    const std::scoped_lock lock(mutex_);
+    return prepare_locked(plan, fast_math);
+}
+
+Programs Executor::prepare_locked(const ir::Plan& plan, bool fast_math) {
+    Programs programs;
+    for (const ir::Step& step : plan.steps) {
+        if (step.loop) {
+            programs.steps.push_back(prepare_locked(step.loop->body, fast_math));
+            programs.new_kernels += programs.steps.back().new_kernels;
+            continue;
+        }
+        ir::Hash key = ir::hash_of(step.kernel);
+        key.high += fast_math ? 1 : 0;
+        const auto* known = programs_.find(key);
+        if (known != nullptr) ++counters().memory_hits;
+        if (known == nullptr) ++programs.new_kernels;
+        programs.steps.push_back(
+            {known != nullptr ? *known : programs_.insert(key, backend_->prepare(step.kernel, fast_math), 1),
+             tuner_for(step)});
+    }
+    return programs;
+}
+
+std::shared_ptr<Tuner> Executor::tuner_for(const ir::Step& step) {
+    const auto subject = Tuner::subject_of(step, backend_->limits());
+    if (!subject) return nullptr;
+    const auto* known = tuners_.find(*subject);
+    return known != nullptr ? *known
+                            : tuners_.insert(*subject, std::make_shared<Tuner>(*subject, step, *backend_), 1);
+}
+
+void Executor::run(const ir::Plan& plan, const Programs& programs, Frame& frame,
+                   std::span<const ir::Bits> scalars) {
+    for (const auto& input : frame) {
+        if (input->home != this) move_here(*input);
+    }
+    const std::scoped_lock lock(mutex_);
+    for (const std::int64_t bytes : std::span(plan.buffer_bytes).subspan(plan.input_count)) {
+        frame.push_back(std::make_shared<Buffer>(*this, Allocation(pool_, bytes)));
+    }
+    run_steps(plan, programs, frame, {scalars});
+}
+
+void Executor::run_steps(const ir::Plan& plan, const Programs& programs, Frame& frame, const Moment& moment) {
+    for (std::size_t k = 0; k < plan.steps.size(); ++k) {
+        if (plan.steps[k].loop) {
+            run_loop(plan.steps[k], programs.steps[k], frame, moment);
+        } else {
+            run_kernel(plan.steps[k], programs.steps[k], frame, moment);
+        }
+    }
+}
+
+void Executor::run_loop(const ir::Step& step, const Programs& programs, Frame& frame, const Moment& moment) {
+    const ir::Loop& loop = *step.loop;
+    // The series of an enclosing loop stand still while this one runs.
+    std::vector<ir::Bits> scalars(moment.scalars.begin(), moment.scalars.end());
+    for (const ir::Series& series : moment.series) {
+        scalars.resize(std::max<std::size_t>(scalars.size(), series.slot + 1));
+        scalars[series.slot] = value_in_step(series, moment.step, moment.scalars);
+    }
+
+    Frame inner;
+    for (const int buffer : step.buffers) inner.push_back(frame[buffer]);
+    Frame next(inner.size());
+    for (std::int64_t done = 0; done < loop.steps;) {
+        const std::int64_t steps = steps_of_next_pass(loop, programs, loop.steps - done);
+        run_steps(loop.body, programs, inner, {scalars, loop.series, done, steps});
+        done += steps;
+        for (std::size_t k = 0; k < inner.size(); ++k) next[k] = std::move(inner[loop.handover[k]]);
+        inner.swap(next);
+    }
+    for (std::size_t k = 0; k < inner.size(); ++k) frame[step.buffers[k]] = std::move(inner[k]);
+}
+
+void Executor::run_kernel(const ir::Step& step, const Programs& programs, const Frame& frame,
+                          const Moment& moment) {
+    memories_.clear();
+    for (const int buffer : step.buffers) memories_.push_back(&frame[buffer]->allocation.memory());
+    gather_scalars(step, moment);
+    const bool has_other_steps = moment.steps != step.launch.steps;
+    if (has_other_steps) {
+        launch_ = step.launch;
+        launch_.steps = moment.steps;
+    }
+    const Dispatch dispatch{has_other_steps ? launch_ : step.launch, memories_, arguments_};
+    const bool timed = profiling();
+    if (timed) profiler_.begin();
+    programs.tuner ? programs.tuner->dispatch(*backend_, step.kernel, *programs.kernel, dispatch)
+                   : backend_->dispatch(*programs.kernel, dispatch);
+    if (timed) profiler_.end(step.kernel, dispatch.launch);
+}
+
+void Executor::gather_scalars(const ir::Step& step, const Moment& moment) {
+    const std::size_t count = step.scalars.size();
+    const std::size_t stride = step.kernel.series;
+    arguments_.resize(count + stride * (moment.steps - 1));
+    for (std::size_t k = 0; k < count; ++k) {
+        const ir::ScalarSource& source = step.scalars[k];
+        const auto series = std::ranges::find(moment.series, source.slot, &ir::Series::slot);
+        if (series == moment.series.end()) {
+            arguments_[k] = source.slot < 0 ? source.literal : moment.scalars[source.slot];
+            continue;
+        }
+        for (std::int64_t s = 0; s < moment.steps; ++s)
+            arguments_[k + s * stride] = value_in_step(*series, moment.step + s, moment.scalars);
+    }
+}
+
+}  // namespace vgpu::runtime

@@ -1,0 +1,97 @@
+#include "runtime/execute/tuner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <chrono>
+#include <limits>
+
+#include "ir/kernel/tuning.hpp"
+#include "runtime/cache/disk_cache.hpp"
+#include "runtime/log.hpp"
+#include "runtime/settings.hpp"
+
+namespace vgpu::runtime {
+namespace {
+
+/// A smaller launch is too short to time from the host.
+constexpr std::int64_t fewest_points = 1 << 22;
+/// Below this, the wait itself would favour the passes with more steps.
+constexpr std::chrono::microseconds shortest_pass{400};
+constexpr std::int64_t launches_until_hot = 32;
+constexpr std::int64_t rounds = 3;
+/// Another stint must win by more than the noise.
+constexpr double margin = 0.95;
+constexpr double untried = std::numeric_limits<double>::infinity();
+constexpr std::string_view cache_label = "stint";
+
+std::int64_t magnitude(std::int64_t number) { return std::bit_width(static_cast<std::uint64_t>(number)); }
+
+}  // namespace
+
+std::optional<ir::Hash> Tuner::subject_of(const ir::Step& step, const ir::Limits& limits) {
+    const std::int64_t points = ir::point_count(step.launch) * step.launch.steps;
+    if (!settings().tune || points < fewest_points || ir::other_stints(step, limits).empty())
+        return std::nullopt;
+    const ir::Hash code = ir::hash_of(step.kernel);
+    return ir::hash_words(std::array{static_cast<std::int64_t>(code.low),
+                                     static_cast<std::int64_t>(code.high), magnitude(points),
+                                     magnitude(step.launch.extents.back()), step.launch.steps});
+}
+
+Tuner::Tuner(const ir::Hash& subject, const ir::Step& step, const Backend& backend)
+    : subject_(subject), device_(backend.description()) {
+    const std::vector<std::int64_t> others = ir::other_stints(step, backend.limits());
+    if (const auto known = disk_cache().load({subject_, device_, cache_label}); known && known->size() == 1) {
+        const auto stint = std::to_integer<std::int64_t>(known->front());
+        if (std::ranges::count(others, stint) > 0) best_ = stint;
+        return;
+    }
+    trials_.push_back({std::nullopt, untried});
+    for (const std::int64_t stint : others) trials_.push_back({stint, untried});
+}
+
+bool Tuner::is_trying() const { return !trials_.empty() && launches_ >= launches_until_hot; }
+
+std::size_t Tuner::next_trial() const { return (launches_ - launches_until_hot) % trials_.size(); }
+
+void Tuner::dispatch(Backend& backend, const ir::Kernel& kernel, Program& program, const Dispatch& planned) {
+    const std::optional<std::int64_t> stint = next_stint();
+    if (stint) {
+        launch_ = planned.launch;
+        ir::set_stint(kernel, backend.limits(), *stint, launch_);
+    }
+    const Dispatch chosen{stint ? launch_ : planned.launch, planned.buffers, planned.scalars};
+    if (!is_trying()) {
+        ++launches_;
+        return backend.dispatch(program, chosen);
+    }
+
+    backend.synchronize();
+    const auto start = std::chrono::steady_clock::now();
+    backend.dispatch(program, chosen);
+    backend.synchronize();
+    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    const auto work = static_cast<double>(ir::point_count(chosen.launch) * chosen.launch.steps);
+    Trial& trial = trials_[next_trial()];
+    if (!kernel.stencil || time >= shortest_pass)
+        trial.seconds = std::min(trial.seconds, time.count() / work);
+    if (++launches_ == launches_until_hot + rounds * std::ssize(trials_)) settle();
+}
+
+void Tuner::settle() {
+    std::string figures;
+    for (const Trial& trial : trials_)
+        figures += fmt::format(" {}: {:.3g}", trial.stint ? std::to_string(*trial.stint) : "planned",
+                               trial.seconds * 1e12);
+    log_debug(fmt::format("picoseconds per point, by stint:{}", figures));
+    const Trial best = std::ranges::min(trials_, {}, &Trial::seconds);
+    const double planned = trials_.front().seconds;
+    if (planned != untried && best.seconds < margin * planned) best_ = best.stint;
+    trials_.clear();
+    disk_cache().store({subject_, device_, cache_label},
+                       std::array{static_cast<std::byte>(best_.value_or(0))});
+}
+
+}  // namespace vgpu::runtime

@@ -1,0 +1,66 @@
+#include "runtime/record/record.hpp"
+
+#include <algorithm>
+
+#include "ir/graph/roster.hpp"
+#include "runtime/execute/device.hpp"
+
+namespace vgpu::runtime {
+namespace {
+
+/// The pending nodes at which a value evaluates by itself, if it is at the same phase of a loop as the last
+/// one that did. Half as many again, any assigned value does; at twice as many, any value.
+constexpr std::int64_t backlog_limit = 2048;
+
+struct Recorder {
+    std::uint64_t clock = 0;
+    std::int64_t phase = 0;  ///< Of the last value that evaluated by itself.
+};
+thread_local constinit Recorder recorder;
+
+/// Tells the values of one step apart well enough, and is the same in each step.
+std::int64_t phase_of(const ir::Operation& operation) {
+    auto phase = static_cast<std::uint64_t>(operation.op) * 16 + static_cast<std::uint64_t>(operation.type);
+    for (const std::int64_t extent : operation.shape) phase = phase * 1000003 + extent;
+    return static_cast<std::int64_t>(phase);
+}
+
+void relieve(const ir::NodeRef& node, std::int64_t backlog) {
+    const ir::Op op = node->operation.op;
+    // A view may be far larger than its source, and a loop has no value.
+    if (node->open_loop != 0 || ir::has_results(op) || (ir::is_view(op) && backlog < 3 * backlog_limit))
+        return;
+    const std::int64_t phase = phase_of(node->operation);
+    const bool is_state = node->assigned.load(std::memory_order_relaxed);
+    if (backlog < 2 * backlog_limit &&
+        !(is_state && (phase == recorder.phase || 2 * backlog > 3 * backlog_limit)))
+        return;
+    recorder.phase = phase;
+    device_of(*node).evaluate({&node, 1}, ir::Occasion::overflow);
+}
+
+}  // namespace
+
+ir::NodeRef record(const ir::Operation& operation, std::span<ir::Node* const> operands) {
+    for (ir::Node* operand : operands) {
+        const std::int64_t backlog = operand->backlog.total.load(std::memory_order_relaxed);
+        if (backlog > backlog_limit) [[unlikely]] {
+            relieve(ir::NodeRef(operand), backlog);
+        }
+    }
+    ir::NodeRef node = ir::make_node(operation, operands);
+    node->serial = recorder.clock = std::max(recorder.clock, node->serial) + 1;
+    ir::enrol(*node);
+    return node;
+}
+
+void set_fault(ir::Node& node, ir::NodeRef fault) {
+    if (node.fault == fault) return;
+    const auto lock = device_of(node).lock_graph();
+    swap(node.fault, fault);
+}
+
+std::uint64_t activity() { return recorder.clock; }
+void note_activity() { ++recorder.clock; }
+
+}  // namespace vgpu::runtime
