@@ -1,6 +1,6 @@
 vgpu_room(backend_cpu runtime)
 target_include_directories(vgpu_backend_cpu SYSTEM PRIVATE ${VGPU_CBLAS_INCLUDE_DIR})
-target_link_libraries(vgpu_backend_cpu PRIVATE TBB::tbb ${VGPU_CBLAS_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(vgpu_backend_cpu PRIVATE TBB::tbb ${VGPU_CBLAS_LIBRARY} Threads::Threads)
 
 include(CheckLibraryExists)
 check_library_exists(${VGPU_CBLAS_LIBRARY} openblas_set_num_threads "" VGPU_HAVE_OPENBLAS)

@@ -1,7 +1,5 @@
 #include "backend_gl/process.hpp"
 
-#include <unistd.h>
-
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
@@ -11,6 +9,7 @@
 
 #include "ir/base/errors.hpp"
 #include "runtime/os/forks.hpp"
+#include "runtime/os/processes.hpp"
 
 namespace vgpu::gl {
 namespace {
@@ -41,7 +40,7 @@ void leave_if_forked(int status, void* /*unused*/) {
     std::cout.flush();
     std::clog.flush();
     std::fflush(nullptr);
-    _exit(status);
+    std::_Exit(status);
 }
 
 /// A driver registers exit handlers whenever it likes, even in the middle of a compile, and the latest run
@@ -51,7 +50,7 @@ struct MainThreadWatch {
 };
 
 [[maybe_unused]] const bool watching_main_thread = [] {
-    if (gettid() != getpid()) return false;
+    if (!os::is_main_thread()) return false;
     thread_local const MainThreadWatch watch;
     return true;
 }();
@@ -59,8 +58,8 @@ struct MainThreadWatch {
 }  // namespace
 
 bool in_forked_child() {
-    static const std::uint32_t at_first = runtime::fork_count();
-    return runtime::fork_count() != at_first;
+    static const std::uint32_t at_first = os::fork_count();
+    return os::fork_count() != at_first;
 }
 
 bool drivers_are_alive() { return !in_forked_child() && !exiting.load(std::memory_order_relaxed); }
@@ -83,8 +82,8 @@ std::shared_ptr<void> before_exit(std::function<void()> action) {
     const std::scoped_lock lock(exit_actions().mutex);
     std::erase_if(exit_actions().list, [](const auto& old) { return old.expired(); });
     exit_actions().list.push_back(entry);
-    on_exit(leave_if_forked, nullptr);  // After the driver's own handlers, so it runs before them.
-    std::atexit(begin_exit);            // For an exit from another thread than the main one.
+    os::at_exit_with_status(leave_if_forked);  // After the driver's own handlers, so it runs before them.
+    std::atexit(begin_exit);                   // For an exit from another thread than the main one.
     return entry;
 }
 

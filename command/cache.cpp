@@ -11,12 +11,9 @@
 namespace vgpu::command {
 namespace {
 
-using runtime::cache::FileStatus;
-using runtime::cache::Folder;
-
 struct EntryFile {
     std::string name;
-    FileStatus status;
+    os::FileStatus status;
 
     std::string key() const { return name.substr(0, name.find('.')); }
 };
@@ -33,10 +30,10 @@ struct Cache {
                           [](const EntryFile& file) { return file.status.modified_ns; });
     }
 
-    static std::optional<Folder> open(const std::string& folder_path) {
+    static std::optional<os::PrivateFolder> open(const std::string& folder_path) {
         if (folder_path.empty()) fail("there is no cache: set VGPU_CACHE_DIR, XDG_CACHE_HOME or HOME");
         try {
-            return Folder::open(folder_path);
+            return os::PrivateFolder::open(folder_path);
         } catch (const Error& error) {
             fail("the cache in {}: {}", folder_path, error.what());
         }
@@ -47,7 +44,7 @@ struct Cache {
     }
 
     std::string path = runtime::settings().cache_dir;
-    std::optional<Folder> folder;
+    std::optional<os::PrivateFolder> folder;
     std::vector<EntryFile> files;  ///< The most recently used first.
 };
 

@@ -1,6 +1,3 @@
-#include <sys/utsname.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
@@ -13,6 +10,7 @@
 #include "frontend/devices/device_list.hpp"
 #include "frontend/inspect/roofline.hpp"
 #include "ir/base/errors.hpp"
+#include "runtime/os/machine.hpp"
 
 namespace vgpu::command {
 namespace {
@@ -130,13 +128,11 @@ std::string state_of_cache() {
 }  // namespace
 
 Findings doctor(std::vector<std::string> devices) {
-    utsname system{};
-    uname(&system);
     const cpu::Options options;
     const bool has_compiler = cpu::CCompiler(options.compiler, options.compile_time_limit).found();
     Findings findings{
         {"version", VGPU_VERSION},
-        {"system", fmt::format("{} {} {}", &system.sysname[0], &system.release[0], &system.machine[0])},
+        {"system", os::system_description()},
         {"built_with", __VERSION__},
         {"c_compiler", has_compiler ? "found" : "missing, so CPU kernels stay in the interpreter"},
         {"environment", our_variables()},

@@ -2,7 +2,6 @@
 
 #include "backend_cpu/jit/background.hpp"
 #include "backend_cpu/jit/c_compiler.hpp"
-#include "backend_cpu/jit/shared_library.hpp"
 #include "backend_cpu/machine/isa.hpp"
 #include "codegen/c/printer.hpp"
 #include "ir/base/errors.hpp"
@@ -10,6 +9,7 @@
 #include "runtime/inspect/counters.hpp"
 #include "runtime/inspect/dump.hpp"
 #include "runtime/log.hpp"
+#include "runtime/os/shared_library.hpp"
 #include "runtime/settings.hpp"
 
 namespace vgpu::cpu {
@@ -23,9 +23,8 @@ std::string source_of(const ir::Kernel& kernel) {
 }
 
 void install(std::span<const std::byte> image, BlockFunction& function) {
-    const auto library = std::make_shared<SharedLibrary>(image);
-    function.set_native(reinterpret_cast<codegen::NativeBlock>(library->symbol(codegen::c_entry_point)),
-                        library);
+    const auto library = std::make_shared<os::SharedLibrary>(image);
+    function.set_native((*library)[codegen::c_entry_point], library);
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
 #include "backend_cpu/machine/isa.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <fstream>
+
+#include "runtime/os/machine.hpp"
 
 namespace vgpu::cpu {
 namespace {
@@ -61,7 +61,7 @@ std::string cpu_name() {
 
 std::int64_t cache_bytes() {
     static const std::int64_t bytes =
-        std::clamp<std::int64_t>(sysconf(_SC_LEVEL3_CACHE_SIZE), 4 << 20, 48 << 20);
+        std::clamp<std::int64_t>(os::last_level_cache_bytes(), 4 << 20, 48 << 20);
     return bytes;
 }
 

@@ -1,12 +1,12 @@
 #include "backend_cpu/machine/memory.hpp"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
 
 #include <atomic>
 #include <cstdlib>
 
 #include "codegen/c/block.hpp"
+#include "runtime/os/machine.hpp"
 
 namespace vgpu::cpu {
 namespace {
@@ -24,12 +24,12 @@ std::size_t stagger(std::size_t bytes) {
 
 std::byte* allocate(std::size_t bytes, std::size_t skipped) {
     const std::size_t padded = skipped + bytes + codegen::stream_slack;
-    void* data = nullptr;
-    if (padded < bytes || posix_memalign(&data, is_huge(bytes) ? huge_page : cache_line, padded) != 0) {
+    void* const data =
+        padded < bytes ? nullptr : os::allocate_aligned(padded, is_huge(bytes) ? huge_page : cache_line);
+    if (data == nullptr) {
         throw runtime::OutOfMemory(fmt::format("allocate: the CPU has no room for {} bytes", bytes));
     }
-    if (is_huge(bytes))
-        madvise(data, padded, MADV_HUGEPAGE);  // Only advice: it halves the cost of the first touch.
+    if (is_huge(bytes)) os::prefer_huge_pages(data, padded);
     return static_cast<std::byte*>(data) + skipped;
 }
 

@@ -24,8 +24,8 @@ int thread_count(int limit) {
 }  // namespace
 
 bool is_forked_child() {
-    static const std::uint32_t at_first = runtime::fork_count();
-    return runtime::fork_count() != at_first;
+    static const std::uint32_t at_first = os::fork_count();
+    return os::fork_count() != at_first;
 }
 
 struct Threads::State {

@@ -1,18 +1,19 @@
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
-#include <unistd.h>
 
 #include <string_view>
 
 #include "backend_gl/context/context.hpp"
-#include "backend_gl/context/shared_library.hpp"
+#include "ir/base/errors.hpp"
 #include "runtime/log.hpp"
+#include "runtime/os/files.hpp"
+#include "runtime/os/shared_library.hpp"
 
 namespace vgpu::gl {
 namespace {
 
 struct Egl {
-    SharedLibrary library{"libEGL.so.1"};
+    os::SharedLibrary library{"libEGL.so.1"};
     PFNEGLGETPROCADDRESSPROC get_proc_address = library["eglGetProcAddress"];
     PFNEGLGETERRORPROC get_error = library["eglGetError"];
     PFNEGLQUERYSTRINGPROC query_string = library["eglQueryString"];
@@ -110,7 +111,7 @@ void require_access(EGLDeviceEXT device) {
         return;
     }
     const char* node = device_string(device, EGL_DRM_RENDER_NODE_FILE_EXT);
-    if (node != nullptr && access(node, R_OK | W_OK) != 0) {
+    if (node != nullptr && !os::may_read_and_write(node)) {
         fail("cannot open {}; join the group that owns it", node);
     }
 }

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "backend_gl/context/context.hpp"
+#include "ir/base/errors.hpp"
 
 namespace vgpu::gl {
 namespace {

@@ -5,13 +5,13 @@
 #include <memory>
 #include <string>
 
-#include "backend_gl/context/shared_library.hpp"
 #include "backend_gl/gl_backend.hpp"
+#include "runtime/os/shared_library.hpp"
 
 namespace vgpu::gl {
 
 struct Glfw {
-    SharedLibrary library{"libglfw.so.3"};
+    os::SharedLibrary library{"libglfw.so.3"};
     decltype(&glfwInit) init = library["glfwInit"];
     decltype(&glfwGetError) get_error = library["glfwGetError"];
     decltype(&glfwDefaultWindowHints) default_hints = library["glfwDefaultWindowHints"];

@@ -1,16 +1,15 @@
 #include "frontend/files/contents.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "ir/base/errors.hpp"
 #include "ir/base/types.hpp"
+#include "runtime/os/machine.hpp"
 
 namespace vgpu::files {
 
 void check_size_limit(double bytes) {
-    static const double limit = 0.5 * static_cast<double>(sysconf(_SC_PHYS_PAGES)) * getpagesize();
+    static const double limit = 0.5 * static_cast<double>(os::memory_bytes());
     if (bytes > limit) {
         fail("{:.0f} bytes are past the limit of {:.0f}, half of this machine's memory", bytes, limit);
     }

@@ -34,10 +34,6 @@ private:
     Reader reader_;
 };
 
-/// Writes the parts to a new file, which takes the place of the one at `path` only once it is whole on disk.
-/// It follows links and keeps permissions. A pipe or a device is written directly.
-void replace_file(const std::string& path, std::initializer_list<std::span<const std::byte>> parts);
-
 inline std::span<const std::byte> bytes_of(std::string_view text) { return std::as_bytes(std::span(text)); }
 
 }  // namespace vgpu::files

@@ -9,6 +9,7 @@
 #include "frontend/files/npz.hpp"
 #include "ir/base/errors.hpp"
 #include "ir/base/types.hpp"
+#include "runtime/os/files.hpp"
 #include "vgpu/creation.hpp"
 #include "vgpu/devices.hpp"
 #include "vgpu/manipulation.hpp"
@@ -82,7 +83,7 @@ Array load(const detail::Path& path) {
 void save(const detail::Path& path, const Array& a) {
     on_file("save", path, [&] {
         const HostArray host = to_host(a);
-        files::replace_file(path.name, {files::bytes_of(files::npy_header(host)), host.bytes()});
+        os::replace_file(path.name, {files::bytes_of(files::npy_header(host)), host.bytes()});
     });
 }
 
@@ -98,7 +99,7 @@ void save_npz(const detail::Path& path, const std::vector<std::pair<std::string,
         std::vector<std::pair<std::string, HostArray>> copies;
         copies.reserve(members.size());
         for (const auto& [name, array] : members) copies.emplace_back(name, to_host(array));
-        files::replace_file(path.name, {files::bytes_of(files::write_npz(copies))});
+        os::replace_file(path.name, {files::bytes_of(files::write_npz(copies))});
     });
 }
 
@@ -118,7 +119,7 @@ Array load_image(const detail::Path& path) {
 
 void save_image(const detail::Path& path, const Array& a, const ImageOptions& options) {
     on_file("save_image", path, [&] {
-        files::replace_file(path.name, {files::bytes_of(files::encode_png(files::paint(a, options)))});
+        os::replace_file(path.name, {files::bytes_of(files::encode_png(files::paint(a, options)))});
     });
 }
 

@@ -39,7 +39,7 @@ void DiskCache::attempt(const Action& action) {
 std::optional<std::vector<std::byte>> DiskCache::load(const CacheKey& key) {
     std::optional<std::vector<std::byte>> payload;
     attempt([&] {
-        const auto folder = cache::Folder::open(folder_);
+        const auto folder = os::PrivateFolder::open(folder_);
         if (!folder) return;
         const std::string name = cache::entry_name(key);
         const auto entry = cache::read_entry(*folder, name);
@@ -55,7 +55,7 @@ std::optional<std::vector<std::byte>> DiskCache::load(const CacheKey& key) {
 
 void DiskCache::store(const CacheKey& key, std::span<const std::byte> payload) {
     attempt([&] {
-        const auto folder = cache::Folder::create(folder_);
+        const auto folder = os::PrivateFolder::create(folder_);
         cache::write_entry(folder, key, payload);
         const std::int64_t entries = ++backlog_entries_;
         const std::int64_t bytes = backlog_bytes_ += std::ssize(payload);
@@ -69,11 +69,11 @@ void DiskCache::store(const CacheKey& key, std::span<const std::byte> payload) {
 void DiskCache::flush() {
     if (backlog_entries_ == 0) return;
     attempt([&] {
-        if (const auto folder = cache::Folder::open(folder_)) update_index(*folder);
+        if (const auto folder = os::PrivateFolder::open(folder_)) update_index(*folder);
     });
 }
 
-void DiskCache::update_index(const cache::Folder& folder) {
+void DiskCache::update_index(const os::PrivateFolder& folder) {
     backlog_entries_ = 0;
     backlog_bytes_ = 0;
     cache::update_index(folder, most_bytes_);

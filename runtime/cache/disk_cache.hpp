@@ -10,12 +10,9 @@
 #include <vector>
 
 #include "ir/base/hash.hpp"
+#include "runtime/os/private_folder.hpp"
 
 namespace vgpu::runtime {
-
-namespace cache {
-class Folder;
-}
 
 /// Names a compiled kernel. The source is part of the key, so a changed generator never meets an old entry.
 struct CacheKey {
@@ -41,7 +38,7 @@ private:
     /// Runs `action`, and turns the first fault into a warning.
     template <class Action>
     void attempt(const Action& action);
-    void update_index(const cache::Folder& folder);
+    void update_index(const os::PrivateFolder& folder);
 
     std::string folder_;
     std::int64_t most_bytes_;

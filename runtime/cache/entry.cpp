@@ -51,7 +51,7 @@ bool is_entry_name(std::string_view name) {
            name.substr(hash_digits) == entry_suffix;
 }
 
-void write_entry(const Folder& folder, const CacheKey& key, std::span<const std::byte> payload) {
+void write_entry(const os::PrivateFolder& folder, const CacheKey& key, std::span<const std::byte> payload) {
     const Header header{magic, version, static_cast<std::uint32_t>(key.toolchain.size()), hash_of(key),
                         key.kernel};
     std::string file;
@@ -63,7 +63,7 @@ void write_entry(const Folder& folder, const CacheKey& key, std::span<const std:
     folder.write(name_of(header.key), file);
 }
 
-std::optional<Entry> read_entry(const Folder& folder, const std::string& name) {
+std::optional<Entry> read_entry(const os::PrivateFolder& folder, const std::string& name) {
     const auto file = folder.read(name, most_entry_bytes);
     if (!file || file->size() < sizeof(Header) + sizeof(ir::Hash)) return std::nullopt;
     const std::string_view checked(file->data(), file->size() - sizeof(ir::Hash));

@@ -6,7 +6,7 @@
 
 #include "ir/base/hash.hpp"
 #include "runtime/cache/disk_cache.hpp"
-#include "runtime/cache/folder.hpp"
+#include "runtime/os/private_folder.hpp"
 
 namespace vgpu::runtime::cache {
 
@@ -21,8 +21,8 @@ struct Entry {
 std::string entry_name(const CacheKey& key);
 bool is_entry_name(std::string_view name);
 
-void write_entry(const Folder& folder, const CacheKey& key, std::span<const std::byte> payload);
+void write_entry(const os::PrivateFolder& folder, const CacheKey& key, std::span<const std::byte> payload);
 /// Nothing unless the file is whole, of this version, and was written under this name.
-std::optional<Entry> read_entry(const Folder& folder, const std::string& name);
+std::optional<Entry> read_entry(const os::PrivateFolder& folder, const std::string& name);
 
 }  // namespace vgpu::runtime::cache

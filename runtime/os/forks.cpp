@@ -4,7 +4,7 @@
 
 #include "ir/graph/roster.hpp"
 
-namespace vgpu::runtime {
+namespace vgpu::os {
 
 std::uint32_t fork_count() {
     static std::uint32_t forks = 0;  // It changes only while the process has one thread.
@@ -15,4 +15,4 @@ std::uint32_t fork_count() {
     return forks;
 }
 
-}  // namespace vgpu::runtime
+}  // namespace vgpu::os

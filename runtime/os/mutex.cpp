@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::uint64_t one_generation = std::uint64_t{1} << 32;
 
-std::uint64_t generation() { return fork_count() * one_generation; }
+std::uint64_t generation() { return os::fork_count() * one_generation; }
 
 std::uint64_t count_of(std::uint64_t users) { return users % one_generation; }
 

@@ -190,7 +190,7 @@ TEST_CASE_FIXTURE(Fixture, "a read-only folder costs one warning, and its entrie
 TEST_CASE_FIXTURE(Fixture,
                   "among 10,000 entries, a new process writes no index to load one or to store one") {
     constexpr int entries = 10'000;
-    const auto files = runtime::cache::Folder::create(folder.path());
+    const auto files = os::PrivateFolder::create(folder.path());
     for (int k = 1; k < entries; ++k) runtime::cache::write_entry(files, key(k), payload(k % 100));
     store(cache, 0);
     REQUIRE(index()["entries"].size() == entries);

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-namespace vgpu::runtime::cache {
+namespace vgpu::os {
 
 /// An open file descriptor, or a negative number.
 class Descriptor {
@@ -29,14 +29,14 @@ struct FileStatus {
     std::int64_t modified_ns = 0;  ///< Since 1970.
 };
 
-/// A folder that only this user can write. It holds all of the cache's system calls. Files are reached
+/// A folder that only this user can write. Files are reached
 /// through the descriptor that was checked, so replacing the path afterwards gains nobody anything.
-class Folder {
+class PrivateFolder {
 public:
     /// Nothing if there is no such folder. Throws if it cannot be opened, or if others can write to it.
-    static std::optional<Folder> open(const std::string& path);
+    static std::optional<PrivateFolder> open(const std::string& path);
     /// The same, but makes the folder and its parents where they are missing.
-    static Folder create(const std::string& path);
+    static PrivateFolder create(const std::string& path);
 
     std::vector<std::string> names() const;
     std::optional<FileStatus> status(const std::string& name) const;
@@ -54,7 +54,7 @@ public:
     class Lock {
     public:
         /// Throws after a few seconds without the lock, since its holder may be a stopped process.
-        Lock(const Folder& folder, const std::string& name);
+        Lock(const PrivateFolder& folder, const std::string& name);
         ~Lock();
 
     private:
@@ -62,11 +62,11 @@ public:
     };
 
 private:
-    explicit Folder(Descriptor descriptor) : descriptor_(std::move(descriptor)) {}
+    explicit PrivateFolder(Descriptor descriptor) : descriptor_(std::move(descriptor)) {}
 
     Descriptor open_file(const std::string& name, int flags) const;
 
     Descriptor descriptor_;
 };
 
-}  // namespace vgpu::runtime::cache
+}  // namespace vgpu::os

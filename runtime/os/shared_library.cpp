@@ -1,4 +1,4 @@
-#include "backend_cpu/jit/shared_library.hpp"
+#include "runtime/os/shared_library.hpp"
 
 #include <dlfcn.h>
 #include <sys/mman.h>
@@ -10,7 +10,7 @@
 
 #include "ir/base/errors.hpp"
 
-namespace vgpu::cpu {
+namespace vgpu::os {
 namespace {
 
 /// A path to an open file, spelled as none before it. The loader takes a name that it knows for a library
@@ -25,7 +25,12 @@ std::string fresh_path(int descriptor) {
 
 }  // namespace
 
-SharedLibrary::SharedLibrary(std::span<const std::byte> image) {
+SharedLibrary::SharedLibrary(const char* name)
+    : name_(name), handle_(dlopen(name, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE)) {
+    if (handle_ == nullptr) fail("{}", dlerror());
+}
+
+SharedLibrary::SharedLibrary(std::span<const std::byte> image) : name_("a compiled kernel") {
     const int file = memfd_create("vgpu-kernel", MFD_CLOEXEC);
     const bool written = file >= 0 && write(file, image.data(), image.size()) == std::ssize(image);
     const int error = errno;
@@ -38,10 +43,10 @@ SharedLibrary::SharedLibrary(std::span<const std::byte> image) {
 
 SharedLibrary::~SharedLibrary() { dlclose(handle_); }
 
-void* SharedLibrary::symbol(const char* name) const {
-    void* const address = dlsym(handle_, name);
-    if (address == nullptr) fail("cannot load a kernel: it lacks {}", name);
-    return address;
+SharedLibrary::Symbol SharedLibrary::operator[](const char* function) const {
+    void* const address = dlsym(handle_, function);
+    if (address == nullptr) fail("{} has no {}", name_, function);
+    return {address};
 }
 
-}  // namespace vgpu::cpu
+}  // namespace vgpu::os

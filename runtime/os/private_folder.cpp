@@ -1,4 +1,4 @@
-#include "runtime/cache/folder.hpp"
+#include "runtime/os/private_folder.hpp"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -14,7 +14,7 @@
 
 #include "ir/base/errors.hpp"
 
-namespace vgpu::runtime::cache {
+namespace vgpu::os {
 namespace {
 
 using namespace std::chrono_literals;
@@ -49,16 +49,16 @@ Descriptor::~Descriptor() {
     if (number_ >= 0) close(number_);
 }
 
-std::optional<Folder> Folder::open(const std::string& path) {
+std::optional<PrivateFolder> PrivateFolder::open(const std::string& path) {
     Descriptor folder(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     if (!folder && errno == ENOENT) return std::nullopt;
     struct stat status {};
     if (!folder || fstat(folder.number(), &status) != 0) fail_with(errno, "open it");
     if (!is_private(status)) fail("others can write to it; it must be yours, and closed with chmod go-w");
-    return Folder(std::move(folder));
+    return PrivateFolder(std::move(folder));
 }
 
-Folder Folder::create(const std::string& path) {
+PrivateFolder PrivateFolder::create(const std::string& path) {
     if (auto folder = open(path)) return std::move(*folder);
     for (std::size_t end = 0; end != std::string::npos;) {
         end = path.find('/', end + 1);
@@ -68,7 +68,7 @@ Folder Folder::create(const std::string& path) {
     fail_with(ENOENT, "make it");
 }
 
-std::vector<std::string> Folder::names() const {
+std::vector<std::string> PrivateFolder::names() const {
     const int number = openat(descriptor_.number(), ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     const std::unique_ptr<DIR, int (*)(DIR*)> listing(fdopendir(number), closedir);
     if (listing == nullptr) fail_with(errno, "list it");
@@ -77,14 +77,14 @@ std::vector<std::string> Folder::names() const {
     return names;
 }
 
-std::optional<FileStatus> Folder::status(const std::string& name) const {
+std::optional<FileStatus> PrivateFolder::status(const std::string& name) const {
     struct stat status {};
     if (fstatat(descriptor_.number(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) return std::nullopt;
     return FileStatus{status.st_size,
                       std::int64_t{1'000'000'000} * status.st_mtim.tv_sec + status.st_mtim.tv_nsec};
 }
 
-std::optional<std::string> Folder::read(const std::string& name, std::int64_t most_bytes) const {
+std::optional<std::string> PrivateFolder::read(const std::string& name, std::int64_t most_bytes) const {
     const Descriptor file = open_file(name, O_RDONLY);
     struct stat status {};
     if (!file || fstat(file.number(), &status) != 0) return std::nullopt;
@@ -94,7 +94,7 @@ std::optional<std::string> Folder::read(const std::string& name, std::int64_t mo
     return contents;
 }
 
-void Folder::write(const std::string& name, std::string_view contents) const {
+void PrivateFolder::write(const std::string& name, std::string_view contents) const {
     const std::string temporary = fmt::format("{}.{}-{}{}", name, gettid(), now().count(), temporary_suffix);
     const Descriptor file = open_file(temporary, O_WRONLY | O_CREAT | O_EXCL);
     if (!file) fail_with(errno, "write to it");
@@ -107,25 +107,25 @@ void Folder::write(const std::string& name, std::string_view contents) const {
     }
 }
 
-void Folder::touch(const std::string& name) const {
+void PrivateFolder::touch(const std::string& name) const {
     utimensat(descriptor_.number(), name.c_str(), nullptr, AT_SYMLINK_NOFOLLOW);
 }
 
-void Folder::remove(const std::string& name) const { unlinkat(descriptor_.number(), name.c_str(), 0); }
+void PrivateFolder::remove(const std::string& name) const { unlinkat(descriptor_.number(), name.c_str(), 0); }
 
-void Folder::remove_if_abandoned(const std::string& name) const {
+void PrivateFolder::remove_if_abandoned(const std::string& name) const {
     if (!name.ends_with(temporary_suffix)) return;
     const auto file = status(name);
     if (file && now() - std::chrono::nanoseconds(file->modified_ns) > 1h) remove(name);
 }
 
-Descriptor Folder::open_file(const std::string& name, int flags) const {
+Descriptor PrivateFolder::open_file(const std::string& name, int flags) const {
     // Without O_NONBLOCK, a named pipe in the folder would hang its reader.
     return Descriptor(openat(descriptor_.number(), name.c_str(), flags | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK,
                              S_IRUSR | S_IWUSR));
 }
 
-Folder::Lock::Lock(const Folder& folder, const std::string& name)
+PrivateFolder::Lock::Lock(const PrivateFolder& folder, const std::string& name)
     : file_(folder.open_file(name, O_RDWR | O_CREAT)) {
     if (!file_) fail_with(errno, "write to it");
     const auto deadline = std::chrono::steady_clock::now() + 3s;
@@ -136,6 +136,6 @@ Folder::Lock::Lock(const Folder& folder, const std::string& name)
 }
 
 // Closing would not be enough: a child that was forked meanwhile shares the lock.
-Folder::Lock::~Lock() { flock(file_.number(), LOCK_UN); }
+PrivateFolder::Lock::~Lock() { flock(file_.number(), LOCK_UN); }
 
-}  // namespace vgpu::runtime::cache
+}  // namespace vgpu::os
