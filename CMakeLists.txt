@@ -24,14 +24,14 @@ endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/libraries.cmake)
-include(cmake/rooms.cmake)
+include(cmake/layers.cmake)
 
-# What programs link: they see the public headers, and none of the rooms.
-vgpu_library(vgpu vgpu ROOMS ir codegen runtime backend_cpu backend_gl glad frontend)
+# What programs link: they see the public headers, and none of the layers.
+vgpu_library(vgpu vgpu LAYERS ir codegen runtime backend_cpu backend_gl glad frontend)
 target_link_libraries(vgpu PRIVATE fmt::fmt TBB::tbb PkgConfig::vgpu_libzip PkgConfig::vgpu_xxhash ZLIB::ZLIB
     ${VGPU_CBLAS_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
 
-# Bottom to top: a room sees only the rooms that it names.
+# Bottom to top: a layer sees only the layers that it names.
 add_subdirectory(ir)
 add_subdirectory(codegen)
 add_subdirectory(runtime)

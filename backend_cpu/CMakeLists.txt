@@ -1,4 +1,4 @@
-vgpu_room(backend_cpu runtime)
+vgpu_layer(backend_cpu runtime)
 target_include_directories(vgpu_backend_cpu SYSTEM PRIVATE ${VGPU_CBLAS_INCLUDE_DIR})
 target_link_libraries(vgpu_backend_cpu PRIVATE TBB::tbb ${VGPU_CBLAS_LIBRARY} Threads::Threads)
 

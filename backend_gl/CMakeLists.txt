@@ -19,7 +19,7 @@ foreach(symbol gladLoadGLContext gladLoadGLContextUserPtr gladLoadGLES2Context g
     target_compile_definitions(vgpu_glad PUBLIC ${symbol}=vgpu_${symbol})
 endforeach()
 
-vgpu_room(backend_gl runtime)
+vgpu_layer(backend_gl runtime)
 target_include_directories(vgpu_backend_gl SYSTEM PRIVATE ${VGPU_EGL_HEADERS} ${VGPU_GLFW_HEADERS})
 target_compile_definitions(vgpu_backend_gl PRIVATE EGL_NO_X11 GLFW_INCLUDE_NONE)
 target_link_libraries(vgpu_backend_gl PRIVATE vgpu_glad Threads::Threads)

@@ -13,14 +13,15 @@ enum class Direction : std::uint8_t { upload, download };
 
 /// A buffer in host memory that the GPU copies from or to. Touching a device buffer directly is many times
 /// slower, and NVIDIA's driver then moves it out of the GPU's memory for good.
-class Stage {
+class StagingBuffer {
 public:
     static constexpr std::size_t capacity = std::size_t{4} << 20;
 
-    Stage(Driver& driver, Direction direction) : driver_(driver), direction_(direction), fence_(driver) {}
-    Stage(const Stage&) = delete;
-    Stage& operator=(const Stage&) = delete;
-    ~Stage() { driver_.gl.DeleteBuffers(1, &buffer_); }
+    StagingBuffer(Driver& driver, Direction direction)
+        : driver_(driver), direction_(direction), fence_(driver) {}
+    StagingBuffer(const StagingBuffer&) = delete;
+    StagingBuffer& operator=(const StagingBuffer&) = delete;
+    ~StagingBuffer() { driver_.gl.DeleteBuffers(1, &buffer_); }
 
     /// Submits a copy of `data` to `target`, through the part of the stage that starts at `position`.
     void send(std::span<const std::byte> data, std::size_t position, GLuint target, std::size_t offset);
@@ -54,8 +55,8 @@ public:
     void download(GLuint buffer, std::span<std::byte> data);
 
 private:
-    std::array<Stage, 2> uploads_;
-    std::array<Stage, 2> downloads_;
+    std::array<StagingBuffer, 2> uploads_;
+    std::array<StagingBuffer, 2> downloads_;
     std::size_t filling_ = 0;  ///< Which of `uploads_`.
     std::size_t filled_ = 0;   ///< Its bytes in use.
 };

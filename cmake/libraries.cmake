@@ -1,8 +1,8 @@
-# vgpu_library(<name> <target> ROOMS <room>...) gathers the rooms' objects into vgpu::<name>, a library for programs
+# vgpu_library(<name> <target> LAYERS <layer>...) gathers the layers' objects into vgpu::<name>, a library for programs
 # to link. It is shared if BUILD_SHARED_LIBS says so.
 function(vgpu_library name target)
-    cmake_parse_arguments(PARSE_ARGV 2 arg "" "" ROOMS)
-    list(TRANSFORM arg_ROOMS REPLACE .+ $<TARGET_OBJECTS:vgpu_\\0> OUTPUT_VARIABLE objects)
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" "" LAYERS)
+    list(TRANSFORM arg_LAYERS REPLACE .+ $<TARGET_OBJECTS:vgpu_\\0> OUTPUT_VARIABLE objects)
     add_library(${target} ${objects})
     add_library(vgpu::${name} ALIAS ${target})
     target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
@@ -21,10 +21,10 @@ function(vgpu_library name target)
     set_property(GLOBAL APPEND PROPERTY vgpu_libraries ${target})
 endfunction()
 
-# Makes a room the library vgpu::<room>, which programs link beside vgpu::vgpu. They also get the given libraries.
-function(vgpu_extension room)
-    set(target vgpu_${room}_library)
-    vgpu_library(${room} ${target} ROOMS ${room})
+# Makes a layer the library vgpu::<layer>, which programs link beside vgpu::vgpu. They also get the given libraries.
+function(vgpu_extension layer)
+    set(target vgpu_${layer}_library)
+    vgpu_library(${layer} ${target} LAYERS ${layer})
     target_link_libraries(${target} PUBLIC vgpu ${ARGN} PRIVATE fmt::fmt)
-    set_target_properties(${target} PROPERTIES OUTPUT_NAME vgpu_${room} INSTALL_RPATH $ORIGIN)
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME vgpu_${layer} INSTALL_RPATH $ORIGIN)
 endfunction()

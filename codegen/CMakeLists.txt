@@ -1,1 +1,1 @@
-vgpu_room(codegen ir)
+vgpu_layer(codegen ir)

@@ -1,2 +1,2 @@
-vgpu_room(ir)
+vgpu_layer(ir)
 target_link_libraries(vgpu_ir PRIVATE PkgConfig::vgpu_xxhash)

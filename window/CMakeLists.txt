@@ -1,5 +1,5 @@
 # GLFW is loaded when a window opens, so a program that links this still starts on a machine without it.
-vgpu_room(window frontend)
+vgpu_layer(window frontend)
 target_include_directories(vgpu_window SYSTEM PRIVATE ${VGPU_GLFW_HEADERS})
 target_compile_definitions(vgpu_window PRIVATE GLFW_INCLUDE_NONE)
 target_link_libraries(vgpu_window PRIVATE vgpu_glad)

@@ -43,14 +43,14 @@ private:
         return static_cast<int>(homes_.size()) - 1;
     }
 
-    int emit(Step step, Home home) {
+    int emit(BytecodeStep step, Home home) {
         step.wiring.result = new_value(home);
         (home == Home::uniform ? code_.setup : code_.steps).push_back(step);
         return step.wiring.result;
     }
 
     /// Emits a step, in the set-up if it depends only on uniforms.
-    int emit(Step step, const std::vector<int>& operands) {
+    int emit(BytecodeStep step, const std::vector<int>& operands) {
         std::ranges::copy(operands, step.wiring.operands.begin());
         const bool uniform = std::ranges::all_of(operands, [&](int k) { return homes_[k] == Home::uniform; });
         return emit(step, uniform ? Home::uniform : Home::varying);
@@ -82,7 +82,7 @@ private:
 
     /// Outputs are copied out after the last step, when nothing reads the inputs that they may overwrite.
     void output(int value, DType type) {
-        Step step{.wiring = {.operands = {value}}};
+        BytecodeStep step{.wiring = {.operands = {value}}};
         if (ir::bytes_of(type) < 4) {
             step.loop = narrowing_loop(type);
             value = emit(step, Home::varying);
@@ -104,7 +104,7 @@ private:
 
     int look_up(std::uint64_t buffer, int position, DType position_type) {
         const DType type = kernel_.buffers[buffer];
-        const Step step{
+        const BytecodeStep step{
             .action = Action::look_up, .type = type, .position_type = position_type, .immediate = buffer};
         return widened(emit(step, std::vector{position}), type);
     }

@@ -16,7 +16,7 @@ enum class Action : std::uint8_t {
     skip,      ///< Goes on at step `immediate` unless operand 0 is true in some lane.
 };
 
-struct Step {
+struct BytecodeStep {
     Action action = Action::loop;
     DType type = float32;
     DType position_type = int32;
@@ -35,11 +35,11 @@ struct Port {
 struct Bytecode {
     int slot_count = 0;
     std::vector<Port> inputs;
-    std::vector<Port> outputs;   ///< These are all in `registers`.
-    std::vector<int> uniforms;   ///< The slots of values that are the same at every point.
-    std::vector<int> registers;  ///< The slots that hold the other values in turn.
-    std::vector<Step> setup;     ///< Computes the uniforms.
-    std::vector<Step> steps;
+    std::vector<Port> outputs;        ///< These are all in `registers`.
+    std::vector<int> uniforms;        ///< The slots of values that are the same at every point.
+    std::vector<int> registers;       ///< The slots that hold the other values in turn.
+    std::vector<BytecodeStep> setup;  ///< Computes the uniforms.
+    std::vector<BytecodeStep> steps;
 };
 
 Bytecode assemble(const ir::Kernel& kernel);

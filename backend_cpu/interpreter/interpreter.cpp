@@ -54,9 +54,9 @@ void Interpreter::run(std::int64_t count, const std::byte* const* inputs, std::b
     }
 }
 
-void Interpreter::execute(std::span<const Step> steps, int count) {
+void Interpreter::execute(std::span<const BytecodeStep> steps, int count) {
     for (std::size_t next = 0; next < steps.size();) {
-        const Step& step = steps[next++];
+        const BytecodeStep& step = steps[next++];
         std::byte* const result = slots_[step.wiring.result].data;
         const Lanes& operand = slots_[step.wiring.operands[0]];
         switch (step.action) {

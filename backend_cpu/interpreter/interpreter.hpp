@@ -20,7 +20,7 @@ public:
     void run(std::int64_t count, const std::byte* const* inputs, std::byte* const* outputs);
 
 private:
-    void execute(std::span<const Step> steps, int count);
+    void execute(std::span<const BytecodeStep> steps, int count);
 
     const Bytecode& code_;
     std::span<const ir::Bits> scalars_;

@@ -81,8 +81,8 @@ Region Grid::box(int index) const {
     return {padded(launch_.boxes[index].low, 0), padded(launch_.boxes[index].high, 1)};
 }
 
-Cut Grid::cut(const Tile& tile, int box_index) const {
-    Cut cut{.bounds = {tile.whole.high, tile.whole.low}};
+BoxSplit Grid::cut(const Tile& tile, int box_index) const {
+    BoxSplit cut{.bounds = {tile.whole.high, tile.whole.low}};
     std::int64_t cells_inside = 0;
     for (const Piece& piece : tile.pieces) {
         Region part = box(box_index);

@@ -54,7 +54,7 @@ struct Tile {
 };
 
 /// How one of the kernel's boxes cuts a tile.
-struct Cut {
+struct BoxSplit {
     std::vector<Region> inside;
     std::vector<Region> outside;
     Region bounds;  ///< Of all that is inside.
@@ -68,7 +68,7 @@ public:
 
     std::int64_t tile_count() const { return tiles_[0] * tiles_[1] * tiles_[2]; }
     Tile tile(std::int64_t index) const;
-    Cut cut(const Tile& tile, int box) const;
+    BoxSplit cut(const Tile& tile, int box) const;
     Region box(int index) const;
 
     /// The cells of a tile that its middle depends on, `steps` steps before the end.

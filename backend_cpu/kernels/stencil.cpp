@@ -173,7 +173,7 @@ private:
     void run_stage(int stage, const Region& needed) {
         const int plane = stencil_.given_planes() + stage;
         const int bytes = bytes_of(plane);
-        const Cut& cut = cuts_[stage];
+        const BoxSplit& cut = cuts_[stage];
         std::byte* const base =
             stencil_.stages[stage].base >= 0 ? planes_[stencil_.stages[stage].base] : nullptr;
         const Region computed = intersection(cut.bounds, needed);
@@ -238,7 +238,7 @@ private:
     std::vector<std::vector<Feed>> feeds_;
     std::vector<const std::byte*> inputs_;
     Tile tile_;
-    std::vector<Cut> cuts_;  ///< For each stage.
+    std::vector<BoxSplit> cuts_;  ///< For each stage.
 };
 
 }  // namespace

@@ -161,16 +161,16 @@ private:
     std::string finished(int lane) {
         std::string product = fmt::format("sums[{}]", lane);
         if (kernel_.phases.empty()) return product;
-        const BodyFunction tail =
-            define_body(source_, kernel_.phases.front(), "tail",
+        const BodyFunction epilogue =
+            define_body(source_, kernel_.phases.front(), "epilogue",
                         [&](const ir::Statement& leaf) { return leaf_name(kernel_, leaf); });
         Point point{.coordinates = coordinate_names(batch_rank_)};
         point.coordinates.insert(point.coordinates.end(), {"row", fmt::format("column + {}", lane), "0"});
         Names arguments;
-        for (const ir::Statement& leaf : tail.leaves)
+        for (const ir::Statement& leaf : epilogue.leaves)
             arguments.push_back(leaf.op == ir::Op::term ? product
                                                         : value_at(source_, leaf.ref, leaf.type, point));
-        return fmt::format("{}({})", tail.name, list(arguments));
+        return fmt::format("{}({})", epilogue.name, list(arguments));
     }
 
     std::string define_put() {

@@ -34,15 +34,17 @@ public:
         const std::string low = fmt::format("(local & ({} - 1))", near);
         const std::string high = fmt::format("(local >> findLSB({}))", near);
         main_.line("int member = {};", kernel_.across ? high : low);
-        const bool has_shifts = kernel_.kind == ir::KernelKind::rows;
-        if (has_shifts)
-            main_.open("for (int shift = 0; shift < {}; ++shift)",
-                       source_.integer("shifts", &ir::Launch::shifts));
-        main_.line("int item = {} * teams + {};", has_shifts ? "(group * shifts + shift)" : "group",
+        const bool takes_rows_in_turn = kernel_.kind == ir::KernelKind::rows;
+        if (takes_rows_in_turn)
+            main_.open("for (int own_row = 0; own_row < {}; ++own_row)",
+                       source_.integer("rows_per_team", &ir::Launch::rows_per_team));
+        main_.line("int item = {} * teams + {};",
+                   takes_rows_in_turn ? "(group * rows_per_team + own_row)" : "group",
                    kernel_.across ? low : high);
         const std::string rows = source_.count("outer_count", 0, outer_rank_);
-        main_.line("int chunk = {};", has_shifts ? "int(item >= " + rows + ")" : "item / " + rows);
-        main_.line("int row = {};", has_shifts ? "min(item, " + rows + " - 1)" : "item - chunk * " + rows);
+        main_.line("int chunk = {};", takes_rows_in_turn ? "int(item >= " + rows + ")" : "item / " + rows);
+        main_.line("int row = {};",
+                   takes_rows_in_turn ? "min(item, " + rows + " - 1)" : "item - chunk * " + rows);
         main_.line("bool has_work = chunk < {};", source_.integer("chunks", &ir::Launch::chunks));
         declare_coordinates(source_, "int", "row", 0, outer_rank_);
         const auto phases = ir::bodies_of(kernel_);
@@ -52,7 +54,7 @@ public:
             main_.line("");
             print_phase(*phases[k], lanes);
         }
-        if (!has_shifts) return;
+        if (!takes_rows_in_turn) return;
         source_.synchronize();
         main_.close();
     }

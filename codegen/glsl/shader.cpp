@@ -26,7 +26,7 @@ std::int64_t work_of_invocation(const ir::Kernel& kernel, const ir::Launch& laun
     if (kernel.kind == KernelKind::merge) return merge;
     if (kernel.kind == KernelKind::sort) return merges_in_tile * merge;
     if (kernel.kind == KernelKind::matmul) return launch.run * matmul_turn;
-    return launch.run * kernel.batch * launch.shifts * launch.steps *
+    return launch.run * kernel.batch * launch.rows_per_team * launch.steps *
            (kernel.stencil ? ir::product(kernel.stencil->cells) : kernel.lanes) * ir::cost_of(kernel);
 }
 

@@ -17,85 +17,85 @@ constexpr double half_smallest_normal = 0x1p-14;
 constexpr double half_smallest = 0x1p-24;
 
 /// What tells the exponent field of `x` from that of a float16 of the same value.
-std::uint64_t rebias(Value x) {
+std::uint64_t rebias(Expr x) {
     return static_cast<std::uint64_t>(exponent_bias(x) - half_exponent_bias) << fraction_bits(x);
 }
 
-Value unpack_half(Value bits) {
-    const Value magnitude = (bits.named("bits") & (half_sign - 1)).named("magnitude");
-    const Value denormal = (convert(bitcast(magnitude, int32), float32) * half_smallest).named("denormal");
-    const Value moved = (magnitude << (fraction_bits(denormal) - half_fraction_bits)).named("moved");
-    const Value normal =
+Expr unpack_half(Expr bits) {
+    const Expr magnitude = (bits.named("bits") & (half_sign - 1)).named("magnitude");
+    const Expr denormal = (convert(bitcast(magnitude, int32), float32) * half_smallest).named("denormal");
+    const Expr moved = (magnitude << (fraction_bits(denormal) - half_fraction_bits)).named("moved");
+    const Expr normal =
         select(magnitude < half_infinity, moved + rebias(denormal), moved | bits_in(denormal, infinity))
             .named("normal");
     return flip_sign(select(magnitude < (1 << half_fraction_bits), denormal, bitcast(normal, float32)),
                      bits << 16);
 }
 
-Value pack_half(Value x) {
+Expr pack_half(Expr x) {
     const int dropped = fraction_bits(x) - half_fraction_bits;
-    const Value magnitude = magnitude_bits(x).named("magnitude");
-    const Value to_even =
+    const Expr magnitude = magnitude_bits(x).named("magnitude");
+    const Expr to_even =
         (((magnitude >> dropped) & 1) + ((std::uint64_t{1} << (dropped - 1)) - 1)).named("to_even");
-    const Value normal = min((magnitude - rebias(x) + to_even) >> dropped, half_infinity).named("normal");
+    const Expr normal = min((magnitude - rebias(x) + to_even) >> dropped, half_infinity).named("normal");
     // Floats near this are as far apart as float16's denormals, so adding it does their rounding.
     const double shifter = std::ldexp(half_smallest, fraction_bits(x));
-    const Value denormal = (bits_of(abs(x) + shifter) - bits_in(x, shifter)).named("denormal");
-    const Value number =
+    const Expr denormal = (bits_of(abs(x) + shifter) - bits_in(x, shifter)).named("denormal");
+    const Expr number =
         select(magnitude < bits_in(x, half_smallest_normal), denormal, normal).named("number");
-    const Value sign_bit = ((bits_of(x) >> (width_of(x) - 16)) & half_sign).named("sign_bit");
+    const Expr sign_bit = ((bits_of(x) >> (width_of(x) - 16)) & half_sign).named("sign_bit");
     return convert(select(isnan(x), half_nan, number) | sign_bit, uint32);
 }
 
-Value wrap(Value x, DType type) {
+Expr wrap(Expr x, DType type) {
     const int bits = 8 * ir::bytes_of(type);
     if (bits >= 32) return x;
     return ir::is_signed(type) ? (x << (32 - bits)) >> (32 - bits) : x & ((1 << bits) - 1);
 }
 
 /// The integer part of a float below 2^64 in magnitude, modulo 2^64.
-Value words_from_float(Value x) {
-    const Value upper = floor(abs(x) * 0x1p-32).named("upper");
-    const Value lower = multiply_add(upper, -0x1p32, abs(x)).named("lower");
-    const auto word = [](Value part) { return convert(convert(part, uint32), uint64); };
-    const Value magnitude = ((word(upper) << 32) | word(lower)).named("magnitude");
+Expr words_from_float(Expr x) {
+    const Expr upper = floor(abs(x) * 0x1p-32).named("upper");
+    const Expr lower = multiply_add(upper, -0x1p32, abs(x)).named("lower");
+    const auto word = [](Expr part) { return convert(convert(part, uint32), uint64); };
+    const Expr magnitude = ((word(upper) << 32) | word(lower)).named("magnitude");
     return select(x < 0, -magnitude, magnitude);
 }
 
-Value float64_from_words(Value x) {
-    const Value upper = convert(x >> 32, ir::is_signed(x.type()) ? int32 : uint32).named("upper");
+Expr float64_from_words(Expr x) {
+    const Expr upper = convert(x >> 32, ir::is_signed(x.type()) ? int32 : uint32).named("upper");
     return multiply_add(convert(upper, float64), 0x1p32, convert(convert(x, uint32), float64));
 }
 
-Value float32_from_words(Value x) {
-    const Value magnitude = bits_of(abs(x)).named("magnitude");
-    const Value upper = convert(convert(magnitude >> 32, uint32), float32).named("upper");
-    const Value excess = max(decompose_normal(upper, 0.5).exponent, 0).named("excess");
+Expr float32_from_words(Expr x) {
+    const Expr magnitude = bits_of(abs(x)).named("magnitude");
+    const Expr upper = convert(convert(magnitude >> 32, uint32), float32).named("upper");
+    const Expr excess = max(decompose_normal(upper, 0.5).exponent, 0).named("excess");
     // One word remains. Its last bit records whether any was lost, which is all that rounding needs to know.
-    const Value kept = (magnitude >> excess).named("kept");
-    const Value word = convert(kept, uint32).named("word");
-    const Value rounded =
+    const Expr kept = (magnitude >> excess).named("kept");
+    const Expr word = convert(kept, uint32).named("word");
+    const Expr rounded =
         convert(select((kept << excess) == magnitude, word, word | 1), float32).named("rounded");
-    const Value result = rounded * power_of_two(rounded, excess);
+    const Expr result = rounded * power_of_two(rounded, excess);
     return ir::is_signed(x.type()) ? select(x < 0, -result, result) : result;
 }
 
 /// Out of range, x86 gives the most negative integer.
-Value signed_from_float(Value x, DType to) {
+Expr signed_from_float(Expr x, DType to) {
     const int bits = 8 * ir::bytes_of(to);
-    const Value fits = magnitude_bits(x) < bits_in(x, std::ldexp(1.0, bits - 1));
+    const Expr fits = magnitude_bits(x) < bits_in(x, std::ldexp(1.0, bits - 1));
     return select(fits, convert_number(x, to), std::uint64_t{1} << (bits - 1));
 }
 
-Value uint64_from_float(Value x) {
-    const Value beyond_int64 = select(x < 0x1p64, convert_number(x, uint64), 0).named("beyond_int64");
+Expr uint64_from_float(Expr x) {
+    const Expr beyond_int64 = select(x < 0x1p64, convert_number(x, uint64), 0).named("beyond_int64");
     return select((x >= 0x1p63) & ~isnan(x), beyond_int64, bits_of(signed_from_float(x, int64)));
 }
 
-Value integer_from_float(Value x, DType to) {
+Expr integer_from_float(Expr x, DType to) {
     if (to == uint64) return call({"uint64_from", uint64_from_float}, {x});
     const DType via = to == int64 || to == uint32 ? int64 : int32;
-    return call({to_string(via) + "_from", [via](Value y) { return signed_from_float(y, via); }}, {x});
+    return call({to_string(via) + "_from", [via](Expr y) { return signed_from_float(y, via); }}, {x});
 }
 
 /// Whether every value of one bool or integer type is also a value of another.
@@ -105,14 +105,14 @@ bool holds_all(DType to, DType from) {
 
 }  // namespace
 
-Value widen(Value x, DType type) { return type == float16 ? call({"unpack_half", unpack_half}, {x}) : x; }
+Expr widen(Expr x, DType type) { return type == float16 ? call({"unpack_half", unpack_half}, {x}) : x; }
 
-Value narrow(Value x, DType type) {
+Expr narrow(Expr x, DType type) {
     if (type == float16) return call({"pack_half", pack_half}, {x});
     return ir::is_integer(type) ? wrap(x, type) : x;
 }
 
-Value astype(Value x, DType from, DType to) {
+Expr astype(Expr x, DType from, DType to) {
     if (from == to) return x;
     if (from == bool_) return select(x, x.builder().typed(to == float16 ? 0x3c00 : 1, transfer_type(to)), 0);
     x = widen(x, from);
@@ -126,9 +126,9 @@ Value astype(Value x, DType from, DType to) {
     return holds_all(to, from) ? x : wrap(x, to);
 }
 
-Value reinterpret(Value x, DType to) { return wrap(bitcast(x, transfer_type(to)), to); }
+Expr reinterpret(Expr x, DType to) { return wrap(bitcast(x, transfer_type(to)), to); }
 
-Value convert_number(Value x, DType to) {
+Expr convert_number(Expr x, DType to) {
     const auto is_pair = [&](DType type) {
         return !x.target().native_int64 && (type == int64 || type == uint64);
     };

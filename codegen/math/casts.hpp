@@ -6,16 +6,16 @@
 namespace vgpu::codegen::math {
 
 /// An element of `type`, as the number that formulas compute with: float16 becomes float32.
-Value widen(Value x, DType type);
+Expr widen(Expr x, DType type);
 /// A formula's result, wrapped or rounded to `type`.
-Value narrow(Value x, DType type);
+Expr narrow(Expr x, DType type);
 
 /// A float that `to` cannot hold gives what it does on x86, on every device.
-Value astype(Value x, DType from, DType to);
+Expr astype(Expr x, DType from, DType to);
 /// The same bits, as an element of another type of their size.
-Value reinterpret(Value x, DType to);
+Expr reinterpret(Expr x, DType to);
 
 /// `convert`, also between floats and 64-bit integers that are not native.
-Value convert_number(Value x, DType to);
+Expr convert_number(Expr x, DType to);
 
 }  // namespace vgpu::codegen::math

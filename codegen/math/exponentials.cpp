@@ -15,80 +15,78 @@ using std::numbers::log2e;
 constexpr double negligible_exponent = 40;
 
 /// e^r - 1 for |r| <= ln 2 / 2.
-Value small_expm1(Value r) { return multiply_add(r * r, polynomial(r, exp_series), r).named("growth"); }
+Expr small_expm1(Expr r) { return multiply_add(r * r, polynomial(r, exp_series), r).named("growth"); }
 
 /// (1 + growth) 2^exponent.
 struct Exponential {
-    Value growth;
-    Value exponent;
+    Expr growth;
+    Expr exponent;
 };
 
-Exponential exponential(Value x) {
+Exponential exponential(Expr x) {
     const Whole k = nearest_integer(x.named("bounded"), log2e);
     return {small_expm1(subtract_multiple(x, k.as_float, ln2_parts)), k.as_int};
 }
 
 /// e^x in one multiplication, for an x whose result is a normal number.
-Value moderate_exp(Value x) {
+Expr moderate_exp(Expr x) {
     const auto [growth, exponent] = exponential(x);
-    const Value power = power_of_two(x, exponent).named("power");
+    const Expr power = power_of_two(x, exponent).named("power");
     return multiply_add(growth, power, power);
 }
 
 /// e^|x| / 2, which is finite a little longer than e^|x|.
-Value half_exp(Value x) {
+Expr half_exp(Expr x) {
     const auto [growth, exponent] = exponential(min(abs(x), exp_limit(x)));
     return scale(growth + 1, exponent - 1).named("rising");
 }
 
 /// e^-|x| / 2, from e^|x| / 2.
-Value half_reciprocal(Value rising) {
-    return apply(Op::divide, {rising.like(0.25), rising}).named("falling");
-}
+Expr half_reciprocal(Expr rising) { return apply(Op::divide, {rising.like(0.25), rising}).named("falling"); }
 
 }  // namespace
 
-Value exp(Value x) {
+Expr exp(Expr x) {
     const auto [growth, exponent] = exponential(clamp(x, -exp_limit(x), exp_limit(x)));
     return keep_nan(x, scale(growth + 1, exponent));
 }
 
-Value exp2(Value x) {
-    const Value bounded = clamp(x, -exp_limit(x) * log2e, exp_limit(x) * log2e).named("bounded");
+Expr exp2(Expr x) {
+    const Expr bounded = clamp(x, -exp_limit(x) * log2e, exp_limit(x) * log2e).named("bounded");
     const Whole k = nearest_integer(bounded, 1);
-    const Value r = ((bounded - k.as_float) * ln2).named("r");
+    const Expr r = ((bounded - k.as_float) * ln2).named("r");
     return keep_nan(x, scale(small_expm1(r) + 1, k.as_int));
 }
 
-Value expm1(Value x) {
+Expr expm1(Expr x) {
     const auto [growth, exponent] = exponential(clamp(x, -negligible_exponent, by_type(x, 89.0, 710.0)));
     // 2^k alone would overflow before the result does.
-    const Value power = power_of_two(x, exponent - 1).named("half_power");
-    const Value halved = opaque(multiply_add(growth, power, opaque(power - 0.5))).named("halved");
+    const Expr power = power_of_two(x, exponent - 1).named("half_power");
+    const Expr halved = opaque(multiply_add(growth, power, opaque(power - 0.5))).named("halved");
     return select(isnan(x) | (abs(x) < 0x1p-60), x, halved * 2);
 }
 
-Value sinh(Value x) {
-    const Value near_zero = odd_polynomial(abs(x), sinh_series).named("near_zero");
-    const Value rising = half_exp(x);
+Expr sinh(Expr x) {
+    const Expr near_zero = odd_polynomial(abs(x), sinh_series).named("near_zero");
+    const Expr rising = half_exp(x);
     return keep_nan(x, flip_sign(select(abs(x) < 1, near_zero, rising - half_reciprocal(rising)), x));
 }
 
-Value cosh(Value x) {
-    const Value rising = half_exp(x);
+Expr cosh(Expr x) {
+    const Expr rising = half_exp(x);
     return keep_nan(x, rising + half_reciprocal(rising));
 }
 
-Value tanh(Value x) {
-    const Value near_zero = odd_polynomial(abs(x), tanh_series).named("near_zero");
-    const Value far_out = (1 - 2 / (moderate_exp(min(2 * abs(x), negligible_exponent)) + 1)).named("far_out");
+Expr tanh(Expr x) {
+    const Expr near_zero = odd_polynomial(abs(x), tanh_series).named("near_zero");
+    const Expr far_out = (1 - 2 / (moderate_exp(min(2 * abs(x), negligible_exponent)) + 1)).named("far_out");
     return flip_sign(select(abs(x) > 0.75, far_out, near_zero), x);
 }
 
-Value erf(Value x) {
-    const Value near_zero = (abs(x) * polynomial((x * x).named("square"), erf_series)).named("near_zero");
-    const Value past_one = (min(abs(x), by_type(x, 4.0, 6.0)) - 1).named("past_one");
-    const Value far_out = (1 - moderate_exp(polynomial(past_one, log_erfc_series))).named("far_out");
+Expr erf(Expr x) {
+    const Expr near_zero = (abs(x) * polynomial((x * x).named("square"), erf_series)).named("near_zero");
+    const Expr past_one = (min(abs(x), by_type(x, 4.0, 6.0)) - 1).named("past_one");
+    const Expr far_out = (1 - moderate_exp(polynomial(past_one, log_erfc_series))).named("far_out");
     return flip_sign(select(abs(x) > 1, far_out, near_zero), x);
 }
 

@@ -15,14 +15,14 @@ constexpr std::array glsl_functions{Op::exp,  Op::exp2, Op::log,  Op::log2,  Op:
                                     Op::sinh, Op::cosh, Op::tanh, Op::asinh, Op::acosh, Op::atanh};
 
 template <class Function>
-Value call_formula(Op op, Function formula, const Values& operands) {
+Expr call_formula(Op op, Function formula, const Values& operands) {
     return call({std::string(ir::info(op).name), formula}, operands);
 }
 
 }  // namespace
 
-Value apply(Op op, const Values& operands) {
-    const Value first = operands[0];
+Expr apply(Op op, const Values& operands) {
+    const Expr first = operands[0];
     if (first.target().fast && first.type() == float32 && std::ranges::count(glsl_functions, op) > 0) {
         return first.builder().builtin(std::string(ir::info(op == Op::atan2 ? Op::atan : op).name), operands);
     }

@@ -15,14 +15,13 @@ constexpr bool has_formula(Op op) {
 }
 
 /// `op` on operands of one register type, as a call to a helper unless its formula is short.
-Value apply(Op op, const Values& operands);
+Expr apply(Op op, const Values& operands);
 
 template <int arity>
-using Formula =
-    std::conditional_t<arity == 1, Value(Value),
-                       std::conditional_t<arity == 2, Value(Value, Value), Value(Value, Value, Value)>>;
+using Formula = std::conditional_t<arity == 1, Expr(Expr),
+                                   std::conditional_t<arity == 2, Expr(Expr, Expr), Expr(Expr, Expr, Expr)>>;
 
-// Each row of the op table declares its formula, such as `Value exp(Value)`, so that a missing one fails to
+// Each row of the op table declares its formula, such as `Expr exp(Expr)`, so that a missing one fails to
 // link. Calling a formula writes its instructions in place.
 #define VGPU_DECLARE_FORMULA(name, arity, ...) \
     std::conditional_t<has_formula(Op::name), Formula<arity>, void()> name;

@@ -18,7 +18,7 @@ std::string routine_name(const Helper& helper, DType type) {
 
 std::vector<DType> types_of(const Values& values) {
     std::vector<DType> types(values.size());
-    std::ranges::transform(values, types.begin(), &Value::type);
+    std::ranges::transform(values, types.begin(), &Expr::type);
     return types;
 }
 
@@ -29,49 +29,49 @@ bool is_short(const Routine& routine) {
 
 /// The operands, with each number made a constant of the others' type.
 Values unified(Values operands) {
-    const auto found = std::ranges::find_if_not(operands, &Value::is_number);
+    const auto found = std::ranges::find_if_not(operands, &Expr::is_number);
     ensure(found != operands.end(), "a formula combines numbers of no type");
-    const Value model = *found;
-    for (Value& operand : operands) operand = model.like(operand);
+    const Expr model = *found;
+    for (Expr& operand : operands) operand = model.like(operand);
     return operands;
 }
 
-Value compare(Prim prim, Value a, Value b) {
+Expr compare(Prim prim, Expr a, Expr b) {
     const Values operands = unified({a, b});
     return operands[0].builder().emit(prim, bool_, operands);
 }
 
-Value shift(Prim prim, Value a, Value count) {
+Expr shift(Prim prim, Expr a, Expr count) {
     Builder& builder = a.builder();
-    const Value places = count.is_number() ? builder.typed(count, uint32) : convert(count, uint32);
+    const Expr places = count.is_number() ? builder.typed(count, uint32) : convert(count, uint32);
     return builder.emit(prim, a.type(), {a, places});
 }
 
 }  // namespace
 
-Builder& Value::builder() const {
+Builder& Expr::builder() const {
     if (builder_ == nullptr) internal_error("a formula needs the type of a plain number");
     return *builder_;
 }
 
-const MathTarget& Value::target() const { return builder().target_; }
+const MathTarget& Expr::target() const { return builder().target_; }
 
-DType Value::type() const { return builder().code_[index_].type; }
+DType Expr::type() const { return builder().code_[index_].type; }
 
-Value Value::like(Value other) const { return builder().typed(other, type()); }
+Expr Expr::like(Expr other) const { return builder().typed(other, type()); }
 
-Value Value::named(std::string name) const {
+Expr Expr::named(std::string name) const {
     Instruction& instruction = builder().code_[index_];
     if (instruction.prim != Prim::builtin) instruction.name = std::move(name);  // Its name is its function.
     return *this;
 }
 
-Value Builder::parameter(DType type, std::string name) {
+Expr Builder::parameter(DType type, std::string name) {
     ensure(std::ssize(code_) == parameter_count_, "a parameter follows other instructions");
     return emit(Prim::parameter, type, {}, parameter_count_++).named(std::move(name));
 }
 
-Value Builder::typed(Value value, DType type) {
+Expr Builder::typed(Expr value, DType type) {
     if (!value.is_number()) {
         ensure(value.type() == type, "a formula mixes types");
         return value;
@@ -83,7 +83,7 @@ Value Builder::typed(Value value, DType type) {
     return emit(Prim::constant, type, {}, bits);
 }
 
-Value Builder::emit(Prim prim, DType type, const Values& operands, std::uint64_t immediate) {
+Expr Builder::emit(Prim prim, DType type, const Values& operands, std::uint64_t immediate) {
     return intern({prim, type, indices_of(operands), immediate});
 }
 
@@ -112,7 +112,7 @@ int Builder::define(const Helper& helper, const std::vector<DType>& types) {
     return number >= 0 ? number : add_helper(build(helper, types));
 }
 
-Value Builder::call(const Helper& helper, const Values& arguments) {
+Expr Builder::call(const Helper& helper, const Values& arguments) {
     int number = find_helper(routine_name(helper, arguments[0].type()));
     if (number < 0) {
         Routine routine = build(helper, types_of(arguments));
@@ -123,17 +123,17 @@ Value Builder::call(const Helper& helper, const Values& arguments) {
     return emit(Prim::call, routine.code[routine.results[0]].type, arguments, number);
 }
 
-Value Builder::call_if(Value condition, Value otherwise, const Helper& helper, const Values& arguments) {
+Expr Builder::call_if(Expr condition, Expr otherwise, const Helper& helper, const Values& arguments) {
     Values operands{condition, otherwise};
-    for (const Value& argument : arguments) operands.push_back(argument);
+    for (const Expr& argument : arguments) operands.push_back(argument);
     return emit(Prim::call_if, otherwise.type(), operands, define(helper, types_of(arguments)));
 }
 
-Value Builder::builtin(const std::string& name, const Values& arguments) {
+Expr Builder::builtin(const std::string& name, const Values& arguments) {
     return intern({Prim::builtin, float32, indices_of(arguments), 0, name});
 }
 
-Value Builder::intern(Instruction instruction) {
+Expr Builder::intern(Instruction instruction) {
     Key key{instruction.prim, instruction.type, instruction.operands, instruction.immediate,
             instruction.name};
     const auto [entry, is_new] = known_.try_emplace(std::move(key), static_cast<int>(code_.size()));
@@ -143,7 +143,7 @@ Value Builder::intern(Instruction instruction) {
 
 std::vector<int> Builder::indices_of(const Values& values) const {
     std::vector<int> indices;
-    for (const Value& value : values) {
+    for (const Expr& value : values) {
         ensure(value.builder_ == this, "a formula uses a value of another routine");
         indices.push_back(value.index_);
     }
@@ -169,51 +169,47 @@ int Builder::add_helper(Routine routine) {
     return static_cast<int>(module_.helpers.size()) - 1;
 }
 
-Value emit(Prim prim, const Values& operands) {
+Expr emit(Prim prim, const Values& operands) {
     const Values typed = unified(operands);
     return typed[0].builder().emit(prim, typed[0].type(), typed);
 }
 
-Value operator+(Value a, Value b) { return emit(Prim::add, {a, b}); }
-Value operator-(Value a, Value b) { return emit(Prim::subtract, {a, b}); }
-Value operator*(Value a, Value b) { return emit(Prim::multiply, {a, b}); }
-Value operator/(Value a, Value b) { return emit(Prim::divide, {a, b}); }
-Value operator-(Value a) { return emit(Prim::negate, {a}); }
-Value operator&(Value a, Value b) { return emit(Prim::bit_and, {a, b}); }
-Value operator|(Value a, Value b) { return emit(Prim::bit_or, {a, b}); }
-Value operator^(Value a, Value b) { return emit(Prim::bit_xor, {a, b}); }
-Value operator~(Value a) { return emit(Prim::bit_not, {a}); }
-Value operator<<(Value a, Value count) { return shift(Prim::shift_left, a, count); }
-Value operator>>(Value a, Value count) { return shift(Prim::shift_right, a, count); }
-Value operator<(Value a, Value b) { return compare(Prim::less, a, b); }
-Value operator<=(Value a, Value b) { return compare(Prim::less_equal, a, b); }
-Value operator>(Value a, Value b) { return b < a; }
-Value operator>=(Value a, Value b) { return b <= a; }
-Value operator==(Value a, Value b) { return compare(Prim::equal, a, b); }
-Value operator!=(Value a, Value b) { return compare(Prim::not_equal, a, b); }
+Expr operator+(Expr a, Expr b) { return emit(Prim::add, {a, b}); }
+Expr operator-(Expr a, Expr b) { return emit(Prim::subtract, {a, b}); }
+Expr operator*(Expr a, Expr b) { return emit(Prim::multiply, {a, b}); }
+Expr operator/(Expr a, Expr b) { return emit(Prim::divide, {a, b}); }
+Expr operator-(Expr a) { return emit(Prim::negate, {a}); }
+Expr operator&(Expr a, Expr b) { return emit(Prim::bit_and, {a, b}); }
+Expr operator|(Expr a, Expr b) { return emit(Prim::bit_or, {a, b}); }
+Expr operator^(Expr a, Expr b) { return emit(Prim::bit_xor, {a, b}); }
+Expr operator~(Expr a) { return emit(Prim::bit_not, {a}); }
+Expr operator<<(Expr a, Expr count) { return shift(Prim::shift_left, a, count); }
+Expr operator>>(Expr a, Expr count) { return shift(Prim::shift_right, a, count); }
+Expr operator<(Expr a, Expr b) { return compare(Prim::less, a, b); }
+Expr operator<=(Expr a, Expr b) { return compare(Prim::less_equal, a, b); }
+Expr operator>(Expr a, Expr b) { return b < a; }
+Expr operator>=(Expr a, Expr b) { return b <= a; }
+Expr operator==(Expr a, Expr b) { return compare(Prim::equal, a, b); }
+Expr operator!=(Expr a, Expr b) { return compare(Prim::not_equal, a, b); }
 
-Value multiply_add(Value a, Value b, Value c) { return emit(Prim::multiply_add, {a, b, c}); }
-Value min(Value a, Value b) { return emit(Prim::min, {a, b}); }
-Value max(Value a, Value b) { return emit(Prim::max, {a, b}); }
+Expr multiply_add(Expr a, Expr b, Expr c) { return emit(Prim::multiply_add, {a, b, c}); }
+Expr min(Expr a, Expr b) { return emit(Prim::min, {a, b}); }
+Expr max(Expr a, Expr b) { return emit(Prim::max, {a, b}); }
 
-Value select(Value condition, Value a, Value b) {
+Expr select(Expr condition, Expr a, Expr b) {
     const Values choices = unified({a, b});
     return condition.builder().emit(Prim::select, choices[0].type(), {condition, choices[0], choices[1]});
 }
 
-Value convert(Value a, DType type) {
-    return a.type() == type ? a : a.builder().emit(Prim::convert, type, {a});
-}
-Value bitcast(Value a, DType type) {
-    return a.type() == type ? a : a.builder().emit(Prim::bitcast, type, {a});
-}
-Value opaque(Value a) { return a.target().keeps_order ? a : emit(Prim::opaque, {a}); }
+Expr convert(Expr a, DType type) { return a.type() == type ? a : a.builder().emit(Prim::convert, type, {a}); }
+Expr bitcast(Expr a, DType type) { return a.type() == type ? a : a.builder().emit(Prim::bitcast, type, {a}); }
+Expr opaque(Expr a) { return a.target().keeps_order ? a : emit(Prim::opaque, {a}); }
 
-Value call(const Helper& helper, const Values& arguments) {
+Expr call(const Helper& helper, const Values& arguments) {
     return arguments[0].builder().call(helper, arguments);
 }
 
-Value call_if(Value condition, Value otherwise, const Helper& helper, const Values& arguments) {
+Expr call_if(Expr condition, Expr otherwise, const Helper& helper, const Values& arguments) {
     return condition.builder().call_if(condition, otherwise, helper, arguments);
 }
 

@@ -18,11 +18,11 @@ class Builder;
 
 /// An instruction of a routine under construction, or a C++ number. A number has no type of its own, and
 /// takes that of the instruction beside it, so that `2 * x + 1` serves every type.
-class Value {
+class Expr {
 public:
-    Value(double number) : real_(number) {}
+    Expr(double number) : real_(number) {}
     template <std::integral Integer>
-    Value(Integer number) : real_(static_cast<double>(number)), whole_(static_cast<std::uint64_t>(number)) {}
+    Expr(Integer number) : real_(static_cast<double>(number)), whole_(static_cast<std::uint64_t>(number)) {}
 
     bool is_number() const { return builder_ == nullptr; }
     Builder& builder() const;
@@ -30,13 +30,13 @@ public:
     DType type() const;
 
     /// `other`, as a constant of this value's type if it is a number.
-    Value like(Value other) const;
+    Expr like(Expr other) const;
     /// Suggests a name to the printers, which must not be a keyword or a built-in of GLSL or C.
-    Value named(std::string name) const;
+    Expr named(std::string name) const;
 
 private:
     friend class Builder;
-    Value(Builder& builder, int index) : builder_(&builder), index_(index) {}
+    Expr(Builder& builder, int index) : builder_(&builder), index_(index) {}
 
     Builder* builder_ = nullptr;
     int index_ = -1;
@@ -44,16 +44,16 @@ private:
     std::uint64_t whole_ = 0;
 };
 
-using Values = std::vector<Value>;
+using Values = std::vector<Expr>;
 
 /// A formula with a name. A module has one routine for it per type of its first argument, such as `exp_f32`.
 struct Helper {
     template <class Formula>
     Helper(std::string stem, Formula function) : name(std::move(stem)) {
         formula = [function](const Values& x) {
-            if constexpr (std::is_invocable_v<Formula, Value>) {
+            if constexpr (std::is_invocable_v<Formula, Expr>) {
                 return function(x[0]);
-            } else if constexpr (std::is_invocable_v<Formula, Value, Value>) {
+            } else if constexpr (std::is_invocable_v<Formula, Expr, Expr>) {
                 return function(x[0], x[1]);
             } else {
                 return function(x[0], x[1], x[2]);
@@ -62,7 +62,7 @@ struct Helper {
     }
 
     std::string name;
-    std::function<Value(const Values&)> formula;
+    std::function<Expr(const Values&)> formula;
 };
 
 /// Writes one routine of a module. It shares equal instructions and drops those that no result needs.
@@ -73,26 +73,26 @@ public:
     Builder& operator=(const Builder&) = delete;
 
     /// Parameters come before all other instructions.
-    Value parameter(DType type, std::string name = {});
+    Expr parameter(DType type, std::string name = {});
     /// `value`, as a constant of `type` if it is a number.
-    Value typed(Value value, DType type);
-    Value emit(Prim prim, DType type, const Values& operands, std::uint64_t immediate = 0);
+    Expr typed(Expr value, DType type);
+    Expr emit(Prim prim, DType type, const Values& operands, std::uint64_t immediate = 0);
     Routine finish(std::string name, const Values& results) const;
 
     /// The number of the module's routine for `helper` on these types, which is built on first use.
     int define(const Helper& helper, const std::vector<DType>& types);
     /// Calls `helper`, or writes it in place if it is so short that a call would read worse.
-    Value call(const Helper& helper, const Values& arguments);
+    Expr call(const Helper& helper, const Values& arguments);
     /// `otherwise`, except where `condition` holds. Only there does `helper` run.
-    Value call_if(Value condition, Value otherwise, const Helper& helper, const Values& arguments);
+    Expr call_if(Expr condition, Expr otherwise, const Helper& helper, const Values& arguments);
     /// A function that the driver supplies.
-    Value builtin(const std::string& name, const Values& arguments);
+    Expr builtin(const std::string& name, const Values& arguments);
 
 private:
-    friend class Value;
+    friend class Expr;
     using Key = std::tuple<Prim, DType, std::vector<int>, std::uint64_t, std::string>;
 
-    Value intern(Instruction instruction);
+    Expr intern(Instruction instruction);
     std::vector<int> indices_of(const Values& values) const;
     Routine build(const Helper& helper, const std::vector<DType>& types) const;
     int find_helper(const std::string& name) const;
@@ -106,37 +106,37 @@ private:
 };
 
 /// An instruction whose operands and result have one type. At least one operand is not a number.
-Value emit(Prim prim, const Values& operands);
+Expr emit(Prim prim, const Values& operands);
 
-Value operator+(Value a, Value b);
-Value operator-(Value a, Value b);
-Value operator*(Value a, Value b);
+Expr operator+(Expr a, Expr b);
+Expr operator-(Expr a, Expr b);
+Expr operator*(Expr a, Expr b);
 /// The machine's own division, which may be inexact: see `MathTarget::exact_division`.
-Value operator/(Value a, Value b);
-Value operator-(Value a);
-Value operator&(Value a, Value b);
-Value operator|(Value a, Value b);
-Value operator^(Value a, Value b);
-Value operator~(Value a);
-Value operator<<(Value a, Value count);
-Value operator>>(Value a, Value count);
-Value operator<(Value a, Value b);
-Value operator<=(Value a, Value b);
-Value operator>(Value a, Value b);
-Value operator>=(Value a, Value b);
-Value operator==(Value a, Value b);
-Value operator!=(Value a, Value b);
+Expr operator/(Expr a, Expr b);
+Expr operator-(Expr a);
+Expr operator&(Expr a, Expr b);
+Expr operator|(Expr a, Expr b);
+Expr operator^(Expr a, Expr b);
+Expr operator~(Expr a);
+Expr operator<<(Expr a, Expr count);
+Expr operator>>(Expr a, Expr count);
+Expr operator<(Expr a, Expr b);
+Expr operator<=(Expr a, Expr b);
+Expr operator>(Expr a, Expr b);
+Expr operator>=(Expr a, Expr b);
+Expr operator==(Expr a, Expr b);
+Expr operator!=(Expr a, Expr b);
 
-Value multiply_add(Value a, Value b, Value c);
-Value min(Value a, Value b);
-Value max(Value a, Value b);
-Value select(Value condition, Value a, Value b);
-Value convert(Value a, DType type);
-Value bitcast(Value a, DType type);
+Expr multiply_add(Expr a, Expr b, Expr c);
+Expr min(Expr a, Expr b);
+Expr max(Expr a, Expr b);
+Expr select(Expr condition, Expr a, Expr b);
+Expr convert(Expr a, DType type);
+Expr bitcast(Expr a, DType type);
 /// Keeps a compiler that rearranges float arithmetic from looking into `a`. Free on other targets.
-Value opaque(Value a);
+Expr opaque(Expr a);
 
-Value call(const Helper& helper, const Values& arguments);
-Value call_if(Value condition, Value otherwise, const Helper& helper, const Values& arguments);
+Expr call(const Helper& helper, const Values& arguments);
+Expr call_if(Expr condition, Expr otherwise, const Helper& helper, const Values& arguments);
 
 }  // namespace vgpu::codegen

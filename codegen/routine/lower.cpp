@@ -35,9 +35,9 @@ bool can_overflow(Op op) {
 
 /// Gives `formula` operands of `type`, which may be narrower than the registers that hold them.
 template <class Formula>
-Value compute(Op op, DType type, Values operands, const Formula& formula) {
-    for (Value& operand : operands) operand = math::widen(operand, type);
-    const Value result = formula(op, operands);
+Expr compute(Op op, DType type, Values operands, const Formula& formula) {
+    for (Expr& operand : operands) operand = math::widen(operand, type);
+    const Expr result = formula(op, operands);
     if (result.type() == bool_ || (ir::is_integer(type) && !can_overflow(op))) return result;
     return math::narrow(result, type);
 }
@@ -61,18 +61,18 @@ bool cancels(const ir::Kernel& kernel, const Statement& statement, int k) {
 }
 
 /// An op on float32, with the rounding that compensated sums rely on and the NaN of inf - inf kept.
-Value compute_as_written(const ir::Kernel& kernel, const Statement& statement, Values operands) {
+Expr compute_as_written(const ir::Kernel& kernel, const Statement& statement, Values operands) {
     bool guarded = false;
     for (int k = 0; k < std::ssize(operands); ++k) {
         if (!cancels(kernel, statement, k)) continue;
         operands[k] = opaque(operands[k]);
         guarded = true;
     }
-    const Value result = math::apply(statement.op, operands);
+    const Expr result = math::apply(statement.op, operands);
     return guarded && is_sum(statement.op) ? opaque(result) : result;
 }
 
-Value lower_statement(const ir::Kernel& kernel, const Statement& statement, const Values& values) {
+Expr lower_statement(const ir::Kernel& kernel, const Statement& statement, const Values& values) {
     Values operands;
     for (const int operand : statement.operands) {
         if (operand >= 0) operands.push_back(values[operand]);
@@ -120,7 +120,7 @@ LoweredBody lower(const ir::Kernel& kernel, const MathTarget& target) {
 int add_combiner(Module& module, Op combine, DType type, const MathTarget& target) {
     // Narrow types share a register type, so the name has to tell them apart.
     const std::string prefix = type == transfer_type(type) ? "combine_" : "combine_" + to_string(type) + '_';
-    const Helper combiner(prefix + std::string(ir::info(combine).name), [=](Value a, Value b) {
+    const Helper combiner(prefix + std::string(ir::info(combine).name), [=](Expr a, Expr b) {
         return compute(combine, type, {a, b}, math::apply);
     });
     return Builder(module, target).define(combiner, {transfer_type(type), transfer_type(type)});

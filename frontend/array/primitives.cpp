@@ -57,7 +57,9 @@ Array iota(const Shape& shape, DType type, ir::Place* place) {
 
 Array cast(const Array& a, DType type) { return convert(Op::cast, a, type); }
 Array bitcast(const Array& a, DType type) { return convert(Op::bitcast, a, type); }
-Array store(const Array& a) { return record({.op = Op::store, .type = type_of(a), .shape = shape_of(a)}, a); }
+Array materialise(const Array& a) {
+    return record({.op = Op::materialise, .type = type_of(a), .shape = shape_of(a)}, a);
+}
 
 Array view(const Array& a, const Shape& shape, const ir::AxisMap& map) {
     return record({.op = Op::view, .type = type_of(a), .shape = shape, .map = map}, a);

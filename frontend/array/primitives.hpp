@@ -36,7 +36,7 @@ Array iota(const Shape& shape, DType type, ir::Place* place);
 /// These give `a` itself if it has the type already.
 Array cast(const Array& a, DType type);
 Array bitcast(const Array& a, DType type);
-Array store(const Array& a);
+Array materialise(const Array& a);
 
 Array view(const Array& a, const Shape& shape, const ir::AxisMap& map);
 Array restride(const Array& a, const Shape& shape, const ir::PerAxis& strides, std::int64_t start = 0);

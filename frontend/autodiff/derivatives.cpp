@@ -226,7 +226,7 @@ Array through_reduce(const ir::Operation& reduce, const Array& x, const Array& g
     if (reduce.combine == Op::add) return back(g);
     if (reduce.combine == Op::multiply) return back(g) * product_of_others(x, reduce.axes);
     // Ties share the gradient. Two kernels could round `x` differently, and then find no winner.
-    const Array stored = primitive::store(x);
+    const Array stored = primitive::materialise(x);
     const Array wins = (stored == back(over(reduce.combine, stored))).astype(type_of(x));
     return wins * back(g / over(Op::add, wins));
 }
@@ -244,8 +244,8 @@ Array through_scan(const ir::Operation& scan, const Array& x, const Array& y, co
     Array later = g;
     Array factors = moved_along(x, axis, -1, 0);
     for (std::int64_t reach = 1; reach < shape_of(x)[axis]; reach *= 2) {
-        rebind(later, primitive::store(later + factors * moved_along(later, axis, -reach, 0)));
-        rebind(factors, primitive::store(factors * moved_along(factors, axis, -reach, 0)));
+        rebind(later, primitive::materialise(later + factors * moved_along(later, axis, -reach, 0)));
+        rebind(factors, primitive::materialise(factors * moved_along(factors, axis, -reach, 0)));
     }
     return moved_along(y, axis, 1, 1) * later;
 }
@@ -307,7 +307,7 @@ Gradient operator+(const Gradient& a, const Gradient& b) {
 std::optional<Gradient> pull_back(const Tape::Entry& entry, std::size_t k, const Gradient& g) {
     if (g.value.size() == 0 || entry.operands[k].size() == 0) return std::nullopt;
     if (ir::is_elementwise(entry.operation.op)) return through_elementwise(entry, k, g);
-    if (entry.operation.op == Op::store) return g;
+    if (entry.operation.op == Op::materialise) return g;
     Gradient share{through_structure(entry.operation, entry, k, g.value)};
     if (!leaves_some_out(entry, k)) return share;
     // An assignment keeps each element in its place, so a run of them can join their masks.

@@ -23,7 +23,7 @@ RunningTapes& running_tapes() {
 /// Whether an operation is linear in its float operands, so that its derivative reads none of them.
 bool is_linear(const ir::Operation& operation) {
     using enum ir::Op;
-    constexpr std::array linear{input,   view, restride, update, overlay,  store,   gather,
+    constexpr std::array linear{input,   view, restride, update, overlay,  materialise, gather,
                                 scatter, cast, where,    add,    subtract, negative};
     return operation.combine == add || std::ranges::count(linear, operation.op) > 0;
 }

@@ -182,7 +182,7 @@ Array flatnonzero(const Array& a) {
     check_closed("nonzero", a);
     Array positions = primitive::iota({a.size()}, place_of(a));
     if (a.size() == 0) return positions;
-    const Array flags = primitive::store(ravel(a).astype(bool_));
+    const Array flags = primitive::materialise(ravel(a).astype(bool_));
     const Array counts = cumsum(flags);
     const Array slots =
         primitive::constant(0, type_of(positions), {counts(-1).item<std::int64_t>()}, place_of(a));
@@ -230,7 +230,7 @@ Array bincount(const Array& a, const Array& weights, AnyInteger minlength) {
 
 std::pair<Array, Array> histogram(const Array& a, AnyInteger bins) {
     if (a.size() == 0) return histogram(a, bins, {0, 1});
-    const Array stored = primitive::store(a);
+    const Array stored = primitive::materialise(a);
     const auto [least, greatest] = evaluated_extremes("histogram", stored);
     return histogram(stored, bins, {least.item<double>(), greatest.item<double>()});
 }

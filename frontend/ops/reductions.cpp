@@ -70,7 +70,7 @@ Array position_of_greatest(const Reducing& over, const Array& keys) {
         const Array packed = (keys.astype(uint64) << 32) | (~positions.astype(uint32)).astype(uint64);
         return over.result((~over(Op::maximum, packed).astype(uint32)).astype(int32));
     }
-    const Array stored = primitive::store(keys);
+    const Array stored = primitive::materialise(keys);
     return over.result(
         over(Op::minimum, where(stored == over.back(over(Op::maximum, stored)), positions, over.count())));
 }

@@ -43,7 +43,7 @@ inline constexpr Op no_combination = Op::input;
 ///   restride     (source)                   row-major element map.start[0] + sum of map.step[d] * i[d]
 ///   update       (base, value)              base, with value[i] at `map`(i); no two i share a target
 ///   overlay      (base, value)              an update with steps of 0 or 1 that should fuse, as padding does
-///   store        (source)                   the source, computed once so that all readers see the same bits
+///   materialise  (source)                   the source, computed once so that all readers see the same bits
 ///   gather       (source, positions)        source.flat[positions], clamped; positions are int32 or int64
 ///   scatter      (base, positions, values)  base.flat[positions] = values, or += with `combine` add; both
 ///                                           are 1-d. Positions outside base are skipped; the last write wins

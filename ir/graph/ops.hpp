@@ -29,7 +29,7 @@ enum class TypeRule : std::uint8_t {
     OP(restride,      1, structural, 0,  "") \
     OP(update,        2, structural, 3,  "") \
     OP(overlay,       2, structural, 3,  "") \
-    OP(store,         1, structural, 0,  "") \
+    OP(materialise,   1, structural, 0,  "") \
     OP(gather,        2, structural, 8,  "") \
     OP(scatter,       3, structural, 0,  "") \
     OP(reduce,        1, structural, 0,  "") \

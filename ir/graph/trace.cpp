@@ -16,7 +16,7 @@ void adopt_loop_result(Node& node) {
     if (storage) set_storage(node, static_cast<LoopStorage&>(*storage).states[node.operation.count]);
 }
 
-bool is_always_kept(Op op) { return has_own_kernel(op) || op == Op::update || op == Op::store; }
+bool is_always_kept(Op op) { return has_own_kernel(op) || op == Op::update || op == Op::materialise; }
 
 }  // namespace
 

@@ -116,7 +116,8 @@ void share_out_rows(Step& step, const Limits& limits) {
     const std::int64_t pieces = form_teams(step, group_size(limits), points);
     if (pieces > 1) kernel.batch = pieces > 4 ? points / kernel.lanes : std::min(4, points / kernel.lanes);
     launch.run = ceil_div(pieces, kernel.batch);
-    set_shifts(limits, std::clamp<std::int64_t>(launch.groups / plenty_of_groups, 1, most_shifts), launch);
+    set_rows_per_team(
+        limits, std::clamp<std::int64_t>(launch.groups / plenty_of_groups, 1, most_rows_per_team), launch);
 }
 
 void share_out_scan(Step& step, std::int64_t group) {
@@ -208,9 +209,9 @@ void set_run(const Kernel& map, const Limits& limits, std::int64_t run, Launch& 
     launch.groups = ceil_div(point_count(launch), run * group_size(limits) * map.lanes);
 }
 
-void set_shifts(const Limits& limits, std::int64_t shifts, Launch& launch) {
-    launch.shifts = shifts;
-    launch.groups = ceil_div(launch.extents[0] * launch.team, shifts * group_size(limits));
+void set_rows_per_team(const Limits& limits, std::int64_t rows_per_team, Launch& launch) {
+    launch.rows_per_team = rows_per_team;
+    launch.groups = ceil_div(launch.extents[0] * launch.team, rows_per_team * group_size(limits));
 }
 
 void share_out(Step& step, const Limits& limits) {

@@ -50,13 +50,13 @@ constexpr std::int64_t longest_scan(std::int64_t lines, bool across) {
     return lines < 512 ? 2048 : 32768;
 }
 
-inline constexpr std::int64_t most_shifts = 4;
+inline constexpr std::int64_t most_rows_per_team = 4;
 
 std::int64_t longest_map_run(const Kernel& kernel);
 
-/// These set a map's run or a row kernel's shifts, and the groups that the domain then takes.
+/// These set a map's run or a row kernel's rows per team, and the groups that the domain then takes.
 void set_run(const Kernel& map, const Limits& limits, std::int64_t run, Launch& launch);
-void set_shifts(const Limits& limits, std::int64_t shifts, Launch& launch);
+void set_rows_per_team(const Limits& limits, std::int64_t rows_per_team, Launch& launch);
 
 /// Chooses the lanes and the batch of a kernel whose axes are final, and the groups, run, team and chunks of
 /// its launch.

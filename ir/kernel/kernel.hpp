@@ -180,10 +180,10 @@ struct Launch {
 
     // How a GPU shares out the work. The CPU back end makes its own arrangements.
     std::int64_t groups = 1;
-    std::int64_t run = 1;     ///< The turns of each invocation's loop.
-    std::int64_t team = 1;    ///< The invocations that combine their values into one output.
-    std::int64_t shifts = 1;  ///< For rows: how many rows a team takes, one after another.
-    std::int64_t chunks = 1;  ///< The partial results per output, which a later kernel combines.
+    std::int64_t run = 1;            ///< The turns of each invocation's loop.
+    std::int64_t team = 1;           ///< The invocations that combine their values into one output.
+    std::int64_t rows_per_team = 1;  ///< For rows: a team takes these one after another.
+    std::int64_t chunks = 1;         ///< The partial results per output, which a later kernel combines.
 };
 
 /// The product of the extents from axis `first` up to axis `last`.

@@ -7,11 +7,11 @@ namespace vgpu::ir {
 namespace {
 
 std::vector<std::int64_t> powers_of_two_but(std::int64_t planned, std::int64_t greatest) {
-    std::vector<std::int64_t> stints;
-    for (std::int64_t stint = 1; stint <= greatest; stint *= 2) {
-        if (stint != planned) stints.push_back(stint);
+    std::vector<std::int64_t> parameters;
+    for (std::int64_t parameter = 1; parameter <= greatest; parameter *= 2) {
+        if (parameter != planned) parameters.push_back(parameter);
     }
-    return stints;
+    return parameters;
 }
 
 /// Whether a tile keeps a fair middle, and the series have room.
@@ -50,20 +50,22 @@ void fit_halo(const Stencil& stencil, Launch& launch) {
 
 }  // namespace
 
-std::vector<std::int64_t> other_stints(const Step& step, const Limits& limits) {
+std::vector<std::int64_t> other_tuning_parameters(const Step& step, const Limits& limits) {
     const Kernel& kernel = step.kernel;
     if (!limits.gpu) return {};
     if (kernel.kind == KernelKind::stencil && step.launch.groups > 1) return other_depths(step);
-    if (kernel.kind == KernelKind::rows) return powers_of_two_but(step.launch.shifts, most_shifts);
+    if (kernel.kind == KernelKind::rows)
+        return powers_of_two_but(step.launch.rows_per_team, most_rows_per_team);
     if (kernel.kind == KernelKind::map && kernel.tiled_axis < 0)
         return powers_of_two_but(step.launch.run, longest_map_run(kernel));
     return {};
 }
 
-void set_stint(const Kernel& kernel, const Limits& limits, std::int64_t stint, Launch& launch) {
+void set_tuning_parameter(const Kernel& kernel, const Limits& limits, std::int64_t parameter,
+                          Launch& launch) {
     if (kernel.kind == KernelKind::stencil) return fit_halo(*kernel.stencil, launch);
-    if (kernel.kind == KernelKind::rows) return set_shifts(limits, stint, launch);
-    set_run(kernel, limits, stint, launch);
+    if (kernel.kind == KernelKind::rows) return set_rows_per_team(limits, parameter, launch);
+    set_run(kernel, limits, parameter, launch);
 }
 
 }  // namespace vgpu::ir

@@ -10,7 +10,7 @@
 namespace vgpu::ir {
 namespace {
 
-void apply(const Tiling& tiling, Stencil stencil, Step& step, const Limits& limits) {
+void apply(const TilingChoice& tiling, Stencil stencil, Step& step, const Limits& limits) {
     stencil.invocations = tiling.block.invocations;
     stencil.cells = tiling.block.cells;
     step.launch.tile = tiling.tile;

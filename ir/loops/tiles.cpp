@@ -22,13 +22,13 @@ constexpr int most_registers = 96;  ///< For the cells of one invocation.
 constexpr int longest_unrolled_step = 4000;
 
 /// The shapes that a GPU's tile may take. The last axis has four cells or a multiple, for vector access.
-std::vector<Block> gpu_blocks(int rank) {
+std::vector<CellBlock> gpu_blocks(int rank) {
     if (rank == 1)
         return {{{128, 1, 1}, {4, 1, 1}},
                 {{128, 1, 1}, {16, 1, 1}},
                 {{256, 1, 1}, {8, 1, 1}},
                 {{256, 1, 1}, {16, 1, 1}}};
-    std::vector<Block> blocks;
+    std::vector<CellBlock> blocks;
     if (rank == 2) {
         for (const GridVector invocations : {GridVector{8, 16, 1}, {16, 16, 1}, {8, 32, 1}, {16, 32, 1}}) {
             for (const int rows : {2, 4, 8}) blocks.push_back({invocations, {rows, 4, 1}});
@@ -64,12 +64,12 @@ public:
         for (int k = 0; k < request.states(); ++k) stored_bytes_ += bytes_of(stencil.planes[k]);
     }
 
-    std::optional<Tiling> choose() {
+    std::optional<TilingChoice> choose() {
         time_to_beat_ = static_cast<double>(request_.steps) * replay_time();
         if (!limits_.gpu) try_depths({.tile = cpu_tile()});
-        for (const Block& block : limits_.gpu ? gpu_blocks(rank_) : std::vector<Block>{}) {
+        for (const CellBlock& block : limits_.gpu ? gpu_blocks(rank_) : std::vector<CellBlock>{}) {
             if (!fits_gpu(block)) continue;
-            Tiling tiling{block};
+            TilingChoice tiling{block};
             for (int d = 0; d < rank_; ++d)
                 tiling.tile[d] = std::int64_t{block.invocations[d]} * block.cells[d];
             try_depths(tiling);
@@ -98,7 +98,7 @@ private:
         return time;
     }
 
-    bool fits_gpu(const Block& block) const {
+    bool fits_gpu(const CellBlock& block) const {
         Stencil stencil = stencil_;
         stencil.invocations = block.invocations;
         stencil.cells = block.cells;
@@ -123,12 +123,12 @@ private:
         return tile;
     }
 
-    void try_depths(const Tiling& shape) {
+    void try_depths(const TilingChoice& shape) {
         for (const std::int64_t depth : {2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 256, 4096})
             consider(shape, std::min(depth, most_steps_));
     }
 
-    void consider(Tiling tiling, std::int64_t depth) {
+    void consider(TilingChoice tiling, std::int64_t depth) {
         double cells = 1;
         for (int d = 0; d < rank_; ++d) {
             if (grid_[d] > tiling.tile[d] || stencil_.wraps[d]) {
@@ -166,13 +166,13 @@ private:
     int loaded_bytes_ = 0;
     int stored_bytes_ = 0;
     double time_to_beat_ = 0;
-    std::optional<Tiling> best_;
+    std::optional<TilingChoice> best_;
 };
 
 }  // namespace
 
-std::optional<Tiling> choose_tiling(const LoopRequest& request, const Step& step, const Stencil& stencil,
-                                    std::int64_t most_steps) {
+std::optional<TilingChoice> choose_tiling(const LoopRequest& request, const Step& step,
+                                          const Stencil& stencil, std::int64_t most_steps) {
     return Tiler(request, step, stencil, most_steps).choose();
 }
 

@@ -6,13 +6,13 @@
 namespace vgpu::ir {
 
 /// How a GPU shares out a tile: as in `Stencil`.
-struct Block {
+struct CellBlock {
     GridVector invocations{1, 1, 1};
     GridVector cells{1, 1, 1};
 };
 
-struct Tiling {
-    Block block;
+struct TilingChoice {
+    CellBlock block;
     PerAxis tile{};
     PerAxis halo{};
     std::int64_t tiles = 1;
@@ -21,7 +21,7 @@ struct Tiling {
 };
 
 /// The tiling that the cost model expects to be fastest, if any is faster than the replay.
-std::optional<Tiling> choose_tiling(const LoopRequest& request, const Step& step, const Stencil& stencil,
-                                    std::int64_t most_steps);
+std::optional<TilingChoice> choose_tiling(const LoopRequest& request, const Step& step,
+                                          const Stencil& stencil, std::int64_t most_steps);
 
 }  // namespace vgpu::ir

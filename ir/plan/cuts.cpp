@@ -23,7 +23,7 @@ bool is_small_part(const Shape& part, const Shape& whole) {
 
 /// Whether a value is its operand's elements in their order, so that the two can share a buffer.
 bool is_alias(const Graph& graph, const Value& value) {
-    if (value.op == Op::store) return true;
+    if (value.op == Op::materialise) return true;
     return is_view(value.op) && contiguous_start(graph, value) == 0 &&
            element_count(value.shape) == element_count(graph[value.operands[0]].shape);
 }
@@ -77,7 +77,7 @@ private:
         const Value& value = graph_[id];
         if (value.op == Op::input) cuts_[id] = Cut::given;
         if (has_own_kernel(value.op)) cut(id, Cut::own_kernel);
-        if (value.op == Op::store) cut(id, Cut::read_from_memory);
+        if (value.op == Op::materialise) cut(id, Cut::read_from_memory);
         if (value.op == Op::update && should_patch(value)) cuts_[id] = Cut::patch;
         for (int k = 0; k < static_cast<int>(value.operands.size()); ++k) require_operand(id, k);
 
@@ -221,7 +221,7 @@ bool shares_array(const Graph& graph, const Cuts& cuts, int id) {
 
 bool is_mapped(const Graph& graph, const Cuts& cuts, int id) {
     const Op op = graph[id].op;
-    return !has_own_kernel(op) && op != Op::store && op != Op::input && cuts[id] != Cut::patch;
+    return !has_own_kernel(op) && op != Op::materialise && op != Op::input && cuts[id] != Cut::patch;
 }
 
 int source_of_views(const Graph& graph, const Cuts& cuts, int id) {

@@ -6,8 +6,8 @@
 namespace vgpu::ir {
 namespace {
 
-/// The tail is printed once for each of an invocation's elements.
-constexpr int dearest_tail = 60;
+/// The epilogue is printed once for each of an invocation's elements.
+constexpr int dearest_epilogue = 60;
 
 /// Restates an address over a map's domain for a product's, if that splits the same elements more finely.
 std::optional<Affine> over_product(const Affine& address, const Launch& map, const Launch& product) {
@@ -27,7 +27,7 @@ std::optional<Affine> over_product(const Affine& address, const Launch& map, con
 }
 
 /// Restates a map over a product's domain, with the product's element as a `term`.
-std::optional<Step> as_tail(Step map, const Step& product) {
+std::optional<Step> as_epilogue(Step map, const Step& product) {
     Kernel& kernel = map.kernel;
     const int rank = product.kernel.rank;
     if (point_count(map.launch) != count_of(product.launch, 0, rank - 1)) return std::nullopt;
@@ -48,16 +48,16 @@ std::optional<Step> as_tail(Step map, const Step& product) {
     return map;
 }
 
-Step join(const Step& product, const Step& tail, const Schedule& schedule) {
+Step join(const Step& product, const Step& epilogue, const Schedule& schedule) {
     Draft draft(KernelKind::matmul, Shape(product.launch.extents), schedule.arrays);
     for (const int k : {0, 1})
         draft.access(draft.read(product.buffers[product.kernel.accesses[k].buffer]),
                      product.launch.addresses[k]);
-    for (const int array : std::span(tail.buffers).first(tail.kernel.input_count)) {
+    for (const int array : std::span(epilogue.buffers).first(epilogue.kernel.input_count)) {
         if (array != product.buffers.back()) draft.read(array);
     }
-    draft.write(tail.buffers.back());
-    draft.add_phase(tail);
+    draft.write(epilogue.buffers.back());
+    draft.add_phase(epilogue);
 
     Step& step = draft.step;
     step.kernel.rank = product.kernel.rank;
@@ -65,7 +65,7 @@ Step join(const Step& product, const Step& tail, const Schedule& schedule) {
     step.kernel.narrow = product.kernel.narrow;
     step.launch.groups = product.launch.groups;
     step.launch.run = product.launch.run;
-    step.reason = tail.reason;
+    step.reason = epilogue.reason;
     classify_accesses(step);
     return std::move(step);
 }
@@ -74,12 +74,12 @@ bool is_plain_map(const Task& task) {
     const Kernel& kernel = task.step.kernel;
     return !task.step.loop && task.edits.empty() && kernel.kind == KernelKind::map &&
            kernel.stores.size() == 1 && bytes_of(kernel.buffers.back()) >= 4 &&
-           cost_of(kernel) <= dearest_tail;
+           cost_of(kernel) <= dearest_epilogue;
 }
 
 }  // namespace
 
-Schedule fuse_tails(Schedule schedule, const Limits& limits) {
+Schedule fuse_epilogues(Schedule schedule, const Limits& limits) {
     if (!limits.gpu) return schedule;
     std::vector<int> uses(schedule.arrays.size());
     for (const Result& result : schedule.results) ++uses[result.buffer];
@@ -101,9 +101,9 @@ Schedule fuse_tails(Schedule schedule, const Limits& limits) {
             std::ranges::find_if(task.step.buffers, [&](int array) { return product_of[array] >= 0; });
         if (input == task.step.buffers.end() || !is_plain_map(task)) continue;
         const int earlier = product_of[*input];
-        const auto tail = as_tail(task.step, schedule.tasks[earlier].step);
-        if (!tail) continue;
-        Step joined = join(schedule.tasks[earlier].step, *tail, schedule);
+        const auto epilogue = as_epilogue(task.step, schedule.tasks[earlier].step);
+        if (!epilogue) continue;
+        Step joined = join(schedule.tasks[earlier].step, *epilogue, schedule);
         if (std::ssize(joined.buffers) > limits.buffers) continue;
         task = {std::move(joined)};
         moved[earlier] = true;

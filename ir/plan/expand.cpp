@@ -101,7 +101,7 @@ int sum_runs(Builder& build, int positions, int values) {
         const int same_run = build.apply(Op::equal, bool_, {earlier(positions), later(positions)});
         const int sum = build.apply(Op::add, type, {earlier(values), later(values)});
         const int summed = build.apply(Op::where, type, {same_run, sum, later(values)});
-        values = build.apply(Op::store, type, {build.overlay(values, summed, 0, distance)});
+        values = build.apply(Op::materialise, type, {build.overlay(values, summed, 0, distance)});
     }
     return values;
 }
@@ -111,7 +111,7 @@ void make_unique(Builder& build, Value& scatter) {
     const DType index_type = build.type(scatter.operands[1]);
     const Shape shape = build.shape(scatter.operands[1]);
     const int order = build.apply(Op::argsort, int32, {scatter.operands[1]});
-    const int positions = build.apply(Op::store, index_type,
+    const int positions = build.apply(Op::materialise, index_type,
                                       {build.apply(Op::gather, index_type, {scatter.operands[1], order})});
     const int values = build.apply(Op::gather, scatter.type, {scatter.operands[2], order});
 

@@ -30,7 +30,7 @@ bool counts_fit(const Step& step) {
            std::ranges::max(launch.buffer_sizes) <= largest_gpu_count;
 }
 
-std::optional<std::string> find_obstacle(const Custom& custom, const Limits& limits) {
+std::optional<std::string> find_fallback_reason(const Custom& custom, const Limits& limits) {
     if (custom.arrays() > limits.buffers) {
         return fmt::format("the kernel {} has {} arrays, and the device allows {}", custom.name,
                            custom.arrays(), limits.buffers);
@@ -46,20 +46,20 @@ std::optional<std::string> find_obstacle(const Custom& custom, const Limits& lim
 
 }  // namespace
 
-std::optional<std::string> find_obstacle(const Plan& plan, const Limits& limits) {
+std::optional<std::string> find_fallback_reason(const Plan& plan, const Limits& limits) {
     if (!limits.gpu) return std::nullopt;
     if (std::ranges::any_of(plan.buffer_bytes,
                             [&](std::int64_t bytes) { return bytes > limits.buffer_bytes; })) {
         return fmt::format("an array is larger than the device's storage block of {} MiB",
                            limits.buffer_bytes >> 20);
     }
-    std::optional<std::string> obstacle;
+    std::optional<std::string> reason;
     for_each_kernel(plan, [&](const Step& step) {
-        if (!limits.has_float64 && uses_float64(step.kernel)) obstacle = "the device has no float64";
-        if (step.kernel.custom && !obstacle) obstacle = find_obstacle(*step.kernel.custom, limits);
-        if (!counts_fit(step)) obstacle = "a kernel has more elements than 32-bit addresses can count";
+        if (!limits.has_float64 && uses_float64(step.kernel)) reason = "the device has no float64";
+        if (step.kernel.custom && !reason) reason = find_fallback_reason(*step.kernel.custom, limits);
+        if (!counts_fit(step)) reason = "a kernel has more elements than 32-bit addresses can count";
     });
-    return obstacle;
+    return reason;
 }
 
 }  // namespace vgpu::ir

@@ -14,6 +14,6 @@ inline constexpr std::int64_t longest_cpu_row = 4096;
 Schedule fuse_rows(Schedule schedule, const Limits& limits);
 
 /// Lets a GPU's matrix product apply the map that alone needs it, such as a bias and an activation.
-Schedule fuse_tails(Schedule schedule, const Limits& limits);
+Schedule fuse_epilogues(Schedule schedule, const Limits& limits);
 
 }  // namespace vgpu::ir

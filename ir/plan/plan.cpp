@@ -21,7 +21,7 @@ Plan plan_kernels(const Graph& program, const Limits& limits, Priority priority)
     if (cut_hazards(graph, cuts)) cut_to_fit(graph, limits, cuts);
     Schedule schedule = fuse(graph, cuts, limits, priority);
     schedule = fuse_rows(std::move(schedule), limits);
-    schedule = fuse_tails(std::move(schedule), limits);
+    schedule = fuse_epilogues(std::move(schedule), limits);
     return assign_buffers(std::move(schedule), graph.donated, limits);
 }
 

@@ -64,9 +64,9 @@ Graph store_early(const Graph& graph, const Limits& limits) {
     const std::vector<bool> waits = find_waiting_values(graph, cuts);
     int original = 0;
     return rewrite(graph, [&](Graph& copy, Value value) {
-        const Operation store{.op = Op::store, .type = value.type, .shape = value.shape};
+        const Operation stored{.op = Op::materialise, .type = value.type, .shape = value.shape};
         const int id = copy.add(std::move(value));
-        return waits[original++] ? copy.add({store, {id}}) : id;
+        return waits[original++] ? copy.add({stored, {id}}) : id;
     });
 }
 

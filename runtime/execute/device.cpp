@@ -39,7 +39,7 @@ void require_cpu_functions(const Evaluation& evaluation) {
     ir::for_each_kernel(evaluation.plan, [&](const ir::Step& step) {
         if (!step.kernel.custom || step.kernel.custom->on_host) return;
         fail("{}: the kernel has no cpu function, but must run on the CPU, since {}",
-             step.kernel.custom->name, evaluation.obstacle);
+             step.kernel.custom->name, evaluation.fallback_reason);
     });
 }
 
@@ -118,7 +118,7 @@ void Device::State::evaluate(std::span<const ir::NodeRef> wanted, ir::Occasion o
         retention.is_due(trace.required_bytes()) ? add_relief(occasion) : std::vector<ir::NodeRef>();
     const Origin origin{find_or_prepare(), names_in(trace)};
     const Evaluation* evaluation = origin.evaluation.get();
-    ++(evaluation->obstacle.empty() ? evaluations : fallbacks[evaluation->obstacle]);
+    ++(evaluation->fallback_reason.empty() ? evaluations : fallbacks[evaluation->fallback_reason]);
 
     // A frame that outlived a failure would keep its inputs from being overwritten, and their memory in use.
     const std::unique_ptr<Frame, void (*)(Frame*)> release(&frame, [](Frame* used) { used->clear(); });
@@ -150,8 +150,8 @@ std::shared_ptr<Evaluation> Device::State::plan() {
     auto evaluation =
         std::make_shared<Evaluation>(Evaluation{.graph = trace.graph(), .order = trace.order()});
     plan_on(executor, *evaluation);
-    if (auto obstacle = ir::find_obstacle(evaluation->plan, executor.backend().limits())) {
-        evaluation->obstacle = std::move(*obstacle);
+    if (auto reason = ir::find_fallback_reason(evaluation->plan, executor.backend().limits())) {
+        evaluation->fallback_reason = std::move(*reason);
         plan_on(*fallback, *evaluation);
     }
     ir::for_each_kernel(evaluation->plan, [&](const ir::Step& /*step*/) { ++evaluation->kernels; });
@@ -167,9 +167,9 @@ std::shared_ptr<const Evaluation> Device::State::find_or_prepare() {
         return *known;
     }
     const auto evaluation = plan();
-    if (!evaluation->obstacle.empty()) require_cpu_functions(*evaluation);
-    if (!evaluation->obstacle.empty() && !fallbacks.contains(evaluation->obstacle)) {
-        log_info(fmt::format("work for {} moves to the CPU, since {}", name, evaluation->obstacle));
+    if (!evaluation->fallback_reason.empty()) require_cpu_functions(*evaluation);
+    if (!evaluation->fallback_reason.empty() && !fallbacks.contains(evaluation->fallback_reason)) {
+        log_info(fmt::format("work for {} moves to the CPU, since {}", name, evaluation->fallback_reason));
     }
     if (logs_debug()) log_debug("a new plan. " + show_plan({evaluation, names_in(trace)}, name));
     evaluation->programs = evaluation->executor->prepare(evaluation->plan, fast);

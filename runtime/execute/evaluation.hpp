@@ -12,7 +12,7 @@ struct Evaluation {
     std::vector<int> order;  ///< As `Trace::order` gave it.
     ir::Plan plan;
     Executor* executor = nullptr;
-    std::string obstacle;  ///< Why that is the fallback's, if it is.
+    std::string fallback_reason;  ///< Why that is the fallback's, if it is.
     Programs programs;
     int kernels = 0;
 };

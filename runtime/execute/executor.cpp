@@ -15,7 +15,7 @@ std::int64_t steps_of_next_pass(const ir::Loop& loop, const Programs& programs, 
     if (loop.steps_per_pass == 1) return 1;
     const auto& tuner = programs.steps.front().tuner;
     return ir::even_pass(steps_left,
-                         tuner ? tuner->next_stint().value_or(loop.steps_per_pass) : loop.steps_per_pass);
+                         tuner ? tuner->next_parameter().value_or(loop.steps_per_pass) : loop.steps_per_pass);
 }
 
 }  // namespace

@@ -21,10 +21,10 @@ constexpr std::int64_t fewest_points = 1 << 22;
 constexpr std::chrono::microseconds shortest_pass{400};
 constexpr std::int64_t launches_until_hot = 32;
 constexpr std::int64_t rounds = 3;
-/// Another stint must win by more than the noise.
+/// Another parameter must win by more than the noise.
 constexpr double margin = 0.95;
 constexpr double untried = std::numeric_limits<double>::infinity();
-constexpr std::string_view cache_label = "stint";
+constexpr std::string_view cache_label = "stint";  // Part of the cache's format.
 
 std::int64_t magnitude(std::int64_t number) { return std::bit_width(static_cast<std::uint64_t>(number)); }
 
@@ -32,7 +32,7 @@ std::int64_t magnitude(std::int64_t number) { return std::bit_width(static_cast<
 
 std::optional<ir::Hash> Tuner::subject_of(const ir::Step& step, const ir::Limits& limits) {
     const std::int64_t points = ir::point_count(step.launch) * step.launch.steps;
-    if (!settings().tune || points < fewest_points || ir::other_stints(step, limits).empty())
+    if (!settings().tune || points < fewest_points || ir::other_tuning_parameters(step, limits).empty())
         return std::nullopt;
     const ir::Hash code = ir::hash_of(step.kernel);
     return ir::hash_words(std::array{static_cast<std::int64_t>(code.low),
@@ -42,14 +42,14 @@ std::optional<ir::Hash> Tuner::subject_of(const ir::Step& step, const ir::Limits
 
 Tuner::Tuner(const ir::Hash& subject, const ir::Step& step, const Backend& backend)
     : subject_(subject), device_(backend.description()) {
-    const std::vector<std::int64_t> others = ir::other_stints(step, backend.limits());
+    const std::vector<std::int64_t> others = ir::other_tuning_parameters(step, backend.limits());
     if (const auto known = disk_cache().load({subject_, device_, cache_label}); known && known->size() == 1) {
-        const auto stint = std::to_integer<std::int64_t>(known->front());
-        if (std::ranges::count(others, stint) > 0) best_ = stint;
+        const auto parameter = std::to_integer<std::int64_t>(known->front());
+        if (std::ranges::count(others, parameter) > 0) best_ = parameter;
         return;
     }
     trials_.push_back({std::nullopt, untried});
-    for (const std::int64_t stint : others) trials_.push_back({stint, untried});
+    for (const std::int64_t parameter : others) trials_.push_back({parameter, untried});
 }
 
 bool Tuner::is_trying() const { return !trials_.empty() && launches_ >= launches_until_hot; }
@@ -57,12 +57,12 @@ bool Tuner::is_trying() const { return !trials_.empty() && launches_ >= launches
 std::size_t Tuner::next_trial() const { return (launches_ - launches_until_hot) % trials_.size(); }
 
 void Tuner::dispatch(Backend& backend, const ir::Kernel& kernel, Program& program, const Dispatch& planned) {
-    const std::optional<std::int64_t> stint = next_stint();
-    if (stint) {
+    const std::optional<std::int64_t> parameter = next_parameter();
+    if (parameter) {
         launch_ = planned.launch;
-        ir::set_stint(kernel, backend.limits(), *stint, launch_);
+        ir::set_tuning_parameter(kernel, backend.limits(), *parameter, launch_);
     }
-    const Dispatch chosen{stint ? launch_ : planned.launch, planned.buffers, planned.scalars};
+    const Dispatch chosen{parameter ? launch_ : planned.launch, planned.buffers, planned.scalars};
     if (!is_trying()) {
         ++launches_;
         return backend.dispatch(program, chosen);
@@ -83,12 +83,12 @@ void Tuner::dispatch(Backend& backend, const ir::Kernel& kernel, Program& progra
 void Tuner::settle() {
     std::string figures;
     for (const Trial& trial : trials_)
-        figures += fmt::format(" {}: {:.3g}", trial.stint ? std::to_string(*trial.stint) : "planned",
+        figures += fmt::format(" {}: {:.3g}", trial.parameter ? std::to_string(*trial.parameter) : "planned",
                                trial.seconds * 1e12);
-    log_debug(fmt::format("picoseconds per point, by stint:{}", figures));
+    log_debug(fmt::format("picoseconds per point, by parameter:{}", figures));
     const Trial best = std::ranges::min(trials_, {}, &Trial::seconds);
     const double planned = trials_.front().seconds;
-    if (planned != untried && best.seconds < margin * planned) best_ = best.stint;
+    if (planned != untried && best.seconds < margin * planned) best_ = best.parameter;
     trials_.clear();
     disk_cache().store({subject_, device_, cache_label},
                        std::array{static_cast<std::byte>(best_.value_or(0))});

@@ -9,11 +9,11 @@
 
 namespace vgpu::runtime {
 
-/// Finds the stint (ir/kernel/tuning.hpp) at which a large kernel is fastest on this GPU, and remembers it in
-/// the disk cache.
+/// Finds the parameter (ir/kernel/tuning.hpp) at which a large kernel is fastest on this GPU, and remembers
+/// it in the disk cache.
 ///
-/// Once the kernel is hot, a few of the launches that the program makes anyway each get another stint, and
-/// are timed. So tuning compiles nothing and repeats no work.
+/// Once the kernel is hot, a few of the launches that the program makes anyway each get another parameter,
+/// and are timed. So tuning compiles nothing and repeats no work.
 class Tuner {
 public:
     /// What one tuner serves: a kernel at sizes of one order of magnitude. None if it needs no tuning.
@@ -22,15 +22,15 @@ public:
     Tuner(const ir::Hash& subject, const ir::Step& step, const Backend& backend);
 
     /// That of the next launch. None stands for the planned one.
-    std::optional<std::int64_t> next_stint() const {
-        return is_trying() ? trials_[next_trial()].stint : best_;
+    std::optional<std::int64_t> next_parameter() const {
+        return is_trying() ? trials_[next_trial()].parameter : best_;
     }
 
     void dispatch(Backend& backend, const ir::Kernel& kernel, Program& program, const Dispatch& planned);
 
 private:
     struct Trial {
-        std::optional<std::int64_t> stint;
+        std::optional<std::int64_t> parameter;
         double seconds;  ///< Per point and step.
     };
 
@@ -40,7 +40,7 @@ private:
 
     ir::Hash subject_;
     std::string device_;
-    std::vector<Trial> trials_;  ///< The planned stint first. Empty once settled.
+    std::vector<Trial> trials_;  ///< The planned parameter first. Empty once settled.
     std::int64_t launches_ = 0;
     std::optional<std::int64_t> best_;
     ir::Launch launch_;

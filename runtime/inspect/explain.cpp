@@ -87,8 +87,8 @@ private:
 
 std::string show_plan(const Origin& origin, const std::string& device) {
     if (!origin.evaluation || origin.evaluation->plan.steps.empty()) return std::string(no_kernel);
-    const std::string& obstacle = origin.evaluation->obstacle;
-    return fmt::format("On {}:\n{}", obstacle.empty() ? device : "cpu, since " + obstacle,
+    const std::string& reason = origin.evaluation->fallback_reason;
+    return fmt::format("On {}:\n{}", reason.empty() ? device : "cpu, since " + reason,
                        Listing(origin).text());
 }
 

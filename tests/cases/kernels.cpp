@@ -92,7 +92,7 @@ TEST_CASE("a phase may need several totals of a row, and give several results") 
     CHECK(difference(range, columns - 1) == "");
 }
 
-TEST_CASE("a phase or a tail may read one element through two views") {
+TEST_CASE("a phase or an epilogue may read one element through two views") {
     const auto twice = [](const Array& a) { return a + vg::reshape(vg::reshape(a, {-1}) * 1, a.shape()); };
     const Array a = stored_as(repeated({1, 2, 3}, 4), {4, 3});
     CHECK(difference(evaluated(twice(a) - vg::sum(twice(a), 1, vg::keepdims)), repeated({-10, -8, -6}, 4)) ==
@@ -152,7 +152,7 @@ TEST_CASE("tall products and batches of tiny ones are right") {
     }
 }
 
-TEST_CASE("a product applies its tail in the same kernel on a GPU") {
+TEST_CASE("a product applies its epilogue in the same kernel on a GPU") {
     constexpr int batch = 3;
     constexpr int rows = 70;
     constexpr int inner = 5;
@@ -336,7 +336,7 @@ TEST_CASE("tuning changes no result" * doctest::skip(!on_gl())) {
         return;
     }
     constexpr int size = (1 << 22) + 5;
-    constexpr int steps = 60;  // More than it takes to get hot and try every stint.
+    constexpr int steps = 60;  // More than it takes to get hot and try every tuning parameter.
     const Array ramp = evaluated(vg::arange(size));
     Array total = evaluated(vg::zeros({size}, vg::int32));
     const Meter meter;

@@ -11,7 +11,7 @@ namespace {
 using doctest::Contains;
 
 TEST_CASE_FIXTURE(Rig, "transfers of any size come back whole") {
-    constexpr std::size_t stage = Stage::capacity / sizeof(std::uint32_t);
+    constexpr std::size_t stage = StagingBuffer::capacity / sizeof(std::uint32_t);
     for (const std::size_t count : {std::size_t{1}, stage - 1, stage, stage + 1, 3 * stage + 77}) {
         Words words(count);
         std::iota(words.begin(), words.end(), count);
