@@ -40,7 +40,7 @@ struct Cache {
     }
 
     std::optional<runtime::cache::Entry> read(const EntryFile& file) const {
-        return folder ? read_entry(*folder, file.name) : std::nullopt;
+        return folder ? runtime::cache::read_entry(*folder, file.name) : std::nullopt;
     }
 
     std::string path = runtime::settings().cache_dir;
@@ -101,8 +101,8 @@ Findings verify_cache() {
     for (const EntryFile& file : cache.files) {
         if (!cache.read(file)) damaged.push_back({{"key", file.key()}, {"bytes", file.status.bytes}});
     }
-    const bool has_index = cache.folder && has_own_index(*cache.folder);
-    const bool index_is_sound = !has_index || index_is_whole(*cache.folder);
+    const bool has_index = cache.folder && runtime::cache::has_own_index(*cache.folder);
+    const bool index_is_sound = !has_index || runtime::cache::index_is_whole(*cache.folder);
     Findings findings{{"folder", cache.path},
                       {"whole", cache.files.size() - damaged.size()},
                       {"damaged", damaged},
@@ -127,7 +127,7 @@ Findings clear_cache() {
             }
         }
         for (const std::string& name : cache.folder->names()) cache.folder->remove_if_abandoned(name);
-        remove_own_index(*cache.folder);
+        runtime::cache::remove_own_index(*cache.folder);
     }
     return {{"folder", cache.path},
             {"removed", cache.files.size() - stuck.size()},

@@ -5,6 +5,7 @@
 #include "backend_gl/context/glfw.hpp"
 #include "backend_gl/guest.hpp"
 #include "backend_gl/process.hpp"
+#include "ir/base/errors.hpp"
 #include "vgpu/gl.hpp"
 #include "window/pixels.hpp"
 
@@ -15,7 +16,7 @@ using gl::glfw;
 
 /// What a window that is seen needs of GLFW, beside what a hidden one does.
 struct Desktop {
-    const gl::SharedLibrary& library = glfw().library;
+    const os::SharedLibrary& library = glfw().library;
     decltype(&glfwPollEvents) poll_events = library["glfwPollEvents"];
     decltype(&glfwWaitEvents) wait_events = library["glfwWaitEvents"];
     decltype(&glfwSetKeyCallback) on_key = library["glfwSetKeyCallback"];
