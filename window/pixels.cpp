@@ -1,14 +1,11 @@
 #include "window/pixels.hpp"
 
-#include <cmath>
-
+#include "frontend/array/checks.hpp"
 #include "frontend/array/transfer.hpp"
 #include "frontend/devices/device_list.hpp"
 #include "frontend/files/colours.hpp"
-#include "frontend/ops/mixed.hpp"
 #include "vgpu/math.hpp"
 #include "vgpu/operators.hpp"
-#include "vgpu/reductions.hpp"
 
 namespace vgpu::window {
 namespace {
@@ -22,34 +19,12 @@ void check(const Array& a, const ImageOptions& options) {
     } catch (const Error& error) {
         fail("show: {}", error.what());
     }
-    if (!std::isfinite(options.low.value_or(0)) || !std::isfinite(options.high.value_or(0)))
-        fail("show: the colour scale is not finite");
 }
 
 /// The place of each value on the colour scale: an int32 from 0 to 255, or `nan_level`.
 Array levels_of(const Array& a, const ImageOptions& options, int nan_level) {
-    if (loses_digits(a, float32) && files::is_field(a)) {
-        // Large integers are measured from an end of the scale, before they are rounded.
-        const std::optional<double> end = options.low ? options.low : options.high;
-        if (!end) return levels_of(difference_as("show", float32, a, min(a)), options, nan_level);
-        ImageOptions moved = options;
-        if (moved.low) *moved.low -= *end;
-        if (moved.high) *moved.high -= *end;
-        return levels_of(difference_as("show", float32, a, *end), moved, nan_level);
-    }
-    const Array values = a.dtype() == float64 ? a : a.astype(float32);
-    const auto number = [&](double value) {
-        return primitive::constant(value, values.dtype(), {}, place_of(a));
-    };
-    const bool spans_values = files::is_field(a);
-    const Array least = spans_values ? min(where(isfinite(values), values, INFINITY)) : number(0);
-    const Array greatest = spans_values ? max(where(isfinite(values), values, -INFINITY))
-                                        : number(files::full_brightness(a.dtype()));
-    // An end that the user set is never overtaken by the other.
-    const Array low = options.low ? number(*options.low) : minimum(least, options.high.value_or(INFINITY));
-    const Array high = options.high ? number(*options.high) : maximum(greatest, low);
-    const Array fraction = where(values == low, 0, (values / 2 - low / 2) / (high / 2 - low / 2));
-    return where(isnan(fraction), nan_level, round(255 * clip(fraction, 0, 1)).astype(int32));
+    const Array fraction = files::fractions_of_scale(a, options, a.dtype() == float64 ? float64 : float32);
+    return where(isnan(fraction), nan_level, round(255 * fraction).astype(int32));
 }
 
 }  // namespace

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 
 #include "frontend/files/image_formats.hpp"
+#include "frontend/ops/mixed.hpp"
 #include "ir/base/errors.hpp"
 #include "ir/base/types.hpp"
+#include "vgpu/math.hpp"
+#include "vgpu/operators.hpp"
+#include "vgpu/reductions.hpp"
 
 namespace vgpu::files {
 namespace {
@@ -49,38 +52,8 @@ std::array<std::byte, 3> colour_at(const Stops& stops, double fraction) {
     return {channel(16), channel(8), channel(0)};
 }
 
-struct Scale {
-    double low;
-    double high;
-
-    /// From 0 to 1, or NaN for NaN. The halves cannot overflow.
-    double fraction(double value) const {
-        if (value == low) return 0;
-        return std::clamp((value / 2 - low / 2) / (high / 2 - low / 2), 0.0, 1.0);
-    }
-};
-
-Scale finite_range(const std::vector<double>& values) {
-    Scale range{std::numeric_limits<double>::max(), std::numeric_limits<double>::lowest()};
-    for (const double value : values) {
-        if (std::isfinite(value)) range = {std::min(range.low, value), std::max(range.high, value)};
-    }
-    return range.low <= range.high ? range : Scale{0, 1};
-}
-
-Scale natural_scale(const Array& a, const std::vector<double>& values) {
-    return is_field(a) ? finite_range(values) : Scale{0, full_brightness(a.dtype())};
-}
-
-Scale scale_of(const Array& a, const std::vector<double>& values, const ImageOptions& options) {
-    const Scale natural = natural_scale(a, values);
-    // An end that the user set is never overtaken by the other.
-    const double low = options.low.value_or(std::min(natural.low, options.high.value_or(natural.low)));
-    const double high = options.high.value_or(std::max(natural.high, low));
-    if (!std::isfinite(low) || !std::isfinite(high))
-        fail("the colour scale from {} to {} is not finite", low, high);
-    return {low, high};
-}
+/// A field's colour scale spans its finite values. That of any other picture runs from 0 to full brightness.
+bool is_field(const Array& a) { return a.ndim() == 2 && a.dtype() != uint8 && a.dtype() != bool_; }
 
 const Stops& stops_of(Colormap map) {
     return map == Colormap::viridis ? viridis : map == Colormap::inferno ? inferno : coolwarm;
@@ -93,12 +66,35 @@ void check_picture(const Shape& shape, const ImageOptions& options) {
     if ((shape.size() != 2 && !has_channels) || ir::element_count(shape) == 0) {
         fail("an image has the shape (height, width) or (height, width, 1 to 4), not {}", to_string(shape));
     }
+    if (!std::isfinite(options.low.value_or(0)) || !std::isfinite(options.high.value_or(0)))
+        fail("the colour scale is not finite");
     if (has_channels && options.colormap) fail("a colour map takes a 2-d array, not {}", to_string(shape));
 }
 
-bool is_field(const Array& a) { return a.ndim() == 2 && a.dtype() != uint8 && a.dtype() != bool_; }
-
-double full_brightness(DType type) { return ir::is_integer(type) ? 255 : 1; }
+Array fractions_of_scale(const Array& a, const ImageOptions& options, DType type) {
+    if (is_field(a) && frontend::loses_digits(a, type)) {
+        // Large integers are measured from an end of the scale, before they are rounded.
+        const std::optional<double> end = options.low ? options.low : options.high;
+        if (!end) return fractions_of_scale(frontend::difference_as("show", type, a, min(a)), options, type);
+        ImageOptions moved = options;
+        if (moved.low) *moved.low -= *end;
+        if (moved.high) *moved.high -= *end;
+        return fractions_of_scale(frontend::difference_as("show", type, a, *end), moved, type);
+    }
+    const Array values = a.astype(type);
+    const auto number = [&](double value) {
+        return primitive::constant(value, type, {}, frontend::place_of(a));
+    };
+    const auto finite_or = [](const Array& x, double other) { return where(isfinite(x), x, other); };
+    const Array least = is_field(a) ? finite_or(min(finite_or(values, HUGE_VAL)), 0) : number(0);
+    const Array greatest = is_field(a) ? finite_or(max(finite_or(values, -HUGE_VAL)), 1)
+                                       : number(ir::is_integer(a.dtype()) ? 255 : 1);
+    // An end that the user set is never overtaken by the other.
+    const Array low = options.low ? number(*options.low) : minimum(least, options.high.value_or(HUGE_VAL));
+    const Array high = options.high ? number(*options.high) : maximum(greatest, low);
+    // The halves cannot overflow.
+    return where(values == low, 0, clip((values / 2 - low / 2) / (high / 2 - low / 2), 0, 1));
+}
 
 Colormap colormap_for(const Array& a, const ImageOptions& options) {
     return options.colormap.value_or(is_field(a) ? Colormap::viridis : Colormap::grey);
@@ -117,22 +113,20 @@ HostArray paint(const Array& a, const ImageOptions& options) {
     const Shape shape = a.shape();
     check_picture(shape, options);
     check_image_size(shape[0], shape[1]);
-    const std::vector<double> values = a.to_vector<double>();
-    const Scale scale = scale_of(a, values, options);
+    const auto fractions = fractions_of_scale(a.to("cpu"), options, float64).to_vector<double>();
     const Colormap map = colormap_for(a, options);
 
     if (map == Colormap::grey) {
         HostArray pixels({shape[0], shape[1], a.ndim() == 3 ? shape[2] : 1}, uint8);
-        std::ranges::transform(values, pixels.bytes().begin(), [&](double value) {
-            return rounded(std::isnan(value) ? 0 : 255 * scale.fraction(value));
+        std::ranges::transform(fractions, pixels.bytes().begin(), [](double fraction) {
+            return rounded(std::isnan(fraction) ? 0 : 255 * fraction);
         });
         return pixels;
     }
     const Stops& stops = stops_of(map);
     HostArray pixels({shape[0], shape[1], 3}, uint8);
     auto next = pixels.bytes().begin();
-    for (const double value : values)
-        next = std::ranges::copy(colour_at(stops, scale.fraction(value)), next).out;
+    for (const double fraction : fractions) next = std::ranges::copy(colour_at(stops, fraction), next).out;
     return pixels;
 }
 

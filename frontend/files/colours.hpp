@@ -10,9 +10,8 @@ namespace vgpu::files {
 /// Throws unless an array of this shape is a picture that can take these options.
 void check_picture(const Shape& shape, const ImageOptions& options);
 
-/// A field's colour scale spans its finite values. That of any other picture runs from 0 to full brightness.
-bool is_field(const Array& a);
-double full_brightness(DType type);
+/// The place of each value on the colour scale, from 0 to 1 or NaN, computed in a float type.
+Array fractions_of_scale(const Array& a, const ImageOptions& options, DType type);
 Colormap colormap_for(const Array& a, const ImageOptions& options);
 
 /// 256 colours along a map other than grey, and then that of NaN. Each is the bytes R, G, B and A.
