@@ -97,6 +97,13 @@ Array repeat(const Array& a, detail::AnyInteger repeats, detail::AnyInteger axis
 /// Every window of this shape over the last axes, which become the last axes of the result.
 Array sliding_window_view(const Array& a, const Shape& window);
 
+/// `length` elements along an axis, from a start that may be a 0-d array, such as a loop's step number.
+/// A negative start counts from the end. A window that leaves the axis throws, as an index array does.
+Array dynamic_slice(const Array& a, const Operand& start, detail::AnyInteger length,
+                    detail::AnyInteger axis = 0);
+/// `a` with such a window replaced. `values` gives its length, and broadcasts along the other axes.
+Array dynamic_update(const Array& a, const Operand& start, const Array& values, detail::AnyInteger axis = 0);
+
 /// Zeroes the elements below diagonal `k` of the last two axes.
 Array triu(const Array& a, detail::AnyInteger k = 0);
 /// Zeroes the elements above diagonal `k` of the last two axes.

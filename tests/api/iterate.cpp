@@ -74,6 +74,27 @@ TEST_CASE("the body may assign through a mask, and read what does not depend on 
     CHECK(values(vg::iterate(2, body, vg::array({0, 2, 4}))) == Values{4, 0, 2});
 }
 
+TEST_CASE("a window may move with the step") {
+    const auto moving_sums = [](const Array& signal, int steps) {
+        const auto body = [&](const Array& t, Array sums) {
+            return dynamic_update(sums, t, sum(dynamic_slice(signal, 2 * t, 3), vg::keepdims));
+        };
+        return vg::iterate_indexed(steps, body, vg::zeros({4}));
+    };
+    const Array signal = vg::arange(7.0);
+    CHECK(values(moving_sums(signal, 3)) == Values{3, 9, 15, 0});
+    const auto total = [&](const Array& x) { return sum(moving_sums(x, 3)); };
+    CHECK(values(vg::value_and_grad(total, signal).second) == Values{1, 1, 2, 1, 2, 1, 1});
+    CHECK_ERROR(values(moving_sums(signal, 4)),
+                "index: an index array is out of range for an axis of size 7: it holds 8");
+    CHECK_ERROR(dynamic_slice(signal, 0, 8),
+                "dynamic_slice: a window of length 8 does not fit axis 0 of the shape (7,)");
+    CHECK_ERROR(dynamic_slice(signal, 0.5, 2),
+                "dynamic_slice: the start must be an integer or a 0-d array of one");
+    CHECK_ERROR(dynamic_update(signal, 6, vg::ones({2})),
+                "dynamic_update: 7 is out of range for axis 0 of the shape (7,)");
+}
+
 TEST_CASE("a draw differs on each step") {
     vg::random::Generator rng(7);
     const auto inner = [&](Array x) { return x + rng.normal({4000}); };

@@ -5,7 +5,7 @@ import re
 # A pattern for NumPy's message, and one for ours, in which {0} stands for the first group of NumPy's.
 TOPICS = {
     r"axis -?\d+ is out of bounds": r"has no axis|must be at least \d-d",
-    r"index (-?\d+) is out of bounds": r" {0} is out of range",
+    r"index (-?\d+) is out of bounds": r" {0} is out of range|it holds {0}$",
     r"take from an empty axes": r"out of range",
     r"too many indices": r"indices are too many",
     r"must be of integer": r"indices must be integers",

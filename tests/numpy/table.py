@@ -69,6 +69,12 @@ def log_softmax(a, axis=-1):
     return shifted - logsumexp(shifted, axis, keepdims=True)
 
 
+def window(a, start, length, axis):
+    """The indices of a moving window. NumPy refuses either end if it is out of range."""
+    indices = np.arange(a.shape[axis])
+    return indices[indices[int(start)] + np.arange(length)]
+
+
 def even_edges(a, bins):
     """NumPy's edges, rounded only once where it would compute them in a narrow float."""
     return np.histogram_bin_edges(a.astype(float), bins).astype(a.dtype if is_float(a) else float)
@@ -358,6 +364,13 @@ check("tile(a, {2, 3})", PADDABLE, lambda a: np.tile(a, (2, 3)))
 check("repeat(a, 2)", ORDINARY, lambda a: np.repeat(a, 2))
 check("repeat(a, 3, 0)", ARRAYS, lambda a: np.repeat(a, 3, 0))
 check("sliding_window_view(a, {2, 3})", PADDABLE, lambda a: sliding_window_view(a, (2, 3), (-2, -1)))
+WINDOWS = followed_by(CUBE, np.array(1, i32)) + [(ordinary((4, 5, 6)), np.array(start, dtype)) for start, dtype in [
+    (0, "uint8"), (2, "int64"), (-2, "int32"), (-4, "int8"), (3, "int32"), (-1, "int32"), (-9, "int32")]]
+check("dynamic_slice(a, b, 2)", WINDOWS, lambda a, b: a[window(a, b, 2, 0)])
+check("dynamic_slice(a, b, 3, -1)", WINDOWS, lambda a, b: a[..., window(a, b, 3, -1)])
+check("dynamic_slice(a, -3, 2, 1)", CUBE, lambda a: a[:, -3:-1])
+check("dynamic_update(a, b, c, 1)", [(a, b, ordinary((4, 2, 1), a.dtype)) for a, b in WINDOWS],
+      assigning(lambda a, b, c: S[:, window(a, b, 2, 1)]))
 STACKS = MATRICES + only(["float32"], CUBES)
 check("triu(a)", STACKS, np.triu)
 check("triu(a, 2)", STACKS + WITH_NAN, lambda a: np.triu(a, 2))
