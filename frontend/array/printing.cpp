@@ -18,15 +18,15 @@ constexpr std::size_t line_width = 75;
 constexpr std::int64_t most_elements = 1000;
 constexpr std::int64_t edge_items = 3;
 constexpr int most_decimals = 8;
-constexpr std::int64_t gap = -1;
+constexpr std::int64_t omitted = -1;
 
-/// The positions along an axis that are printed, with `gap` for those that are left out.
+/// The positions along an axis that are printed, with `omitted` for those that are left out.
 std::vector<std::int64_t> shown_positions(const Shape& shape, int axis) {
     const bool shortened = ir::element_count(shape) > most_elements && shape[axis] > 2 * edge_items;
     std::vector<std::int64_t> positions;
     for (std::int64_t k = 0; k < shape[axis]; ++k) {
         if (shortened && k == edge_items) {
-            positions.push_back(gap);
+            positions.push_back(omitted);
             k = shape[axis] - edge_items;
         }
         positions.push_back(k);
@@ -41,7 +41,7 @@ std::vector<Scalar> shown_elements(const Array& a) {
         const std::vector<std::int64_t> positions = shown_positions(shape_of(a), axis);
         for (const std::int64_t outer : std::exchange(offsets, {})) {
             for (const std::int64_t k : positions) {
-                if (k != gap) offsets.push_back(outer * shape_of(a)[axis] + k);
+                if (k != omitted) offsets.push_back(outer * shape_of(a)[axis] + k);
             }
         }
     }
@@ -171,11 +171,11 @@ private:
         text_ += '[';
         for (const std::int64_t k : shown_positions(shape_, axis)) {
             if (axis + 1 == rank) {
-                write_word(k == gap ? "..." : words_[next_++], k == 0);
+                write_word(k == omitted ? "..." : words_[next_++], k == 0);
                 continue;
             }
             if (k != 0) text_.append(rank - axis - 1, '\n').append(axis + 1, ' ');
-            if (k == gap) {
+            if (k == omitted) {
                 text_ += "...";
             } else {
                 write_axis(axis + 1);

@@ -4,6 +4,7 @@
 
 #include "ir/graph/custom.hpp"
 #include "ir/graph/faults.hpp"
+#include "ir/graph/roster.hpp"
 
 namespace vgpu::ir {
 namespace {
@@ -87,27 +88,26 @@ void set_storage(Node& node, std::shared_ptr<Storage> storage) {
     node.backlog.unclaimed.store(0, relaxed);
 }
 
-void destroy(Node* node) noexcept {
+void drop_last_reference(Node* node) noexcept {
     // Dead nodes wait in a list that runs through their `fault` field, so this neither recurses nor
     // allocates.
     Node* waiting = nullptr;
-    const auto enqueue = [&](Node* dead) {
-        NodeRef fault = std::exchange(dead->fault, NodeRef::adopt(waiting));
-        waiting = dead;
-        return fault;
-    };
-    const auto drop = [&](NodeRef ref) {
-        Node* target = ref.release();
-        while (target != nullptr && target->unreference()) {
-            target = enqueue(target).release();
+    Departures departures;
+    const auto drop = [&](Node* target) {
+        while (target != nullptr && departures.unreference(*target)) {
+            NodeRef fault = std::exchange(target->fault, NodeRef::adopt(waiting));
+            waiting = target;
+            target = fault.release();
         }
     };
-    drop(enqueue(node));
+    drop(node);
     while (waiting != nullptr) {
         Node* dead = waiting;
         waiting = dead->fault.release();
-        for (NodeRef& operand : dead->few_operands) drop(std::move(operand));
-        for (NodeRef& operand : dead->many_operands) drop(std::move(operand));
+        for (NodeRef& operand : dead->few_operands) drop(operand.release());
+        for (NodeRef& operand : dead->many_operands) drop(operand.release());
+        if (dead->storage || dead->operation.custom)
+            departures.unlock();  // Their destructors may do anything.
         delete dead;
     }
 }

@@ -82,16 +82,13 @@ struct Node {
     static void* operator new(std::size_t bytes);
     static void operator delete(void* memory) noexcept;
 
-    /// Gives up a reference, and returns whether it was the last. The caller must then destroy the node.
-    bool unreference() { return !unreference_unless_last() && (roster == nullptr || leave_roster()); }
+    /// Gives up a reference, and says so, unless it is the last. `drop_last_reference` does that.
     bool unreference_unless_last() {
         std::int32_t count = references.load(std::memory_order_acquire);
         while (count > 1 && !references.compare_exchange_weak(count, count - 1, std::memory_order_acq_rel)) {
         }
         return count > 1;
     }
-    /// Gives up what seemed the last reference, and returns whether it still was.
-    bool leave_roster();
 
     std::span<const NodeRef> operands() const {
         return many_operands.empty() ? std::span(few_operands).first(few_count) : std::span(many_operands);
@@ -153,15 +150,15 @@ std::uint64_t identity_of(Node& node);
 /// Gives a node its data, and lets go of its operands.
 void set_storage(Node& node, std::shared_ptr<Storage> storage);
 
-/// Frees a node that has no references left.
-void destroy(Node* node) noexcept;
+/// Gives up what seemed a node's last reference, and frees the node if it still was.
+void drop_last_reference(Node* node) noexcept;
 
 inline NodeRef::NodeRef(Node* node) noexcept : node_(node) {
     if (node_ != nullptr) node_->references.fetch_add(1, std::memory_order_relaxed);
 }
 
 inline NodeRef::~NodeRef() {
-    if (node_ != nullptr && node_->unreference()) destroy(node_);
+    if (node_ != nullptr && !node_->unreference_unless_last()) drop_last_reference(node_);
 }
 
 }  // namespace vgpu::ir

@@ -6,7 +6,7 @@
 
 namespace vgpu::ir {
 
-/// Its lock spins, since it is held for a few instructions and a mutex would double the cost of recording.
+/// Its lock spins, since it is held briefly and a mutex would double the cost of recording.
 struct alignas(64) Roster {
     void lock() {
         while (locked.exchange(true, std::memory_order_acquire)) std::this_thread::yield();
@@ -42,10 +42,16 @@ void enrol(Node& node) {
     if (node.older != nullptr) node.older->newer = &node;
 }
 
-bool Node::leave_roster() {
-    const std::scoped_lock lock(*roster);
-    if (unreference_unless_last()) return false;  // `pending_nodes` has just taken it.
-    roster->remove(*this);
+void Departures::Unlock::operator()(Roster* roster) const { roster->unlock(); }
+
+bool Departures::remove(Node& node) {
+    if (locked_.get() != node.roster) {
+        unlock();
+        node.roster->lock();
+        locked_.reset(node.roster);
+    }
+    if (node.unreference_unless_last()) return false;  // `pending_nodes` has just taken it.
+    node.roster->remove(node);
     return true;
 }
 

@@ -70,9 +70,10 @@ def log_softmax(a, axis=-1):
 
 
 def window(a, start, length, axis):
-    """The indices of a moving window. NumPy refuses either end if it is out of range."""
+    """The slice of a moving window. NumPy refuses either end if it is out of range."""
     indices = np.arange(a.shape[axis])
-    return indices[indices[int(start)] + np.arange(length)]
+    first = indices[int(start)]
+    return slice(first, indices[first + length - 1] + 1)
 
 
 def even_edges(a, bins):
