@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "frontend/devices/device_list.hpp"
 #include "frontend/files/image_formats.hpp"
 #include "frontend/ops/mixed.hpp"
 #include "ir/base/errors.hpp"
@@ -113,7 +114,8 @@ HostArray paint(const Array& a, const ImageOptions& options) {
     const Shape shape = a.shape();
     check_picture(shape, options);
     check_image_size(shape[0], shape[1]);
-    const auto fractions = fractions_of_scale(a.to("cpu"), options, float64).to_vector<double>();
+    const Array source = frontend::device_of(a).limits().has_float64 ? a : a.to("cpu");
+    const auto fractions = fractions_of_scale(source, options, float64).to_vector<double>();
     const Colormap map = colormap_for(a, options);
 
     if (map == Colormap::grey) {
