@@ -123,7 +123,8 @@ bool has_right_derivatives(int seed) {
             return wrong_derivative(point, program);
         };
         const std::string fault = fault_in(body);
-        CHECK_MESSAGE(fault.empty(), title, ": ", fault, "\n", text_of(shrunk(body, fault_in), "    "));
+        const std::string smallest = fault.empty() ? "" : text_of(shrunk(body, fault_in), "    ");
+        CHECK_MESSAGE(fault.empty(), title, ": ", fault, "\n", smallest);
         return fault.empty();
     }
     FAIL_CHECK("seed ", seed, " gives no smooth program");
