@@ -29,20 +29,13 @@ struct CpuProgram final : runtime::Program {
 
 std::byte* data_of(runtime::Memory& memory) { return static_cast<HostMemory&>(memory).data(); }
 
-void run(const Job& job, Threads& threads) {
-    switch (job.kernel.kind) {
-        case ir::KernelKind::map:
-        case ir::KernelKind::repeat: return run_map(job, threads);
-        case ir::KernelKind::stencil: return run_stencil(job, threads);
-        case ir::KernelKind::reduce: return run_reduce(job, threads);
-        case ir::KernelKind::scan: return run_scan(job, threads);
-        case ir::KernelKind::scatter: return run_scatter(job, threads);
-        case ir::KernelKind::matmul: return run_matmul(job, threads);
-        case ir::KernelKind::sort: return run_sort(job, threads);
-        case ir::KernelKind::rows: return run_rows(job, threads);
-        case ir::KernelKind::custom: return run_custom(job);
-        case ir::KernelKind::merge: internal_error("a kernel for a GPU was planned for the CPU");
-    }
+void run_schedule(const Job& job, Threads& threads) {
+    std::visit(
+        [&]<class Schedule>(const Schedule& schedule) {
+            if constexpr (Schedule::runs_on_cpu) return cpu::run(job, schedule, threads);
+            internal_error("a kernel for a GPU was planned for the CPU");
+        },
+        job.kernel.schedule);
 }
 
 /// Does all work at once, in the call that submits it.
@@ -71,12 +64,13 @@ public:
 
     std::shared_ptr<runtime::Program> prepare(const ir::Kernel& kernel, bool /*fast_math*/) override {
         auto program = std::make_shared<CpuProgram>(kernel);
-        for (const ir::Kernel* body : ir::bodies_of(kernel)) {
-            BlockFunction& function = *program->bodies.emplace_back(std::make_shared<BlockFunction>(*body));
-            dump_c_source(*body);
-            if (mode_ == runtime::JitMode::never || jit_.load(*body, function)) continue;
+        for (std::size_t body = 0; body < kernel.bodies.size(); ++body) {
+            BlockFunction& function = *program->bodies.emplace_back(
+                std::make_shared<BlockFunction>(codegen::BlockSource(kernel, body)));
+            dump_c_source(function);
+            if (mode_ == runtime::JitMode::never || jit_.load(function)) continue;
             if (mode_ == runtime::JitMode::always) {
-                jit_.compile(*body, function);
+                jit_.compile(function);
             } else {
                 program->awaits_compile = true;
             }
@@ -102,9 +96,9 @@ public:
             buffers_.back().data = padded.back().data();
         }
         ++runtime::counters().dispatches;
-        run({program.kernel, program.bodies, program.point_cost, dispatch.launch, buffers_, dispatch.scalars,
-             has_slack},
-            threads_);
+        run_schedule({program.kernel, program.bodies, program.point_cost, dispatch.launch, buffers_,
+                      dispatch.scalars, has_slack},
+                     threads_);
     }
 
     void synchronize() override {}
@@ -133,10 +127,8 @@ private:
         program.interpreted_cost += cost + launch_cost;
         if (program.interpreted_cost < hot_cost) return;
         program.awaits_compile = false;
-        const std::vector<const ir::Kernel*> sources = ir::bodies_of(program.kernel);
-        for (std::size_t k = 0; k < sources.size(); ++k) {
-            if (program.bodies[k]->native() == nullptr)
-                jit_.compile_in_background(*sources[k], program.bodies[k]);
+        for (const auto& body : program.bodies) {
+            if (body->native() == nullptr) jit_.compile_in_background(body);
         }
     }
 

@@ -7,7 +7,7 @@ set(glad ${CMAKE_CURRENT_BINARY_DIR}/glad)
 add_custom_command(
     OUTPUT ${glad}/src/gl.c ${glad}/include/glad/gl.h
     COMMAND ${VGPU_GLAD} --quiet --reproducible --merge --api gl:core=4.3,gles2=3.1
-        --extensions GL_ARB_buffer_storage,GL_EXT_buffer_storage,GL_EXT_disjoint_timer_query,GL_KHR_robustness
+        --extensions GL_ARB_buffer_storage,GL_EXT_buffer_storage,GL_EXT_disjoint_timer_query,GL_KHR_robustness,GL_KHR_shader_subgroup
         --out-path ${glad} c --mx
     COMMENT "Generating the OpenGL loader"
     VERBATIM)

@@ -1,10 +1,10 @@
 #include "backend_gl/driver.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "ir/base/errors.hpp"
 #include "runtime/execute/backend.hpp"
+#include "runtime/settings.hpp"
 
 namespace vgpu::gl {
 namespace {
@@ -28,10 +28,7 @@ GLint along_x(const GladGLContext& gl, GLenum name) {
     return value;
 }
 
-bool is_software(std::string_view renderer) {
-    constexpr std::array names{"llvmpipe", "softpipe", "SwiftShader", "Software Rasterizer"};
-    return std::ranges::any_of(names, [&](const char* name) { return renderer.find(name) != renderer.npos; });
-}
+bool is_software(std::string_view renderer) { return ir::gpu_family("", renderer).name == "software"; }
 
 /// GL has no query for this. A GPU that is not known here is treated as one with memory of its own.
 bool is_integrated(std::string_view renderer) {
@@ -39,10 +36,11 @@ bool is_integrated(std::string_view renderer) {
     return is_software(renderer) || has("V3D") || (has("Intel") && !has("Arc") && !has("DG") && !has("BMG"));
 }
 
-/// Watchdogs allow about half a second, and GPUs that have only ES are the slowest.
-std::int64_t dispatch_work(const DriverInfo& info, std::string_view vendor) {
-    if (info.software || vendor.starts_with("NVIDIA")) return std::int64_t{1} << 38;
-    return std::int64_t{1} << (info.api == Api::es ? 29 : 33);
+int subgroup_size(const GladGLContext& gl, const ir::Family& family) {
+    if (!runtime::settings().subgroups || !family.packs_subgroups || gl.KHR_shader_subgroup == 0) return 1;
+    const bool shuffles =
+        (integer(gl, GL_SUBGROUP_SUPPORTED_FEATURES_KHR) & GL_SUBGROUP_FEATURE_SHUFFLE_BIT_KHR) != 0;
+    return shuffles ? integer(gl, GL_SUBGROUP_SIZE_KHR) : 1;
 }
 
 std::int64_t block_bytes(const GladGLContext& gl) {
@@ -54,6 +52,7 @@ std::int64_t block_bytes(const GladGLContext& gl) {
 }
 
 ir::Limits read_limits(const GladGLContext& gl, const DriverInfo& info) {
+    const ir::Family& family = ir::gpu_family(text(gl, GL_VENDOR), text(gl, GL_RENDERER));
     return {
         .gpu = true,
         .has_float64 = info.api == Api::desktop,
@@ -66,8 +65,8 @@ ir::Limits read_limits(const GladGLContext& gl, const DriverInfo& info) {
         .invocations = std::min(integer(gl, GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS),
                                 along_x(gl, GL_MAX_COMPUTE_WORK_GROUP_SIZE)),
         .shared_bytes = integer(gl, GL_MAX_COMPUTE_SHARED_MEMORY_SIZE),
-        .dispatch_work = dispatch_work(info, text(gl, GL_VENDOR)),
-        .fuses_multiply_add = info.api == Api::desktop && text(gl, GL_VENDOR).starts_with("NVIDIA"),
+        .subgroup_size = subgroup_size(gl, family),
+        .family = family,
     };
 }
 

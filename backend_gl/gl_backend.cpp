@@ -8,7 +8,7 @@
 #include "backend_gl/selection.hpp"
 #include "backend_gl/timer.hpp"
 #include "backend_gl/worker.hpp"
-#include "codegen/glsl/shader.hpp"
+#include "codegen/gpu/shader.hpp"
 #include "ir/base/errors.hpp"
 #include "ir/plan/plan.hpp"
 #include "runtime/cache/disk_cache.hpp"
@@ -55,15 +55,14 @@ struct GlMemory final : runtime::Memory {
 };
 
 struct GlProgram final : runtime::Program {
-    GlProgram(std::shared_ptr<Worker> worker, GLuint name, ir::Kernel structure,
-              std::vector<codegen::Uniform> arguments)
+    GlProgram(std::shared_ptr<Worker> worker, GLuint name, ir::Kernel structure, codegen::Shader compiled)
         : program(std::move(worker), Command::Kind::delete_program, name),
           kernel(std::move(structure)),
-          uniforms(std::move(arguments)) {}
+          shader(std::move(compiled)) {}
 
     Object program;
     ir::Kernel kernel;
-    std::vector<codegen::Uniform> uniforms;
+    codegen::Shader shader;
 };
 
 const GlMemory& gl_memory(const runtime::Memory& memory) { return static_cast<const GlMemory&>(memory); }
@@ -103,8 +102,8 @@ void write_dispatch(DispatchCommand& command, const GlProgram& program,
     command.buffers.resize(buffers.size());
     std::ranges::transform(buffers, command.buffers.begin(),
                            [](const runtime::Memory* memory) { return gl_memory(*memory).buffer.name(); });
-    command.uniforms.resize(program.uniforms.size());
-    std::ranges::transform(program.uniforms, command.uniforms.begin(),
+    command.uniforms.resize(program.shader.uniforms.size());
+    std::ranges::transform(program.shader.uniforms, command.uniforms.begin(),
                            [&](const codegen::Uniform& uniform) { return uniform.value(arguments); });
 }
 
@@ -152,7 +151,7 @@ public:
         check_shader(kernel, shader, limits_);
         GLuint name = load_cached(key, shader);
         if (name == 0) name = compile_and_cache(key, shader);
-        return std::make_shared<GlProgram>(worker_, name, kernel, std::move(shader.uniforms));
+        return std::make_shared<GlProgram>(worker_, name, kernel, std::move(shader));
     }
 
     void dispatch(runtime::Program& prepared, const runtime::Dispatch& dispatch) override {
@@ -160,8 +159,8 @@ public:
         const ir::Launch& launch = dispatch.launch;
         if (worker_->is_guest() && dispatch_padded(prepared, dispatch)) return;
         check_buffers(program.kernel, dispatch, limits_);
-        const std::int64_t share =
-            std::min(codegen::groups_per_dispatch(program.kernel, launch, limits_), launch.groups);
+        const std::int64_t share = std::min(
+            codegen::groups_per_dispatch(program.shader, {launch, dispatch.scalars}, limits_), launch.groups);
         require_within(share, limits_.groups, "groups in one dispatch");
         for (std::int64_t first = 0; first < launch.groups; first += share) {
             worker_->post([&](Command& command) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "backend_gl/driver.hpp"
-#include "codegen/glsl/shader.hpp"
+#include "codegen/gpu/shader.hpp"
 
 namespace vgpu::gl {
 

@@ -55,6 +55,7 @@ Settings read_environment() {
         .cache_dir = cache_dir(),
         .dump_dir = variable("VGPU_DUMP"),
         .es31_minimum = choice("VGPU_LIMITS", false, {{"es31-min", true}}),
+        .subgroups = choice("VGPU_SUBGROUPS", true, {{"on", true}, {"off", false}}),
         .cpu_jit =
             choice("VGPU_CPU_JIT", automatic, {{"auto", automatic}, {"always", always}, {"never", never}}),
         .threads = thread_count(),

@@ -13,6 +13,7 @@ struct Settings {
     std::string cache_dir;  ///< Empty if there is nowhere to keep a cache.
     std::string dump_dir;   ///< Empty for no dumps.
     bool es31_minimum = false;
+    bool subgroups = true;  ///< Otherwise a GPU's invocations exchange values through shared memory alone.
     JitMode cpu_jit = JitMode::automatic;
     int threads = 0;  ///< 0 for all.
     bool tune = true;

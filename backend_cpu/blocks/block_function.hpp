@@ -13,10 +13,10 @@ namespace vgpu::cpu {
 /// A kernel's body in its two tiers, which give the same bits: bytecode from the start, machine code later.
 class BlockFunction {
 public:
-    explicit BlockFunction(const ir::Kernel& kernel)
-        : streams_(codegen::streams_of(kernel)), bytecode_(assemble(kernel)) {}
+    explicit BlockFunction(codegen::BlockSource source)
+        : source_(std::move(source)), bytecode_(assemble(source_)) {}
 
-    const codegen::Streams& streams() const { return streams_; }
+    const codegen::BlockSource& source() const { return source_; }
     const Bytecode& bytecode() const { return bytecode_; }
 
     /// Null until there is machine code.
@@ -29,7 +29,7 @@ public:
     }
 
 private:
-    codegen::Streams streams_;
+    codegen::BlockSource source_;
     Bytecode bytecode_;
     std::shared_ptr<void> library_;
     std::atomic<codegen::NativeBlock> native_ = nullptr;

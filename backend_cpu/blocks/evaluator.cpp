@@ -26,21 +26,21 @@ alignas(cache_line) constexpr Bools all_true = all_bools(true);
 
 }  // namespace
 
-Evaluator::Evaluator(const Job& job, Scratch& scratch)
+Evaluator::Evaluator(const Job& job, Scratch& scratch, std::size_t body)
     : job_(job),
       scratch_(scratch),
-      streams_(job.bodies.front()->streams()),
+      source_(job.bodies[body]->source()),
       scalars_(job, scratch),
-      call_(*job.bodies.front(), scalars_.values(), job.buffers, scratch),
-      stages_(scratch.array<Stage>(streams_.inputs.size())),
+      call_(*job.bodies[body], scalars_.values(), job.buffers, scratch),
+      stages_(scratch.array<Stage>(source_.inputs.size())),
       inputs_(scratch.array<const std::byte*>(stages_.size())),
-      staged_outputs_(scratch.array<std::byte*>(streams_.outputs.size())),
+      staged_outputs_(scratch.array<std::byte*>(source_.outputs.size())),
       outputs_(scratch.array<std::byte*>(staged_outputs_.size())) {
     for (std::byte*& stream : staged_outputs_) stream = new_stream(scratch);
 }
 
 std::span<const std::byte* const> Evaluator::values(const Block& block) {
-    if (streams_.outputs == streams_.inputs) {  // As in the sum of an array that is stored.
+    if (source_.outputs == source_.inputs) {  // As in the sum of an array that is stored.
         find_inputs(block, block);
         return inputs_;
     }
@@ -52,7 +52,7 @@ std::span<const std::byte* const> Evaluator::values(const Block& block) {
 void Evaluator::store(const Block& block, bool past_cache) {
     const auto& [kernel, bodies, cost, launch, buffers, scalars, has_slack] = job_;
     for (std::size_t k = 0; k < outputs_.size(); ++k) {
-        const ir::Store& store = kernel.stores[k];
+        const ir::Store& store = source_.body.stores[k];
         const Footprint footprint(block, launch.addresses[store.access]);
         const int bytes = ir::bytes_of(kernel.buffers[store.buffer]);
         outputs_[k] =
@@ -63,7 +63,7 @@ void Evaluator::store(const Block& block, bool past_cache) {
     compute(block);
     for (std::size_t k = 0; k < outputs_.size(); ++k) {
         if (outputs_[k] != staged_outputs_[k]) continue;
-        const ir::Store& store = kernel.stores[k];
+        const ir::Store& store = source_.body.stores[k];
         write_strided(block, launch.addresses[store.access], buffers[store.buffer],
                       ir::bytes_of(kernel.buffers[store.buffer]), outputs_[k]);
     }
@@ -83,7 +83,7 @@ void Evaluator::compute_past_cache(const Block& block) {
         return -reinterpret_cast<std::uintptr_t>(data) % cache_line;
     };
     // The points before the first whole cache line go through the cache.
-    const auto lead = std::min<std::int64_t>(block.count, gap(outputs_[0]) / bytes_of(streams_.outputs[0]));
+    const auto lead = std::min<std::int64_t>(block.count, gap(outputs_[0]) / bytes_of(source_.outputs[0]));
     if (lead > 0) {
         call_(lead, inputs_.data(), outputs_.data());
         advance(lead, lead);
@@ -93,10 +93,10 @@ void Evaluator::compute_past_cache(const Block& block) {
 }
 
 bool Evaluator::goes_by_rows(const Block& block) const {
-    if (block.rank == 0 || job_.kernel.kind == ir::KernelKind::repeat || !call_.is_native()) return false;
+    if (block.rank == 0 || repeat_ != nullptr || !call_.is_native()) return false;
     const auto [axis, length] = block.spans[block.rank - 1];
     return length >= least_lone_row && axis == ir::rank_of(job_.launch) - 1 &&
-           std::ranges::find(streams_.walks, ir::Walk::repeated) != streams_.walks.end();
+           std::ranges::find(source_.walks, ir::Walk::repeated) != source_.walks.end();
 }
 
 void Evaluator::compute_by_rows(const Block& block) {
@@ -114,44 +114,51 @@ void Evaluator::compute_by_rows(const Block& block) {
 
 void Evaluator::advance(std::int64_t points, std::int64_t repeated_points) {
     for (std::size_t k = 0; k < inputs_.size(); ++k)
-        inputs_[k] += (repeats(k) ? repeated_points : points) * bytes_of(streams_.inputs[k]);
-    for (std::size_t k = 0; k < outputs_.size(); ++k) outputs_[k] += points * bytes_of(streams_.outputs[k]);
+        inputs_[k] += (repeats(k) ? repeated_points : points) * bytes_of(source_.inputs[k]);
+    for (std::size_t k = 0; k < outputs_.size(); ++k) outputs_[k] += points * bytes_of(source_.outputs[k]);
 }
 
 void Evaluator::run_early_steps(const Block& block) {
-    if (job_.kernel.kind != ir::KernelKind::repeat) return;
+    if (repeat_ == nullptr) return;
     scalars_.select(0, {&call_, 1});
     for (std::int64_t step = 1; step < job_.launch.steps; ++step) {
         call_(block.count, inputs_.data(), staged_outputs_.data());
         scalars_.select(step, {&call_, 1});
+        for (std::size_t k = 0; k < inputs_.size(); ++k) {
+            const ir::Statement& input = source_.body.statements[source_.inputs[k]];
+            if (input.access >= 0 && job_.kernel.accesses[input.access].steps)
+                inputs_[k] = addressed(block, input, stages_[k], step);
+        }
         if (step > 1) continue;
         // From now on the state is read where it is written.
         for (std::size_t k = 0; k < staged_outputs_.size(); ++k) {
-            const auto fed = std::ranges::find(streams_.inputs, job_.kernel.stores[k].feeds);
-            if (fed != streams_.inputs.end()) inputs_[fed - streams_.inputs.begin()] = staged_outputs_[k];
+            const auto fed = std::ranges::find(source_.inputs, repeat_->feeds[k]);
+            if (fed != source_.inputs.end()) inputs_[fed - source_.inputs.begin()] = staged_outputs_[k];
         }
     }
 }
 
 void Evaluator::find_inputs(const Block& block, const Block& repeated) {
     for (std::size_t k = 0; k < inputs_.size(); ++k) {
-        const ir::Statement& statement = job_.kernel.body[streams_.inputs[k]];
+        const ir::Statement& statement = source_.body.statements[source_.inputs[k]];
         switch (statement.op) {
             case ir::Op::inside:
-                inputs_[k] = inside(block, job_.launch.boxes[statement.ref], stages_[k]);
+                inputs_[k] = inside(block, job_.launch.boxes[statement.box], stages_[k]);
                 break;
-            case ir::Op::term: inputs_[k] = terms_[statement.ref]; break;
+            case ir::Op::term: inputs_[k] = terms_[statement.buffer]; break;
             default: inputs_[k] = addressed(repeats(k) ? repeated : block, statement, stages_[k]);
         }
     }
 }
 
-const std::byte* Evaluator::addressed(const Block& block, const ir::Statement& statement, Stage& stage) {
-    const ir::Affine& address = job_.launch.addresses[statement.ref];
+const std::byte* Evaluator::addressed(const Block& block, const ir::Statement& statement, Stage& stage,
+                                      std::int64_t step) {
+    ir::Affine address = job_.launch.addresses[statement.access];
+    address.offset += step * address.rates[ir::step_index];
     const Footprint footprint(block, address);
     const int bytes = ir::bytes_of(statement.type);
     const codegen::Buffer* buffer =
-        statement.op == ir::Op::load ? &job_.buffers[job_.kernel.accesses[statement.ref].buffer] : nullptr;
+        statement.op == ir::Op::load ? &job_.buffers[job_.kernel.accesses[statement.access].buffer] : nullptr;
     const std::int64_t margin = job_.has_slack ? 0 : std::int64_t{codegen::stream_slack} / bytes;
     if (buffer != nullptr && footprint.contiguous &&
         footprint.within({buffer->data, buffer->size - margin})) {

@@ -13,11 +13,11 @@ inline std::byte* new_stream(Scratch& scratch) {
     return scratch.bytes(block_points * sizeof(double) + codegen::stream_slack);
 }
 
-/// Runs a job's body over blocks, on one thread. A stream points straight into its buffer where the elements
-/// lie in order there, and is staged in scratch memory otherwise.
+/// Runs one of a job's bodies over blocks, on one thread. A stream points straight into its buffer where the
+/// elements lie in order there, and is staged in scratch memory otherwise.
 class Evaluator {
 public:
-    Evaluator(const Job& job, Scratch& scratch);
+    Evaluator(const Job& job, Scratch& scratch, std::size_t body = 0);
 
     /// The body's output streams over a block. They last until the next call.
     std::span<const std::byte* const> values(const Block& block);
@@ -26,7 +26,7 @@ public:
     /// With `past_cache`, which `finish_stores` must follow, they may go straight to memory.
     void store(const Block& block, bool past_cache);
 
-    /// For a phase: the stream behind each `term`, by its buffer.
+    /// For a row kernel: the stream behind each `term`, by its buffer.
     void use_terms(std::span<const std::byte* const> terms) { terms_ = terms; }
 
 private:
@@ -38,9 +38,9 @@ private:
         ir::Box box;
     };
 
-    int bytes_of(int statement) const { return ir::bytes_of(job_.kernel.body[statement].type); }
+    int bytes_of(int statement) const { return ir::bytes_of(source_.body.statements[statement].type); }
     /// Whether an input is the same all along a row, as a row's total is.
-    bool repeats(std::size_t input) const { return streams_.walks[input] == ir::Walk::repeated; }
+    bool repeats(std::size_t input) const { return source_.walks[input] == ir::Walk::repeated; }
 
     /// These fill the streams that `outputs_` points to.
     void compute(const Block& block);
@@ -53,14 +53,16 @@ private:
     void run_early_steps(const Block& block);
     /// The inputs that repeat along a row cover the block `repeated` instead.
     void find_inputs(const Block& block, const Block& repeated);
-    const std::byte* addressed(const Block& block, const ir::Statement& statement, Stage& stage);
+    const std::byte* addressed(const Block& block, const ir::Statement& statement, Stage& stage,
+                               std::int64_t step = 0);
     const std::byte* inside(const Block& block, const ir::Box& box, Stage& stage);
     /// Whether a stage holds a block of this shape. From now on it is taken to.
     bool reuse(Stage& stage, const Block& block);
 
     const Job& job_;
     Scratch& scratch_;
-    const codegen::Streams& streams_;
+    const codegen::BlockSource& source_;
+    const ir::Repeat* const repeat_ = job_.kernel.as<ir::Repeat>();
     StepScalars scalars_;
     BlockCaller call_;
     std::span<const std::byte* const> terms_;

@@ -5,13 +5,14 @@
 #include "backend_cpu/blocks/block_function.hpp"
 #include "backend_cpu/machine/threads.hpp"
 #include "ir/kernel/kernel.hpp"
+#include "ir/kernel/launch.hpp"
 
 namespace vgpu::cpu {
 
 /// One launch of a kernel, with all that it works on.
 struct Job {
     const ir::Kernel& kernel;
-    std::span<const std::shared_ptr<BlockFunction>> bodies;  ///< As in `ir::bodies_of`.
+    std::span<const std::shared_ptr<BlockFunction>> bodies;  ///< As in the kernel.
     std::int64_t point_cost;                                 ///< `ir::cost_of(kernel)`.
     const ir::Launch& launch;
     std::span<const codegen::Buffer> buffers;
@@ -19,15 +20,11 @@ struct Job {
     bool has_slack = true;  ///< Each buffer is followed by `codegen::stream_slack` readable bytes.
 };
 
-// One function per kind of kernel. No result depends on the number of threads.
-void run_map(const Job& job, Threads& threads);  ///< For repeat too.
-void run_stencil(const Job& job, Threads& threads);
-void run_reduce(const Job& job, Threads& threads);
-void run_rows(const Job& job, Threads& threads);
-void run_scan(const Job& job, Threads& threads);
-void run_scatter(const Job& job, Threads& threads);
-void run_matmul(const Job& job, Threads& threads);
-void run_sort(const Job& job, Threads& threads);
-void run_custom(const Job& job);
+// Each schedule that runs on the CPU defines its `run` in kernels/. No result depends on the number of
+// threads.
+#define VGPU_DECLARE_RUN(Name) void run(const Job& job, const ir::Name& schedule, Threads& threads);
+VGPU_DECLARE_RUN(Map)
+VGPU_SCHEDULES(VGPU_DECLARE_RUN)
+#undef VGPU_DECLARE_RUN
 
 }  // namespace vgpu::cpu

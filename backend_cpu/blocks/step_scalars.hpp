@@ -11,7 +11,7 @@ namespace vgpu::cpu {
 class StepScalars {
 public:
     StepScalars(const Job& job, Scratch& scratch)
-        : all_(job.scalars), first_(job.kernel.first_series), series_(job.kernel.series) {
+        : all_(job.scalars), first_(job.kernel.series.first), series_(job.kernel.series.count) {
         if (series_ == 0) return;
         current_ = scratch.array<ir::Bits>(first_ + series_);
         std::copy_n(all_.begin(), current_.size(), current_.begin());

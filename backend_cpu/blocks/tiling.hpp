@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "ir/kernel/kernel.hpp"
+#include "ir/kernel/launch.hpp"
 
 namespace vgpu::cpu {
 

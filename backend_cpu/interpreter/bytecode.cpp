@@ -25,14 +25,16 @@ using Computation = std::pair<std::uintptr_t, std::vector<int>>;
 /// Writes steps in which every value has a slot of its own, and then lets values share registers.
 class Assembler {
 public:
-    explicit Assembler(const ir::Kernel& kernel) : kernel_(kernel), body_(codegen::lower(kernel, {})) {}
+    explicit Assembler(const codegen::BlockSource& source)
+        : source_(source), body_(codegen::lower(source.body, {})) {}
 
     Bytecode run() && {
         std::vector<int> leaves;
-        for (const int statement : body_.leaves) leaves.push_back(leaf(kernel_.body[statement]));
+        for (const int statement : body_.leaves) leaves.push_back(leaf(source_.body.statements[statement]));
         const std::vector<int> results = inline_routine(body_.module.main, leaves);
-        const std::vector<int> statements = codegen::streams_of(kernel_).outputs;
-        for (std::size_t k = 0; k < results.size(); ++k) output(results[k], kernel_.body[statements[k]].type);
+        const std::vector<int>& statements = source_.outputs;
+        for (std::size_t k = 0; k < results.size(); ++k)
+            output(results[k], source_.body.statements[statements[k]].type);
         share_registers();
         return std::move(code_);
     }
@@ -72,7 +74,7 @@ private:
     int leaf(const ir::Statement& statement) {
         const DType type = statement.type;
         if (statement.op == ir::Op::scalar) {
-            const auto argument = static_cast<std::uint64_t>(statement.ref);
+            const auto argument = static_cast<std::uint64_t>(statement.argument);
             return widened(
                 emit({.action = Action::scalar, .type = type, .immediate = argument}, Home::uniform), type);
         }
@@ -103,7 +105,7 @@ private:
     }
 
     int look_up(std::uint64_t buffer, int position, DType position_type) {
-        const DType type = kernel_.buffers[buffer];
+        const DType type = source_.buffers[buffer];
         const BytecodeStep step{
             .action = Action::look_up, .type = type, .position_type = position_type, .immediate = buffer};
         return widened(emit(step, std::vector{position}), type);
@@ -188,7 +190,7 @@ private:
         code_.slot_count = static_cast<int>(homes_.size());
     }
 
-    const ir::Kernel& kernel_;
+    const codegen::BlockSource& source_;
     const codegen::LoweredBody body_;
     Bytecode code_;
     std::vector<Home> homes_{Home::uniform};  ///< By value, starting with `no_value`.
@@ -199,6 +201,6 @@ private:
 
 }  // namespace
 
-Bytecode assemble(const ir::Kernel& kernel) { return Assembler(kernel).run(); }
+Bytecode assemble(const codegen::BlockSource& source) { return Assembler(source).run(); }
 
 }  // namespace vgpu::cpu

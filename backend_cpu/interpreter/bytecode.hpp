@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "backend_cpu/interpreter/primitives.hpp"
-#include "ir/kernel/kernel.hpp"
+#include "codegen/c/block.hpp"
 
 namespace vgpu::cpu {
 
@@ -42,6 +42,6 @@ struct Bytecode {
     std::vector<BytecodeStep> steps;
 };
 
-Bytecode assemble(const ir::Kernel& kernel);
+Bytecode assemble(const codegen::BlockSource& source);
 
 }  // namespace vgpu::cpu

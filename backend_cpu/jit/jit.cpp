@@ -18,8 +18,8 @@ namespace {
 /// A compiler that has failed this often in a row is not asked again.
 constexpr int tolerated_failures = 3;
 
-std::string source_of(const ir::Kernel& kernel) {
-    return codegen::print_c(kernel, info(host_isa()).vector_bytes);
+std::string source_of(const BlockFunction& function) {
+    return codegen::print_c(function.source(), info(host_isa()).vector_bytes);
 }
 
 void install(std::span<const std::byte> image, BlockFunction& function) {
@@ -34,10 +34,10 @@ public:
     Toolchain(const std::string& name, std::chrono::milliseconds time_limit)
         : name_(name), compiler_(name, time_limit) {}
 
-    bool load(const ir::Kernel& kernel, BlockFunction& function) const {
+    bool load(BlockFunction& function) const {
         if (!compiler_.found()) return false;
         const auto image =
-            runtime::disk_cache().load({ir::hash_of(kernel), compiler_.identity(), source_of(kernel)});
+            runtime::disk_cache().load({function.source().hash, compiler_.identity(), source_of(function)});
         if (!image) return false;
         try {
             install(*image, function);
@@ -49,14 +49,14 @@ public:
         return true;
     }
 
-    void compile(const ir::Kernel& kernel, BlockFunction& function, const std::atomic<bool>& cancelled) {
+    void compile(BlockFunction& function, const std::atomic<bool>& cancelled) {
         if (failures_ >= tolerated_failures) return;
         try {
             if (!compiler_.found()) fail("there is no C compiler named '{}'", name_);
-            const std::string source = source_of(kernel);
+            const std::string source = source_of(function);
             const std::vector<std::byte> image = compiler_.build(source, cancelled);
             install(image, function);
-            runtime::disk_cache().store({ir::hash_of(kernel), compiler_.identity(), source}, image);
+            runtime::disk_cache().store({function.source().hash, compiler_.identity(), source}, image);
             failures_ = 0;
             ++runtime::counters().compiles;
         } catch (const std::exception& error) {
@@ -73,28 +73,22 @@ private:
     std::atomic<bool> warned_ = false;
 };
 
-void dump_c_source(const ir::Kernel& kernel) {
+void dump_c_source(const BlockFunction& function) {
     if (!runtime::settings().dump_dir.empty())
-        runtime::dump_source(ir::hash_of(kernel), "c", source_of(kernel));
+        runtime::dump_source(function.source().hash, "c", source_of(function));
 }
 
 Jit::Jit(const std::string& compiler, std::chrono::milliseconds time_limit)
     : toolchain_(std::make_shared<Toolchain>(compiler, time_limit)) {}
 
-bool Jit::load(const ir::Kernel& kernel, BlockFunction& function) const {
-    return toolchain_->load(kernel, function);
-}
+bool Jit::load(BlockFunction& function) const { return toolchain_->load(function); }
 
-void Jit::compile(const ir::Kernel& kernel, BlockFunction& function) const {
-    toolchain_->compile(kernel, function, false);
-}
+void Jit::compile(BlockFunction& function) const { toolchain_->compile(function, false); }
 
-void Jit::compile_in_background(const ir::Kernel& kernel,
-                                const std::shared_ptr<BlockFunction>& function) const {
-    run_in_background(
-        [toolchain = toolchain_, kernel, weak = std::weak_ptr(function)](const auto& cancelled) {
-            if (const auto wanted = weak.lock()) toolchain->compile(kernel, *wanted, cancelled);
-        });
+void Jit::compile_in_background(const std::shared_ptr<BlockFunction>& function) const {
+    run_in_background([toolchain = toolchain_, weak = std::weak_ptr(function)](const auto& cancelled) {
+        if (const auto wanted = weak.lock()) toolchain->compile(*wanted, cancelled);
+    });
 }
 
 }  // namespace vgpu::cpu

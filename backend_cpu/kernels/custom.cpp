@@ -4,8 +4,8 @@
 
 namespace vgpu::cpu {
 
-void run_custom(const Job& job) {
-    const ir::Custom& custom = *job.launch.custom;
+void run(const Job& job, const ir::UserCode& /*schedule*/, Threads& /*threads*/) {
+    const ir::Custom& custom = *job.launch.of<ir::UserCode>().custom;
     std::vector<std::span<std::byte>> parameters;
     for (int k = 0; k < custom.arrays(); ++k) {
         const codegen::Buffer& buffer = job.buffers[custom.buffer_of(k)];

@@ -48,8 +48,8 @@ Grid::Grid(const ir::Stencil& stencil, const ir::Launch& launch)
       extents_(padded(launch.extents, 1)),
       wraps_(padded(stencil.wraps, 0)),
       reach_(padded(stencil.reach, 0)),
-      halo_(padded(launch.halo, 0)) {
-    const Cell tile = padded(launch.tile, 1);
+      halo_(padded(launch.of<ir::Stencil>().halo, 0)) {
+    const Cell tile = padded(launch.of<ir::Stencil>().tile, 1);
     for (int axis = 0; axis < axes; ++axis) {
         middle_[axis] = tile[axis] - 2 * halo_[axis];
         tiles_[axis] = ir::ceil_div(extents_[axis], middle_[axis]);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "backend_cpu/blocks/tiling.hpp"
-#include "ir/kernel/stencil.hpp"
+#include "ir/schedules/stencil.hpp"
 
 namespace vgpu::cpu {
 

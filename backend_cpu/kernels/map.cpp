@@ -38,7 +38,7 @@ Tiling tile(const ir::Launch& launch) {
 bool writes_past_cache(const Job& job, const Tiling& blocks) {
     const auto inputs = job.buffers.first(job.kernel.input_count);
     std::int64_t bytes = 0;
-    for (const ir::Store& store : job.kernel.stores) {
+    for (const ir::Store& store : job.kernel.body().stores) {
         if (std::ranges::find(inputs, job.buffers[store.buffer].data, &codegen::Buffer::data) != inputs.end())
             return false;
         bytes += blocks.size() * blocks.full_count() * ir::bytes_of(job.kernel.buffers[store.buffer]);
@@ -48,7 +48,7 @@ bool writes_past_cache(const Job& job, const Tiling& blocks) {
 
 }  // namespace
 
-void run_map(const Job& job, Threads& threads) {
+void run(const Job& job, const ir::Map& /*schedule*/, Threads& threads) {
     const Tiling blocks = tile(job.launch);
     const bool past_cache = writes_past_cache(job, blocks);
     threads.parallel_for(blocks.size(), blocks.full_count() * job.launch.steps * job.point_cost,
@@ -59,5 +59,8 @@ void run_map(const Job& job, Threads& threads) {
                              if (past_cache) finish_stores();
                          });
 }
+
+// The evaluator runs the steps.
+void run(const Job& job, const ir::Repeat& /*schedule*/, Threads& threads) { run(job, ir::Map(), threads); }
 
 }  // namespace vgpu::cpu

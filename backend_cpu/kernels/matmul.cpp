@@ -191,7 +191,7 @@ private:
     /// One tile's rows of factor 0, or its columns of factor 1, each as a row of k elements.
     View<T> strip(int factor, std::int64_t item, std::int64_t first) const {
         const auto& extents = job_.launch.extents;
-        const auto& [offset, strides] = job_.launch.addresses[factor];
+        const auto& [offset, strides, rates] = job_.launch.addresses[factor];
         const int axis = m_axis_ + factor;
         std::int64_t address = offset + first * strides[axis];
         for (int batch_axis = m_axis_ - 1; batch_axis >= 0; --batch_axis) {
@@ -214,7 +214,7 @@ private:
 
 }  // namespace
 
-void run_matmul(const Job& job, Threads& threads) {
+void run(const Job& job, const ir::Matmul& /*schedule*/, Threads& threads) {
     if (job.kernel.buffers.back() == float64) {
         Products<double>(job).run(threads);
     } else {

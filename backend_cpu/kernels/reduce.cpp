@@ -78,14 +78,14 @@ private:
 /// combines them. How the work is cut depends on the extents alone.
 class Reduction {
 public:
-    explicit Reduction(const Job& job)
+    Reduction(const Job& job, const ir::Reduce& schedule)
         : job_(job),
-          tiling_(job.launch, job.kernel.inner_rank, job.kernel.across),
-          outer_rank_(ir::rank_of(job.launch) - job.kernel.inner_rank) {
+          tiling_(job.launch, schedule.inner_rank, schedule.across),
+          outer_rank_(ir::rank_of(job.launch) - schedule.inner_rank) {
         if (tiling_.outputs.size() < enough_tasks && tiling_.steps.size() > piece_blocks) {
             piece_length_ = piece_blocks;
             pieces_ = ir::ceil_div(tiling_.steps.size(), piece_blocks);
-            partials_.emplace(job.kernel.stores.size() * partial_bytes());
+            partials_.emplace(job.kernel.body().stores.size() * partial_bytes());
         }
     }
 
@@ -147,9 +147,9 @@ private:
     }
 
     std::span<Cascade> make_cascades(Scratch& scratch) const {
-        const std::span<Cascade> cascades = scratch.array<Cascade>(job_.kernel.stores.size());
+        const std::span<Cascade> cascades = scratch.array<Cascade>(job_.kernel.body().stores.size());
         for (std::size_t k = 0; k < cascades.size(); ++k) {
-            const ir::Store& store = job_.kernel.stores[k];
+            const ir::Store& store = job_.kernel.body().stores[k];
             cascades[k].set_up(combiner_for(store.combine, job_.kernel.buffers[store.buffer]), scratch);
         }
         return cascades;
@@ -166,7 +166,7 @@ private:
     std::size_t partial_bytes() const { return pieces_ * output_count_ * sizeof(double); }
     std::byte* partials(std::size_t store) const { return partials_->data() + store * partial_bytes(); }
     std::byte* results(std::size_t store) const {
-        return job_.buffers[job_.kernel.stores[store].buffer].data;
+        return job_.buffers[job_.kernel.body().stores[store].buffer].data;
     }
 
     const Job& job_;
@@ -180,6 +180,8 @@ private:
 
 }  // namespace
 
-void run_reduce(const Job& job, Threads& threads) { Reduction(job).run(threads); }
+void run(const Job& job, const ir::Reduce& schedule, Threads& threads) {
+    Reduction(job, schedule).run(threads);
+}
 
 }  // namespace vgpu::cpu

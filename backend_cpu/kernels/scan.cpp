@@ -8,7 +8,7 @@ namespace {
 /// Scans the lines through some blocks of outputs from end to end.
 void scan_lines(const Job& job, const CombinedTiling& tiling, std::int64_t begin, std::int64_t end,
                 Scratch& scratch) {
-    const ir::Store& store = job.kernel.stores.front();
+    const ir::Store& store = job.kernel.body().stores.front();
     const Combiner combiner = combiner_for(store.combine, job.kernel.buffers[store.buffer]);
     Evaluator evaluator(job, scratch);
     std::byte* const state = new_stream(scratch);
@@ -28,8 +28,8 @@ void scan_lines(const Job& job, const CombinedTiling& tiling, std::int64_t begin
 
 }  // namespace
 
-void run_scan(const Job& job, Threads& threads) {
-    const CombinedTiling tiling(job.launch, 1, job.kernel.across);
+void run(const Job& job, const ir::Scan& schedule, Threads& threads) {
+    const CombinedTiling tiling(job.launch, 1, schedule.across);
     threads.parallel_for(tiling.outputs.size(),
                          tiling.outputs.full_count() * job.launch.extents.back() * job.point_cost,
                          [&](std::int64_t begin, std::int64_t end, Scratch& scratch) {

@@ -9,7 +9,7 @@ namespace {
 
 template <class T, class Position, class Write>
 void scatter_blocks(const Job& job, Scratch& scratch, const Write& write) {
-    const std::int64_t size = job.buffers[job.kernel.stores.front().buffer].size;
+    const std::int64_t size = job.buffers[job.kernel.body().stores.front().buffer].size;
     const Tiling blocks(domain_of(job.launch), 0, ir::rank_of(job.launch), block_points);
     Evaluator evaluator(job, scratch);
     for (std::int64_t index = 0; index < blocks.size(); ++index) {
@@ -26,7 +26,7 @@ void scatter_blocks(const Job& job, Scratch& scratch, const Write& write) {
 /// Calls `write(position, value)` for each point in order, unless its position is outside the target.
 template <class T, class Write>
 void scatter(const Job& job, Scratch& scratch, const Write& write) {
-    if (job.kernel.body[job.kernel.stores.front().position].type == int64) {
+    if (job.kernel.body().statements[job.kernel.body().stores.front().position].type == int64) {
         scatter_blocks<T, std::int64_t>(job, scratch, write);
     } else {
         scatter_blocks<T, std::int32_t>(job, scratch, write);
@@ -59,7 +59,7 @@ void add_floats(const Job& job, Scratch& scratch, std::span<float> bins) {
 }
 
 void scatter_in_order(const Job& job, Scratch& scratch) {
-    const ir::Store& store = job.kernel.stores.front();
+    const ir::Store& store = job.kernel.body().stores.front();
     const DType type = job.kernel.buffers[store.buffer];
     const codegen::Buffer target = job.buffers[store.buffer];
     if (store.combine == ir::no_combination) {
@@ -81,7 +81,7 @@ void scatter_in_order(const Job& job, Scratch& scratch) {
 
 }  // namespace
 
-void run_scatter(const Job& job, Threads& threads) {
+void run(const Job& job, const ir::Scatter& /*schedule*/, Threads& threads) {
     // Any two positions may be the same, so this is a single item of work.
     threads.parallel_for(1, 1, [&](auto, auto, Scratch& scratch) { scatter_in_order(job, scratch); });
 }

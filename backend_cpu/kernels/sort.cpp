@@ -219,9 +219,9 @@ void sort_rows(const Job& job, Threads& threads) {
 
 }  // namespace
 
-void run_sort(const Job& job, Threads& threads) {
+void run(const Job& job, const ir::Sort& schedule, Threads& threads) {
     with_number_type(job.kernel.buffers.front(), [&]<class T>(T /*zero*/) {
-        job.kernel.gives_order ? sort_rows<Placed<T>>(job, threads) : sort_rows<Bare<T>>(job, threads);
+        schedule.gives_order ? sort_rows<Placed<T>>(job, threads) : sort_rows<Bare<T>>(job, threads);
     });
 }
 

@@ -16,9 +16,8 @@ namespace {
 /// soon as its planes are dead, so that a tile stays in the second-level cache.
 class Planes {
 public:
-    Planes(const Job& job, const Grid& grid, Scratch& scratch)
-        : scratch_(scratch), stores_(job.kernel.stores), next_states_(stores_.size()) {
-        const ir::Stencil& stencil = *job.kernel.stencil;
+    Planes(const ir::Stencil& stencil, const Grid& grid, Scratch& scratch)
+        : scratch_(scratch), states_(stencil.states), next_states_(states_.size()) {
         places_.resize(stencil.planes.size());
         last_readers_.resize(stencil.planes.size(), -1);
         std::int64_t farthest = 0;
@@ -29,8 +28,8 @@ public:
                 farthest = std::max(farthest, std::abs(grid.distance(tap.shift)));
             }
         }
-        for (const ir::Store& store : stores_) last_readers_[store.value] = forever;
-        std::fill(last_readers_.begin() + std::ssize(stores_), last_readers_.begin() + stencil.given_planes(),
+        for (const ir::StencilState& state : states_) last_readers_[state.next] = forever;
+        std::fill(last_readers_.begin() + std::ssize(states_), last_readers_.begin() + stencil.given_planes(),
                   forever);
 
         const int widest = ir::bytes_of(std::ranges::max(stencil.planes, {}, ir::bytes_of));
@@ -58,8 +57,8 @@ public:
     }
 
     void end_step() {
-        std::ranges::transform(stores_, next_states_.begin(),
-                               [&](const ir::Store& store) { return places_[store.value]; });
+        std::ranges::transform(states_, next_states_.begin(),
+                               [&](const ir::StencilState& state) { return places_[state.next]; });
         std::ranges::copy(next_states_, places_.begin());
     }
 
@@ -67,7 +66,7 @@ private:
     static constexpr int forever = std::numeric_limits<int>::max();
 
     Scratch& scratch_;
-    std::span<const ir::Store> stores_;
+    std::span<const ir::StencilState> states_;
     std::vector<std::byte*> next_states_;
     std::vector<std::byte*> places_;
     std::vector<int> last_readers_;  ///< A stage for each plane.
@@ -80,19 +79,20 @@ private:
 /// so a stage's block function can run over many rows at once.
 class TileRunner {
 public:
-    TileRunner(const Job& job, const Grid& grid, Scratch& scratch)
+    TileRunner(const Job& job, const ir::Stencil& stencil, const Grid& grid, Scratch& scratch)
         : job_(job),
-          stencil_(*job.kernel.stencil),
+          stencil_(stencil),
           grid_(grid),
-          planes_(job, grid, scratch),
+          planes_(stencil, grid, scratch),
           scalars_(job, scratch),
           masks_(job.launch.boxes.size()) {
         for (std::size_t stage = 0; stage < stencil_.stages.size(); ++stage) {
             const BlockFunction& function = *job.bodies[stage];
             callers_.emplace_back(function, scalars_.values(), job.buffers, scratch);
             feeds_.emplace_back();
-            for (const int input : function.streams().inputs)
-                feeds_.back().push_back(feed_of(stencil_.stages[stage], input));
+            for (const int input : function.source().inputs)
+                feeds_.back().push_back(
+                    feed_of(stencil_.stages[stage], function.source().body.statements[input]));
             inputs_.resize(std::max(inputs_.size(), feeds_.back().size()));
         }
     }
@@ -114,7 +114,7 @@ public:
             }
             planes_.end_step();
         }
-        for (int state = 0; state < std::ssize(job_.kernel.stores); ++state) store(state);
+        for (int state = 0; state < std::ssize(stencil_.states); ++state) store(state);
     }
 
 private:
@@ -125,13 +125,12 @@ private:
         int bytes;
     };
 
-    Feed feed_of(const ir::Stage& stage, int input) {
-        const ir::Statement& statement = stage.body.body[input];
+    Feed feed_of(const ir::Stage& stage, const ir::Statement& statement) {
         if (statement.op == ir::Op::inside) {
-            if (masks_[statement.ref] == nullptr) masks_[statement.ref] = planes_.new_area();
-            return {&masks_[statement.ref], 0, 1};
+            if (masks_[statement.box] == nullptr) masks_[statement.box] = planes_.new_area();
+            return {&masks_[statement.box], 0, 1};
         }
-        const ir::Tap& tap = stage.taps[statement.ref];
+        const ir::Tap& tap = stage.taps[statement.tap];
         return {&planes_[tap.plane], grid_.distance(tap.shift), bytes_of(tap.plane)};
     }
 
@@ -161,12 +160,13 @@ private:
     }
 
     void store(int state) {
-        const ir::Store& store = job_.kernel.stores[state];
+        const int access = stencil_.states[state].access;
         const Piece piece{intersection(tile_.middle, grid_.box(state)), {}};
         const int bytes = bytes_of(state);
         piece.region.for_each_row([&](const Cell& first) {
-            write_strided(grid_.row(piece, first), job_.launch.addresses[store.access],
-                          job_.buffers[store.buffer], bytes, planes_[state] + position(first) * bytes);
+            write_strided(grid_.row(piece, first), job_.launch.addresses[access],
+                          job_.buffers[job_.kernel.accesses[access].buffer], bytes,
+                          planes_[state] + position(first) * bytes);
         });
     }
 
@@ -243,11 +243,11 @@ private:
 
 }  // namespace
 
-void run_stencil(const Job& job, Threads& threads) {
-    const Grid grid(*job.kernel.stencil, job.launch);
+void run(const Job& job, const ir::Stencil& schedule, Threads& threads) {
+    const Grid grid(schedule, job.launch);
     threads.parallel_for(grid.tile_count(), grid.plane_size() * job.launch.steps * job.point_cost,
                          [&](std::int64_t begin, std::int64_t end, Scratch& scratch) {
-                             TileRunner runner(job, grid, scratch);
+                             TileRunner runner(job, schedule, grid, scratch);
                              for (std::int64_t tile = begin; tile < end; ++tile) runner.run(tile);
                          });
 }

@@ -11,14 +11,18 @@ namespace vgpu::codegen {
 // On the CPU a kernel's body is a block function: it computes a run of consecutive points from streams, which
 // are plain arrays with one element per point. It knows nothing of shapes, strides or threads.
 
-/// The statement behind each stream of a block function. A stream's elements have that statement's type.
-struct Streams {
-    std::vector<int> inputs;      ///< Every load, iota, inside and term, in order.
+/// What a block function is made from: one body of a kernel, and the statement behind each of its streams. A
+/// stream's elements have that statement's type.
+struct BlockSource {
+    BlockSource(const ir::Kernel& kernel, std::size_t number);
+
+    ir::Body body;
+    std::vector<DType> buffers;
+    ir::Hash hash;
+    std::vector<int> inputs;      ///< Every leaf but the scalars, in order.
     std::vector<int> outputs;     ///< The value of each store, and then a scatter's position.
     std::vector<ir::Walk> walks;  ///< Of each input. One that is no load counts as strided.
 };
-
-Streams streams_of(const ir::Kernel& kernel);
 
 /// One of a kernel's buffers.
 struct Buffer {

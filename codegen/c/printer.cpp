@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <span>
 
-#include "codegen/c/block.hpp"
 #include "codegen/c/vectors.hpp"
 #include "codegen/routine/lower.hpp"
 #include "codegen/text/spelling.hpp"
@@ -16,15 +15,15 @@ namespace {
 /// latency.
 constexpr int prefetch_cost = 12;
 /// The elements that a body's streams share to look ahead. A lone one reaches the next block, which a row
-/// kernel's first phase would otherwise wait for.
+/// kernel's first body would otherwise wait for.
 constexpr int prefetch_window = 4096;
 constexpr int least_prefetch_distance = 256;
 
 /// How many elements ahead each stream is fetched, or 0 for not at all.
-int prefetch_distance(const ir::Kernel& kernel, const Streams& streams) {
-    if (ir::cost_of(kernel) < prefetch_cost * std::ssize(streams.inputs)) return 0;
+int prefetch_distance(const BlockSource& source) {
+    if (ir::cost_of(source.body) < prefetch_cost * std::ssize(source.inputs)) return 0;
     const auto moving = std::ranges::count_if(
-        streams.walks, [](ir::Walk walk) { return walk != ir::Walk::fixed && walk != ir::Walk::repeated; });
+        source.walks, [](ir::Walk walk) { return walk != ir::Walk::fixed && walk != ir::Walk::repeated; });
     return std::max(prefetch_window / std::max(static_cast<int>(moving), 1), least_prefetch_distance);
 }
 
@@ -59,9 +58,9 @@ std::string variable(const Routine& routine, std::size_t index) {
 /// Prints the statements of one routine.
 class RoutinePrinter {
 public:
-    RoutinePrinter(const ir::Kernel& kernel, const Module& module, CVectors& vectors, const Routine& routine,
+    RoutinePrinter(const BlockSource& source, const Module& module, CVectors& vectors, const Routine& routine,
                    std::string indent)
-        : kernel_(kernel), module_(module), vectors_(vectors), routine_(routine), indent_(std::move(indent)) {
+        : source_(source), module_(module), vectors_(vectors), routine_(routine), indent_(std::move(indent)) {
         std::vector<int> uses(routine.code.size());
         for (const Instruction& instruction : routine.code) {
             for (const int operand : instruction.operands) ++uses[operand];
@@ -172,11 +171,11 @@ private:
     }
 
     Expression look_up(std::uint64_t buffer, const Expression& position, DType position_type) {
-        return {fmt::format("{}(buffers[{}], {})", vectors_.function("look_up", kernel_.buffers[buffer]),
+        return {fmt::format("{}(buffers[{}], {})", vectors_.function("look_up", source_.buffers[buffer]),
                             buffer, vectors_.convert(position.text, position_type, int64))};
     }
 
-    const ir::Kernel& kernel_;
+    const BlockSource& source_;
     const Module& module_;
     CVectors& vectors_;
     const Routine& routine_;
@@ -208,11 +207,11 @@ int widest_bytes(std::span<const Routine* const> routines) {
     return bytes;
 }
 
-class KernelPrinter {
+class BlockPrinter {
 public:
-    KernelPrinter(const ir::Kernel& kernel, int vector_bytes)
-        : kernel_(kernel),
-          body_(lower(kernel, {})),
+    BlockPrinter(const BlockSource& source, int vector_bytes)
+        : source_(source),
+          body_(lower(source.body, {})),
           common_(common_routines(body_.module)),
           vectors_(vector_bytes / widest_bytes(common_), widest_bytes(common_)) {}
 
@@ -221,7 +220,7 @@ public:
         for (const Routine& routine : body_.module.helpers) functions += helper(routine);
         functions += entry_point();
         return fmt::format("// vgpu kernel {}: its body, over consecutive points.\n\n{}{}",
-                           ir::to_hex(ir::hash_of(kernel_)), vectors_.definitions(), functions);
+                           ir::to_hex(source_.hash), vectors_.definitions(), functions);
     }
 
 private:
@@ -231,7 +230,7 @@ private:
             parameters += fmt::format("{}{} {}", k == 0 ? "" : ", ", vectors_.type(routine.code[k].type),
                                       variable(routine, k));
         }
-        const RoutinePrinter printer(kernel_, body_.module, vectors_, routine, "    ");
+        const RoutinePrinter printer(source_, body_.module, vectors_, routine, "    ");
         const bool common = std::ranges::find(common_, &routine) != common_.end();
         return fmt::format("\n{} {} {}({}) {{\n{}    return {};\n}}\n", common ? "INLINE" : "RARE",
                            vectors_.type(routine.code[routine.results[0]].type), routine.name, parameters,
@@ -240,12 +239,12 @@ private:
 
     std::string entry_point() {
         for (std::size_t k = 0; k < body_.leaves.size(); ++k) {
-            add_leaf(kernel_.body[body_.leaves[k]], variable(body_.module.main, k));
+            add_leaf(source_.body.statements[body_.leaves[k]], variable(body_.module.main, k));
         }
-        const RoutinePrinter printer(kernel_, body_.module, vectors_, body_.module.main, "        ");
-        const std::vector<int>& outputs = streams_.outputs;
+        const RoutinePrinter printer(source_, body_.module, vectors_, body_.module.main, "        ");
+        const std::vector<int>& outputs = source_.outputs;
         for (std::size_t k = 0; k < outputs.size(); ++k)
-            add_output(k, kernel_.body[outputs[k]].type, printer.result(k));
+            add_output(k, source_.body.statements[outputs[k]].type, printer.result(k));
         return fmt::format(R"(
 void {}(long long count, const void* const* inputs, const unsigned long long* scalars,
                 const buffer* buffers, void* const* outputs, int past_cache, int one_row) {{
@@ -269,7 +268,7 @@ void {}(long long count, const void* const* inputs, const unsigned long long* sc
         prologue_ += fmt::format("    const {}* const in{} = inputs[{}];\n", c_element_type(leaf.type), k, k);
         const std::string load =
             fmt::format("const {} {} = {}(in{}", type, name, vectors_.function("load", leaf.type), k);
-        switch (streams_.walks[k]) {
+        switch (source_.walks[k]) {
             case ir::Walk::fixed: prologue_ += fmt::format("    {});\n", load); break;
             case ir::Walk::repeated: loads_ += fmt::format("        {} + (one_row ? 0 : i));\n", load); break;
             default:
@@ -283,13 +282,13 @@ void {}(long long count, const void* const* inputs, const unsigned long long* sc
     std::string scalar(const ir::Statement& leaf) {
         const DType type = transfer_type(leaf.type);
         if (type == bool_)
-            return fmt::format("{}(scalars[{}] ? -1 : 0)", vectors_.function("all", type), leaf.ref);
+            return fmt::format("{}(scalars[{}] ? -1 : 0)", vectors_.function("all", type), leaf.argument);
         if (ir::is_float(type)) {
             return fmt::format("({}){}(scalars[{}])", vectors_.type(type),
-                               vectors_.function("all", type == float32 ? uint32 : uint64), leaf.ref);
+                               vectors_.function("all", type == float32 ? uint32 : uint64), leaf.argument);
         }
         return fmt::format("{}(({})scalars[{}])", vectors_.function("all", type), c_element_type(leaf.type),
-                           leaf.ref);
+                           leaf.argument);
     }
 
     void add_output(std::size_t k, DType type, const std::string& value) {
@@ -302,12 +301,11 @@ void {}(long long count, const void* const* inputs, const unsigned long long* sc
                                     vectors_.function("store_first", type), k, value);
     }
 
-    const ir::Kernel& kernel_;
+    const BlockSource& source_;
     const LoweredBody body_;
     const std::vector<const Routine*> common_;
     CVectors vectors_;
-    const Streams streams_ = streams_of(kernel_);
-    const int prefetch_distance_ = prefetch_distance(kernel_, streams_);
+    const int prefetch_distance_ = prefetch_distance(source_);
     int input_count_ = 0;
     std::string prologue_;
     std::string loads_;
@@ -317,11 +315,8 @@ void {}(long long count, const void* const* inputs, const unsigned long long* sc
 
 }  // namespace
 
-std::string print_c(const ir::Kernel& kernel, int vector_bytes) {
-    std::string source;
-    for (const ir::Kernel* body : bodies_of(kernel))
-        source += (source.empty() ? "" : "\n") + KernelPrinter(*body, vector_bytes).print();
-    return source;
+std::string print_c(const BlockSource& source, int vector_bytes) {
+    return BlockPrinter(source, vector_bytes).print();
 }
 
 }  // namespace vgpu::codegen

@@ -1,10 +1,13 @@
 #include "ir/graph/custom.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <sstream>
+#include <utility>
 
-#include "codegen/glsl/kinds.hpp"
+#include "codegen/glsl/printer.hpp"
 
 namespace vgpu::codegen::glsl {
 namespace {
@@ -18,8 +21,10 @@ uvec3 vgpu_invocation_id() { return vgpu_group_id() * gl_WorkGroupSize + gl_Loca
 #define gl_NumWorkGroups uvec3(vgpu_groups, 1, 1)
 )";
 
-Names lines_of(const std::string& text) {
-    Names lines;
+using Lines = std::vector<std::string>;
+
+Lines lines_of(const std::string& text) {
+    Lines lines;
     std::istringstream stream(text);
     for (std::string line; std::getline(stream, line);) lines.push_back(line);
     return lines;
@@ -31,7 +36,7 @@ std::string_view unindented(std::string_view line) {
 
 /// Follows each message of a log with the line that it is about. Drivers start a message with `0:12(5): `,
 /// `0(12) : ` or `ERROR: 0:12: `.
-std::string quote_lines(const std::string& log, const Names& lines, int declarations) {
+std::string quote_lines(const std::string& log, const Lines& lines, int declarations) {
     std::string text;
     for (const std::string& message : lines_of(log)) {
         const std::size_t place = std::min(message.find_first_of("0123456789"), message.size());
@@ -50,9 +55,9 @@ std::string quote_lines(const std::string& log, const Names& lines, int declarat
     return text;
 }
 
-void declare_parameters(const ir::Custom& custom, Code& code, Shader& shader) {
+void declare_parameters(const ir::Custom& custom, std::string& head, Shader& shader) {
     const auto uniform = [&](const std::string& name, DType type, auto value) {
-        code.line("uniform {} {};", type_name(type), name);
+        head += fmt::format("uniform {} {};\n", type_name(type), name);
         shader.uniforms.push_back({name, uniform_type(type), value});
     };
     for (int k = 0; k < std::ssize(custom.parameters); ++k) {
@@ -62,8 +67,8 @@ void declare_parameters(const ir::Custom& custom, Code& code, Shader& shader) {
             continue;
         }
         const int buffer = custom.buffer_of(k);
-        code.line("layout(std430, binding = {0}) {1}buffer vgpu_buffer{0} {{ {2} {3}[]; }};", buffer,
-                  k < custom.outputs ? "" : "readonly ", type_name(type), name);
+        head += fmt::format("layout(std430, binding = {0}) {1}buffer vgpu_buffer{0} {{ {2} {3}[]; }};\n",
+                            buffer, k < custom.outputs ? "" : "readonly ", type_name(type), name);
         uniform(name + "_size", int32,
                 [=](const Arguments& given) { return given.launch.buffer_sizes[buffer]; });
     }
@@ -75,23 +80,22 @@ void declare_parameters(const ir::Custom& custom, Code& code, Shader& shader) {
 }  // namespace
 
 Shader print_custom(const ir::Custom& custom, const GlslTarget& target) {
-    Code head;
-    head.line("#version {}", target.es ? "310 es" : "430");
-    head.line("// vgpu custom kernel {} {}", custom.name, ir::to_hex(custom.hash));
-    Names own_lines = lines_of(custom.glsl);
+    std::string head = fmt::format("#version {}\n// vgpu custom kernel {} {}\n", target.es ? "310 es" : "430",
+                                   custom.name, ir::to_hex(custom.hash));
+    Lines own_lines = lines_of(custom.glsl);
     for (std::string& line : own_lines) {
         // These must come before any declaration.
-        if (unindented(line).starts_with("#extension")) head.line("{}", std::exchange(line, ""));
+        if (unindented(line).starts_with("#extension")) head += std::exchange(line, "") + '\n';
     }
-    if (target.es) head.line("precision highp float;\nprecision highp int;");
-    head.line("\nlayout(local_size_x = {}) in;\n", custom.group_size);
+    if (target.es) head += "precision highp float;\nprecision highp int;\n";
+    head += fmt::format("\nlayout(local_size_x = {}) in;\n\n", custom.group_size);
     Shader shader{.invocations = custom.group_size};
     declare_parameters(custom, head, shader);
-    head.line("{}", whole_launch_ids);
+    head += fmt::format("{}\n", whole_launch_ids);
 
-    shader.source = fmt::format("{}{}\n", head.text(), fmt::join(own_lines, "\n"));
+    shader.source = fmt::format("{}{}\n", head, fmt::join(own_lines, "\n"));
     shader.blame = [name = custom.name, lines = lines_of(shader.source),
-                    declarations = static_cast<int>(lines_of(head.text()).size())](const std::string& log) {
+                    declarations = static_cast<int>(lines_of(head).size())](const std::string& log) {
         return fmt::format("{}: the kernel does not compile:{}", name, quote_lines(log, lines, declarations));
     };
     return shader;

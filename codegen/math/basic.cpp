@@ -27,6 +27,8 @@ Expr is_shift_count(Expr count) { return bits_of(count) < width_of(count); }
 
 }  // namespace
 
+Expr slide(Expr first, Expr second, Expr step) { return first + (second - first) * step; }
+
 Expr add(Expr x, Expr y) { return is_bool(x) ? x | y : x + y; }
 Expr subtract(Expr x, Expr y) { return x - y; }
 Expr multiply(Expr x, Expr y) { return is_bool(x) ? x & y : x * y; }

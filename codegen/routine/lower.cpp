@@ -6,16 +6,13 @@
 #include "codegen/math/casts.hpp"
 #include "codegen/math/formulas.hpp"
 #include "codegen/routine/builder.hpp"
+#include "codegen/text/identifier.hpp"
 
 namespace vgpu::codegen {
 namespace {
 
 using ir::Op;
 using ir::Statement;
-
-bool is_leaf(Op op) {
-    return op == Op::load || op == Op::iota || op == Op::scalar || op == Op::inside || op == Op::term;
-}
 
 /// Whether a result can leave the range of a narrow integer type that holds the operands.
 bool can_overflow(Op op) {
@@ -46,7 +43,7 @@ bool is_sum(Op op) { return op == Op::add || op == Op::subtract || op == Op::neg
 bool is_product(Op op) { return op == Op::multiply || op == Op::divide; }
 
 /// Whether algebra could cancel operand `k` against the other, as in x - x, x == x or (a + b) - a.
-bool cancels(const ir::Kernel& kernel, const Statement& statement, int k) {
+bool cancels(const ir::Body& body, const Statement& statement, int k) {
     const Op op = statement.op;
     if (ir::info(op).arity != 2) return false;
     const int other = statement.operands[1 - k];
@@ -54,17 +51,17 @@ bool cancels(const ir::Kernel& kernel, const Statement& statement, int k) {
         return k == 0 &&
                (op == Op::subtract || op == Op::divide || ir::info(op).rule == ir::TypeRule::predicate);
     }
-    const Statement& inner = kernel.body[statement.operands[k]];
+    const Statement& inner = body.statements[statement.operands[k]];
     if (std::ranges::find(inner.operands, other) == inner.operands.end()) return false;
     if (is_sum(op) && is_sum(inner.op)) return op != Op::add || inner.op != Op::add;
     return is_product(op) && is_product(inner.op) && op != inner.op;
 }
 
 /// An op on float32, with the rounding that compensated sums rely on and the NaN of inf - inf kept.
-Expr compute_as_written(const ir::Kernel& kernel, const Statement& statement, Values operands) {
+Expr compute_as_written(const ir::Body& body, const Statement& statement, Values operands) {
     bool guarded = false;
     for (int k = 0; k < std::ssize(operands); ++k) {
-        if (!cancels(kernel, statement, k)) continue;
+        if (!cancels(body, statement, k)) continue;
         operands[k] = opaque(operands[k]);
         guarded = true;
     }
@@ -72,16 +69,16 @@ Expr compute_as_written(const ir::Kernel& kernel, const Statement& statement, Va
     return guarded && is_sum(statement.op) ? opaque(result) : result;
 }
 
-Expr lower_statement(const ir::Kernel& kernel, const Statement& statement, const Values& values) {
+Expr lower_statement(const ir::Body& body, const Statement& statement, const Values& values) {
     Values operands;
     for (const int operand : statement.operands) {
         if (operand >= 0) operands.push_back(values[operand]);
     }
-    const DType from = kernel.body[statement.operands[0]].type;
+    const DType from = body.statements[statement.operands[0]].type;
     const DType to = statement.type;
     switch (statement.op) {
         case Op::gather:
-            return operands[0].builder().emit(Prim::lookup, transfer_type(to), operands, statement.ref);
+            return operands[0].builder().emit(Prim::lookup, transfer_type(to), operands, statement.buffer);
         case Op::cast: return math::astype(operands[0], from, to);
         case Op::bitcast: return math::reinterpret(operands[0], to);
         case Op::where: return select(operands[0], operands[1], operands[2]);
@@ -89,28 +86,31 @@ Expr lower_statement(const ir::Kernel& kernel, const Statement& statement, const
     }
     if (from != float32 && from != float16) return compute(statement.op, from, operands, math::apply);
     return compute(statement.op, from, operands, [&](Op /*op*/, const Values& widened) {
-        return compute_as_written(kernel, statement, widened);
+        return compute_as_written(body, statement, widened);
     });
 }
 
 }  // namespace
 
-LoweredBody lower(const ir::Kernel& kernel, const MathTarget& target) {
+LoweredBody lower(const ir::Body& body, const MathTarget& target) {
     LoweredBody lowered;
     Builder builder(lowered.module, target);
-    Values values(kernel.body.size(), 0);
-    for (int i = 0; i < std::ssize(kernel.body); ++i) {
-        if (!is_leaf(kernel.body[i].op)) continue;
-        values[i] = builder.parameter(transfer_type(kernel.body[i].type));
+    Values values(body.statements.size(), 0);
+    for (int i = 0; i < std::ssize(body.statements); ++i) {
+        if (!body.statements[i].is_leaf()) continue;
+        values[i] = builder.parameter(transfer_type(body.statements[i].type));
         lowered.leaves.push_back(i);
     }
-    for (int i = 0; i < std::ssize(kernel.body); ++i) {
-        if (!is_leaf(kernel.body[i].op)) values[i] = lower_statement(kernel, kernel.body[i], values);
+    for (int i = 0; i < std::ssize(body.statements); ++i) {
+        const Statement& statement = body.statements[i];
+        if (statement.is_leaf()) continue;
+        values[i] = lower_statement(body, statement, values);
+        if (!statement.name.empty()) values[i].named(identifier(statement.name));
     }
 
     Values results;
-    for (const ir::Store& store : kernel.stores) results.push_back(values[store.value]);
-    for (const ir::Store& store : kernel.stores) {
+    for (const ir::Store& store : body.stores) results.push_back(values[store.value]);
+    for (const ir::Store& store : body.stores) {
         if (store.position >= 0) results.push_back(values[store.position]);
     }
     lowered.module.main = builder.finish("body", results);
@@ -123,7 +123,11 @@ int add_combiner(Module& module, Op combine, DType type, const MathTarget& targe
     const Helper combiner(prefix + std::string(ir::info(combine).name), [=](Expr a, Expr b) {
         return compute(combine, type, {a, b}, math::apply);
     });
-    return Builder(module, target).define(combiner, {transfer_type(type), transfer_type(type)});
+    const int number = Builder(module, target).define(combiner, {transfer_type(type), transfer_type(type)});
+    const std::vector<Instruction>& code = module.helpers[number].code;
+    const bool only_calls =
+        code.size() == 3 && code[2].prim == Prim::call && code[2].operands == std::vector{0, 1};
+    return only_calls ? static_cast<int>(code[2].immediate) : number;
 }
 
 }  // namespace vgpu::codegen

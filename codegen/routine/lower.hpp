@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "codegen/routine/routine.hpp"
-#include "ir/kernel/kernel.hpp"
+#include "ir/kernel/body.hpp"
 
 namespace vgpu::codegen {
 
@@ -11,12 +11,12 @@ namespace vgpu::codegen {
 /// Parameters, lookups and results have the `transfer_type` of their statement's type.
 struct LoweredBody {
     Module module;
-    /// The statement behind each parameter of `module.main`: every load, iota, scalar and inside, in order.
+    /// The statement behind each parameter of `module.main`: every leaf, in order.
     std::vector<int> leaves;
 };
 
 /// The results of `module.main` are the value of each store in order, and then a scatter's position.
-LoweredBody lower(const ir::Kernel& kernel, const MathTarget& target);
+LoweredBody lower(const ir::Body& body, const MathTarget& target);
 
 /// Adds a helper of two parameters that computes add, multiply, maximum or minimum, and returns its number.
 int add_combiner(Module& module, ir::Op combine, DType type, const MathTarget& target);

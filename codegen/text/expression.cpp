@@ -4,9 +4,8 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <span>
-
-#include "ir/graph/custom.hpp"
 
 namespace vgpu::codegen {
 namespace {
@@ -14,44 +13,53 @@ namespace {
 using ir::Op;
 
 constexpr std::size_t longest_expression = 200;
-constexpr std::size_t longest_name = 48;
 
 using LeafNamer = std::function<std::string(const ir::Statement&)>;
 
-/// Whatever the locale.
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_alphanumeric(char c) { return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
-
-/// Names a leaf after `name_of_buffer`, if it has a buffer.
-std::string name_leaf_with(std::string (*name_of_buffer)(const ir::Kernel&, int), const ir::Kernel& kernel,
-                           const ir::Statement& leaf) {
-    switch (leaf.op) {
-        case Op::scalar: return fmt::format("s{}", leaf.ref);
-        case Op::inside: return fmt::format("in_box{}", leaf.ref);
-        case Op::term:
-            return kernel.kind == ir::KernelKind::matmul ? "product"
-                                                         : "term_of_" + name_of_buffer(kernel, leaf.ref);
-        case Op::iota: return fmt::format("iota{}", leaf.ref);
-        default: break;
+std::string_view combination_name(Op combine) {
+    switch (combine) {
+        case Op::add: return "sum";
+        case Op::multiply: return "prod";
+        case Op::maximum: return "max";
+        default: return "min";
     }
-    const int buffer = kernel.accesses[leaf.ref].buffer;
-    std::string name = name_of_buffer(kernel, buffer);
-    if (std::ranges::count(kernel.accesses, buffer, &ir::Access::buffer) == 1) return name;
-    return fmt::format(
-        "{}_{}", name,
-        std::ranges::count(std::span(kernel.accesses).first(leaf.ref), buffer, &ir::Access::buffer));
+}
+
+/// Such as row_max and row_sum, or empty for a buffer that has no totals of a row kernel.
+std::string row_total_name(const ir::Kernel& kernel, int buffer) {
+    std::map<Op, int> earlier;
+    for (const ir::Body& body : kernel.bodies) {
+        for (const ir::Store& store : body.stores) {
+            const int number = ++earlier[store.combine];
+            if (store.buffer != buffer || !store.is_total() || !kernel.is<ir::Rows>()) continue;
+            return fmt::format("row_{}{}", combination_name(store.combine),
+                               number == 1 ? "" : std::to_string(number));
+        }
+    }
+    return "";
+}
+
+/// A buffer's name where the user gave it none.
+std::string default_name(const ir::Kernel& kernel, int buffer) {
+    constexpr std::string_view letters = "abcdefgh";
+    if (buffer < kernel.input_count)
+        return buffer < std::ssize(letters) ? std::string(1, letters[buffer])
+                                            : fmt::format("input{}", buffer);
+    if (std::string name = row_total_name(kernel, buffer); !name.empty()) return name;
+    const bool is_only = std::ssize(kernel.buffers) == kernel.input_count + 1;
+    return is_only ? "result" : fmt::format("result{}", buffer - kernel.input_count);
 }
 
 /// The text of each statement of a body. One that has a name gets a line, and its name is then its text.
-std::vector<std::string> spell(const ir::Kernel& kernel, const ir::Kernel& part, const LeafNamer& name_leaf,
+std::vector<std::string> spell(const ir::Kernel& kernel, const ir::Body& body, const LeafNamer& name_leaf,
                                std::vector<std::string>& lines) {
     std::vector<std::string> texts;
-    for (const ir::Statement& statement : part.body) {
+    for (const ir::Statement& statement : body.statements) {
         const ir::OpInfo& info = ir::info(statement.op);
         std::vector<std::string> operands;
         for (const int operand : statement.operands) {
             if (operand < 0) continue;
-            const ir::Statement& source = part.body[operand];
+            const ir::Statement& source = body.statements[operand];
             const bool bracketed =
                 !info.symbol.empty() && !ir::info(source.op).symbol.empty() && source.name.empty();
             operands.push_back(bracketed ? "(" + texts[operand] + ")" : texts[operand]);
@@ -60,7 +68,7 @@ std::vector<std::string> spell(const ir::Kernel& kernel, const ir::Kernel& part,
         if (operands.empty()) {
             text = name_leaf(statement);
         } else if (statement.op == Op::gather) {
-            text = fmt::format("{}[{}]", buffer_label(kernel, statement.ref), operands[0]);
+            text = fmt::format("{}[{}]", buffer_label(kernel, statement.buffer), operands[0]);
         } else if (info.symbol.empty()) {
             text = fmt::format("{}({})", statement.op == Op::cast ? ir::info(statement.type).name : info.name,
                                fmt::join(operands, ", "));
@@ -77,151 +85,116 @@ std::vector<std::string> spell(const ir::Kernel& kernel, const ir::Kernel& part,
     return texts;
 }
 
-std::string_view combination_name(Op combine) {
-    switch (combine) {
-        case Op::add: return "sum";
-        case Op::multiply: return "prod";
-        case Op::maximum: return "max";
-        default: return "min";
-    }
-}
-
-std::vector<std::string> stencil_lines(const ir::Kernel& kernel) {
+std::vector<std::string> stencil_lines(const ir::Kernel& kernel, const ir::Stencil& stencil) {
     std::vector<std::string> lines;
     int plane = 0;
-    for (; plane < kernel.stencil->given_planes(); ++plane) {
+    for (; plane < stencil.given_planes(); ++plane) {
         const int buffer = kernel.accesses[plane].buffer;
         if (buffer >= 0 && !given_name(kernel, buffer).empty())
             lines.push_back(fmt::format("p{} = {}", plane, buffer_label(kernel, buffer)));
     }
-    for (const ir::Stage& stage : kernel.stencil->stages) {
+    for (const ir::Stage& stage : stencil.stages) {
         const auto name_leaf = [&](const ir::Statement& leaf) {
-            return leaf.op == Op::load ? tap_name(kernel, stage, leaf.ref) : leaf_label(kernel, leaf);
+            if (leaf.op != Op::tap) return leaf_label(kernel, leaf);
+            const ir::Tap& tap = stage.taps[leaf.tap];
+            return fmt::format("p{}{}", tap.plane, compass_suffix(tap.shift, kernel.rank));
         };
-        const std::string value = spell(kernel, stage.body, name_leaf, lines).back();
+        const std::string value =
+            spell(kernel, kernel.bodies[plane - stencil.given_planes()], name_leaf, lines).back();
         lines.push_back(stage.base < 0 ? fmt::format("p{} = {}", plane, value)
                                        : fmt::format("p{} = where(in_box{}, {}, p{})", plane, stage.box,
                                                      value, stage.base));
         ++plane;
     }
-    for (int state = 0; state < std::ssize(kernel.stores); ++state)
-        lines.push_back(fmt::format("the next p{} = p{}", state, kernel.stores[state].value));
+    for (int state = 0; state < std::ssize(stencil.states); ++state)
+        lines.push_back(fmt::format("the next p{} = p{}", state, stencil.states[state].next));
     return lines;
 }
 
-void add_store_lines(const ir::Kernel& kernel, const ir::Kernel& part, std::vector<std::string>& lines) {
-    using enum ir::KernelKind;
+void add_store_lines(const ir::Kernel& kernel, const ir::Body& body, std::vector<std::string>& lines) {
     const auto texts = spell(
-        kernel, part, [&](const ir::Statement& leaf) { return leaf_label(kernel, leaf); }, lines);
-    for (const ir::Store& store : part.stores) {
+        kernel, body, [&](const ir::Statement& leaf) { return leaf_label(kernel, leaf); }, lines);
+    const auto* const repeat = kernel.as<ir::Repeat>();
+    for (std::size_t k = 0; k < body.stores.size(); ++k) {
+        const ir::Store& store = body.stores[k];
         const std::string name = buffer_label(kernel, store.buffer);
         const std::string& value = texts[store.value];
         const auto defines_it = [&](const std::string& line) { return line.starts_with(name + " = "); };
-        if (part.kind == scatter) {
+        if (store.position >= 0) {
             lines.push_back(fmt::format("{}[{}] {} {}", name, texts[store.position],
                                         store.combine == Op::add ? "+=" : "=", value));
         } else if (store.combine != ir::no_combination) {
-            lines.push_back(fmt::format("{} = {}{}({})", name, part.kind == scan ? "cum" : "",
+            lines.push_back(fmt::format("{} = {}{}({})", name, store.is_total() ? "" : "cum",
                                         combination_name(store.combine), value));
         } else if (name != value || std::ranges::none_of(lines, defines_it)) {
-            lines.push_back(fmt::format("{} = {}{}", name, value,
-                                        store.feeds < 0 ? "" : ", the next " + texts[store.feeds]));
+            const int fed = repeat != nullptr ? repeat->feeds[k] : -1;
+            lines.push_back(fmt::format("{} = {}{}", name, value, fed < 0 ? "" : ", the next " + texts[fed]));
         }
     }
 }
 
 }  // namespace
 
-std::string printable(std::string_view name) {
-    const std::string text = shortened(std::string(name), longest_name);
-    const bool is_word = !text.empty() && !is_digit(text.front()) &&
-                         std::ranges::all_of(text, [](char c) { return is_alphanumeric(c) || c == '_'; });
-    return is_word ? text : fmt::format("{:?}", text);
-}
-
-std::string name_suffix(std::string_view name) {
-    std::string suffix;
-    bool in_run = false;
-    for (const char c : name.substr(0, longest_name)) {
-        if (is_alphanumeric(c)) suffix += in_run ? std::string{c} : std::string{'_', c};
-        in_run = is_alphanumeric(c);
-    }
-    return suffix;
-}
-
-std::string shortened(std::string text, std::size_t bytes) {
-    if (text.size() <= bytes) return text;
-    std::size_t end = bytes - 3;
-    while (end > 0 && (text[end] & 0xc0) == 0x80) --end;  // Not within a character.
-    text.resize(end);
-    return text + "...";
-}
-
 std::string_view given_name(const ir::Kernel& kernel, int buffer) {
     return buffer < std::ssize(kernel.names) ? kernel.names[buffer] : "";
 }
 
-std::string buffer_name(const ir::Kernel& kernel, int buffer) {
-    // The stem keeps any name apart from the other buffers, from keywords and from the kernel's own words.
-    constexpr std::string_view letters = "abcdefgh";
-    std::string stem;
-    if (buffer < kernel.input_count) {
-        stem =
-            buffer < std::ssize(letters) ? std::string(1, letters[buffer]) : fmt::format("input{}", buffer);
-    } else {
-        stem = std::ssize(kernel.buffers) == kernel.input_count + 1
-                   ? "result"
-                   : fmt::format("result{}", buffer - kernel.input_count);
-    }
-    return stem + name_suffix(given_name(kernel, buffer));
-}
-
 std::string buffer_label(const ir::Kernel& kernel, int buffer) {
     if (const std::string_view name = given_name(kernel, buffer); !name.empty()) return printable(name);
-    std::string label = buffer_name(kernel, buffer);
-    while (std::ranges::count(kernel.names, label) +
-               std::ranges::count(kernel.body, label, &ir::Statement::name) >
-           0)
+    std::string label = default_name(kernel, buffer);
+    const auto has_label = [&](const ir::Body& body) {
+        return std::ranges::count(body.statements, label, &ir::Statement::name) > 0;
+    };
+    while (std::ranges::count(kernel.names, label) > 0 || std::ranges::any_of(kernel.bodies, has_label))
         label += '_';
     return label;
 }
 
+std::string access_label(const ir::Kernel& kernel, int access) {
+    const int buffer = kernel.accesses[access].buffer;
+    if (buffer < 0) return fmt::format("iota{}", access);
+    std::string name = buffer_label(kernel, buffer);
+    if (std::ranges::count(kernel.accesses, buffer, &ir::Access::buffer) == 1) return name;
+    return fmt::format(
+        "{}_{}", name,
+        std::ranges::count(std::span(kernel.accesses).first(access), buffer, &ir::Access::buffer));
+}
+
 std::string leaf_label(const ir::Kernel& kernel, const ir::Statement& leaf) {
-    return name_leaf_with(buffer_label, kernel, leaf);
+    switch (leaf.op) {
+        case Op::scalar: return fmt::format("s{}", leaf.argument);
+        case Op::inside: return fmt::format("in_box{}", leaf.box);
+        case Op::product: return "product";
+        case Op::term: return "term_of_" + buffer_label(kernel, leaf.buffer);
+        case Op::tap: return fmt::format("tap{}", leaf.tap);
+        default: return access_label(kernel, leaf.access);
+    }
 }
 
-std::string leaf_name(const ir::Kernel& kernel, const ir::Statement& leaf) {
-    return name_leaf_with(buffer_name, kernel, leaf);
-}
-
-std::string tap_name(const ir::Kernel& kernel, const ir::Stage& stage, int tap) {
-    // Compass letters, and one for each cell of distance: p0_nw is the north-west neighbour.
+std::string compass_suffix(const ir::GridVector& shift, int rank) {
     constexpr std::array<std::string_view, ir::max_grid_rank> directions{"du", "ns", "we"};
-    const auto& [plane, shift] = stage.taps[tap];
     std::string way;
-    for (int d = 0; d < kernel.rank; ++d)
-        way.append(std::abs(shift[d]), directions[d + ir::max_grid_rank - kernel.rank][shift[d] > 0 ? 1 : 0]);
-    return fmt::format("p{}{}{}", plane, way.empty() ? "" : "_", way);
+    for (int d = 0; d < rank; ++d)
+        way.append(std::abs(shift[d]), directions[d + ir::max_grid_rank - rank][shift[d] > 0 ? 1 : 0]);
+    return way.empty() ? way : '_' + way;
 }
 
 std::string heading_of(const ir::Kernel& kernel, const ir::Launch& launch) {
-    return fmt::format("{} over ({})", ir::name_of(kernel.kind), fmt::join(launch.extents, ", "));
+    return fmt::format("{} over ({})", ir::name_of(kernel.schedule), fmt::join(launch.extents, ", "));
 }
 
 std::vector<std::string> expressions_of(const ir::Kernel& kernel) {
-    using enum ir::KernelKind;
-    if (kernel.custom) return {kernel.custom->name};
-    if (kernel.kind == stencil) return stencil_lines(kernel);
+    if (const auto* const code = kernel.as<ir::UserCode>()) return {code->custom->name};
+    if (const auto* const stencil = kernel.as<ir::Stencil>()) return stencil_lines(kernel, *stencil);
     const auto label = [&](int buffer) { return buffer_label(kernel, buffer); };
     const int last = static_cast<int>(kernel.buffers.size()) - 1;
-    if (kernel.kind == sort || kernel.kind == merge)
-        return {fmt::format("{} = {}({})", label(last), kernel.gives_order ? "argsort" : "sort", label(0))};
-
+    if (const auto* const sort = kernel.as<ir::Sort>())
+        return {fmt::format("{} = {}({})", label(last), sort->gives_order ? "argsort" : "sort", label(0))};
     std::vector<std::string> lines;
-    if (kernel.kind == matmul)
-        lines.push_back(fmt::format("{} = {} @ {}", kernel.phases.empty() ? label(last) : "product", label(0),
+    if (kernel.is<ir::Matmul>())
+        lines.push_back(fmt::format("{} = {} @ {}", kernel.bodies.empty() ? label(last) : "product", label(0),
                                     label(kernel.accesses[1].buffer)));
-    for (const ir::Kernel* part : ir::bodies_of(kernel)) add_store_lines(kernel, *part, lines);
+    for (const ir::Body& body : kernel.bodies) add_store_lines(kernel, body, lines);
     return lines;
 }
 

@@ -154,11 +154,12 @@ std::vector<Array> CustomKernel::operator()(const Arguments& arguments) const {
     std::vector<ir::Node*> nodes(operands.size());
     std::ranges::transform(operands, nodes.begin(), [](const Array& a) { return &node_of(a); });
     const ir::NodeRef call =
-        runtime::record({.op = Op::custom, .count = invocations, .custom = kernel_}, nodes);
+        runtime::record({.op = Op::custom, .runs = invocations, .custom = kernel_}, nodes);
     std::vector<Array> results;
     results.reserve(outputs.size());
     for (const Array& start : outputs) {
-        const ir::Operation result = ir::result_of(node_of(start).operation, std::ssize(results));
+        const ir::Operation result =
+            ir::result_of(node_of(start).operation, static_cast<int>(results.size()));
         results.push_back(Access::wrap(runtime::record(result, std::array{call.get()})));
     }
     return results;

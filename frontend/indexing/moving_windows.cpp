@@ -2,6 +2,7 @@
 
 #include "frontend/array/views.hpp"
 #include "frontend/indexing/indices.hpp"
+#include "frontend/indexing/sliding.hpp"
 #include "frontend/ops/elementwise.hpp"
 #include "vgpu/manipulation.hpp"
 #include "vgpu/operators.hpp"
@@ -23,6 +24,9 @@ Array window_positions(Name name, const Array& a, const Operand& start, std::int
     if (given != nullptr ? given->ndim() != 0 || !ir::is_integer(type_of(*given))
                          : Access::scalar(start).kind != Scalar::Kind::integer)
         fail("{}: the start must be an integer or a 0-d array of one", name);
+
+    if (SlidingSlice sliding(a); given != nullptr && length > 0 && sliding.add_start(*given, axis, length))
+        return sliding.positions(with_extent(shape, axis, length), ir::AxisMap::identity(a.ndim()));
 
     const ir::PerAxis strides = ir::dense_strides(shape);
     Array from_zero =

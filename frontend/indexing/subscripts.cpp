@@ -5,6 +5,7 @@
 #include "frontend/array/promotion.hpp"
 #include "frontend/array/views.hpp"
 #include "frontend/indexing/indices.hpp"
+#include "frontend/indexing/sliding.hpp"
 #include "vgpu/operators.hpp"
 #include "vgpu/patterns.hpp"
 
@@ -130,6 +131,18 @@ private:
     std::int64_t mask_size_ = 1;
 };
 
+std::optional<Array> sliding_positions(Name name, const Array& a, std::span<const Subscript> subscripts) {
+    if (OpenLoop::of_this_thread().empty()) return std::nullopt;
+    SlidingSlice sliding(a);
+    bool slides = has_arrays(subscripts);
+    const Region region =
+        walk(name, shape_of(a), subscripts, [&](const Subscript& subscript, int axis, int /*rank*/) {
+            slides = slides && (Access::kind(subscript) != Kind::array ||
+                                sliding.add_start(Access::array(subscript), axis, 1));
+        });
+    return slides ? std::optional(sliding.positions(region.shape, region.map)) : std::nullopt;
+}
+
 }  // namespace
 
 bool has_arrays(std::span<const Subscript> subscripts) {
@@ -143,6 +156,7 @@ Array select_view(const Array& a, std::span<const Subscript> subscripts) {
 }
 
 Positions select_positions(Name name, const Array& a, std::span<const Subscript> subscripts) {
+    if (auto positions = sliding_positions(name, a, subscripts)) return {std::move(*positions), true};
     const Shape& source = shape_of(a);
     Offsets offsets(name, a);
     const Subscript* previous = nullptr;

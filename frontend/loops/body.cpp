@@ -43,7 +43,7 @@ std::vector<ir::Node*> nodes_behind(std::span<const Array> roots,
 }
 
 ir::NodeRef record_loop(std::int64_t steps, std::span<ir::Node* const> operands, std::uint64_t open_loop) {
-    ir::NodeRef loop = runtime::record({.op = Op::loop, .count = steps}, operands);
+    ir::NodeRef loop = runtime::record({.op = Op::loop, .runs = steps}, operands);
     loop->open_loop = open_loop;
     loop->fault = {};
     return loop;

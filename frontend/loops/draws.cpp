@@ -47,7 +47,7 @@ void vary_missed_draws(const OpenLoop& loop, TracedBody& body) {
             continue;
         }
         const std::uint64_t open_loop = std::max(node->open_loop, loop.number());
-        copies.replace(*node, Access::wrap(record_loop(operation.count, copies.of(operands), open_loop)));
+        copies.replace(*node, Access::wrap(record_loop(operation.runs, copies.of(operands), open_loop)));
     }
     for (Array& next : body.next) rebind(next, array_of(copies.of(node_of(next))));
 }

@@ -89,7 +89,7 @@ Arrays rolled(const OpenLoop& open, TracedBody body, std::uint64_t enclosing, st
     const ir::NodeRef loop = record_loop(steps, operands, enclosing);
 
     const auto result = [&](std::size_t k) {
-        return runtime::record(ir::result_of(node_of(initial[k]).operation, static_cast<std::int64_t>(k)),
+        return runtime::record(ir::result_of(node_of(initial[k]).operation, static_cast<int>(k)),
                                std::array{loop.get()});
     };
     if (carries_fault) fault = ir::merge_faults(fault, result(count));
@@ -108,7 +108,7 @@ Arrays run_steps(std::int64_t steps, std::optional<std::int64_t> steps_before, d
         fail("iterate: the number of steps is {}, but must be from 0 to {}", steps, most_steps);
     if (state.empty()) fail("iterate: the state has no arrays");
     ++runtime::counters().loops_traced;
-    const OpenLoop loop(place_of(state[0]), steps_before);
+    const OpenLoop loop(place_of(state[0]), steps, steps_before);
     TracedBody traced = trace_body(loop, body, state);
     const std::uint64_t enclosing = enclosing_loop(traced, state);
     if (steps == 0) return state;

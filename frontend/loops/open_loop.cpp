@@ -26,10 +26,11 @@ thread_local std::vector<const OpenLoop*> own_loops;
 
 }  // namespace
 
-OpenLoop::OpenLoop(ir::Place* place, std::optional<std::int64_t> steps_before)
+OpenLoop::OpenLoop(ir::Place* place, std::int64_t steps, std::optional<std::int64_t> steps_before)
     : place_(place),
       number_(++open_loops().last_number),
       step_(stand_in({}, int32)),
+      steps_(steps),
       steps_before_(steps_before) {
     own_loops.reserve(own_loops.size() + 1);
     const std::scoped_lock lock(open_loops().mutex);

@@ -14,12 +14,13 @@ namespace vgpu::frontend {
 class OpenLoop {
 public:
     /// `steps_before` is set if the loop continues an earlier one, whose draws it must not repeat.
-    OpenLoop(ir::Place* place, std::optional<std::int64_t> steps_before);
+    OpenLoop(ir::Place* place, std::int64_t steps, std::optional<std::int64_t> steps_before);
     OpenLoop(const OpenLoop&) = delete;
     OpenLoop& operator=(const OpenLoop&) = delete;
     ~OpenLoop();
 
     std::uint64_t number() const { return number_; }
+    std::int64_t steps() const { return steps_; }
     const Array& step() const { return step_; }
     /// What the body gets for a state.
     Array stand_in(const Shape& shape, DType type) const;
@@ -39,6 +40,7 @@ private:
     ir::Place* place_;
     std::uint64_t number_;
     Array step_;
+    std::int64_t steps_;
     std::optional<std::int64_t> steps_before_;
     std::unordered_set<std::uint64_t> missed_draws_;  ///< By identity.
 };

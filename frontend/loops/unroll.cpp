@@ -34,7 +34,7 @@ private:
         if (operation.op == Op::loop) {
             unroll_inner(node);
         } else if (operation.op == Op::result) {
-            copies_.replace(node, results_.at(node.operands().front().get())[operation.count]);
+            copies_.replace(node, results_.at(node.operands().front().get())[operation.result]);
         } else {
             copies_.copy(node, node.operands());
         }
@@ -46,7 +46,7 @@ private:
         std::vector<Array> initial;
         for (ir::Node* start : copies_.of(loop.operands().first(body.state.size())))
             initial.push_back(array_of(*start));
-        results_[&loop] = run(body, loop.operation.count, std::move(initial));
+        results_[&loop] = run(body, loop.operation.runs, std::move(initial));
     }
 
     Copies copies_;

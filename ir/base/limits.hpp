@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
+
+#include "ir/base/families.hpp"
 
 namespace vgpu::ir {
 
@@ -18,25 +21,27 @@ struct Limits {
     std::int64_t groups = 1;  ///< Per dispatch.
     int invocations = 1;      ///< Per group.
     int shared_bytes = 0;
-    /// The simple instructions that one dispatch may take without waking a watchdog.
-    std::int64_t dispatch_work = std::numeric_limits<std::int64_t>::max();
-    /// GLSL's fma() is known to round once. The language lets it round twice, as some drivers do.
-    bool fuses_multiply_add = false;
+    int subgroup_size = 1;  ///< The neighbouring invocations that can read each other's registers.
+    Family family = cpu_family();
+
+    /// The invocations in a group, unless a schedule has a number of its own.
+    int group_size() const { return std::min(256, invocations); }
+    /// Enough to fill the device. Beyond that, longer runs use the memory better.
+    std::int64_t plenty_of_groups() const { return std::int64_t{8} * family.units; }
 
     /// A common desktop GPU, for which code is shown where there is none.
-    static constexpr Limits desktop() {
+    static Limits desktop() {
         return {.gpu = true,
                 .buffers = 16,
                 .buffer_bytes = std::numeric_limits<std::int32_t>::max(),
                 .groups = 65535,
                 .invocations = 1024,
                 .shared_bytes = 32 << 10,
-                .dispatch_work = std::int64_t{1} << 33,
-                .fuses_multiply_add = true};
+                .family = gpu_family("NVIDIA", "")};
     }
 
     /// What OpenGL ES 3.1 guarantees.
-    static constexpr Limits es31_minimum() {
+    static Limits es31_minimum() {
         return {.gpu = true,
                 .has_float64 = false,
                 .buffers = 4,
@@ -44,7 +49,7 @@ struct Limits {
                 .groups = 65535,
                 .invocations = 128,
                 .shared_bytes = 16 << 10,
-                .dispatch_work = std::int64_t{1} << 29};
+                .family = gpu_family("", "")};
     }
 };
 

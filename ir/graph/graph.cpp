@@ -1,6 +1,7 @@
 #include "ir/graph/graph.hpp"
 
 #include "ir/base/hash.hpp"
+#include "ir/graph/motion.hpp"
 
 namespace vgpu::ir {
 
@@ -16,9 +17,7 @@ std::uint64_t fingerprint(const Value& value) {
 }
 
 bool same_operation(const Value& a, const Value& b) {
-    return a.op == b.op && a.type == b.type && a.combine == b.combine && a.axes == b.axes &&
-           a.unique == b.unique && a.count == b.count && a.shape == b.shape && a.map == b.map &&
-           a.body == b.body && a.custom == b.custom;
+    return a.shape == b.shape && same_but_for_placement(a, b) && placement_of(a) == placement_of(b);
 }
 
 }  // namespace vgpu::ir

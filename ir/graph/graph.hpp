@@ -5,11 +5,23 @@
 #include <utility>
 #include <vector>
 
+#include "ir/base/moving.hpp"
 #include "ir/graph/operation.hpp"
 
 namespace vgpu::ir {
 
 struct LoopBody;
+
+/// How a value's numbers depend on the plan's indices. Each list is empty if nothing in it moves.
+struct Motion {
+    bool any() const { return !starts.empty() || !extents.empty(); }
+    friend bool operator==(const Motion&, const Motion&) = default;
+
+    std::vector<Rates> starts;  ///< Of its map.
+    /// Each stays from 1 to its bound in the value's `shape`. In memory the value has that shape, with unused
+    /// parts.
+    std::vector<Moving> extents;
+};
 
 /// A node of a `Graph`. Unlike a `Node` it holds no data, so a plan made from it serves every graph like it.
 struct Value : Operation {
@@ -19,6 +31,7 @@ struct Value : Operation {
     std::vector<int> operands;  ///< Earlier values. A loop's are its initial states, then its captures.
     int slot = -1;  ///< Which input or scalar argument this is. A scalar without one is its `bits`.
     std::shared_ptr<const LoopBody> body;
+    Motion motion;
     std::string_view name;  ///< Only in a graph that is being shown. The passes hand it on and never heed it.
 };
 

@@ -8,17 +8,21 @@
 namespace vgpu::ir {
 namespace {
 
-/// offset + the sum of weights[k] * coordinate k.
-Affine weigh(const AxisMap& coordinates, int rank, const PerAxis& weights, std::int64_t offset) {
-    Affine sum{.offset = offset};
+Rates drift_of(const std::vector<Rates>& drift, int k) { return drift.empty() ? Rates() : drift[k]; }
+
+/// The sum of weights[k] * coordinate k.
+Affine weigh(const Index& index, int rank, const PerAxis& weights) {
+    const AxisMap& coordinates = index.coordinates;
+    Affine sum;
     for (int k = 0; k < rank; ++k) {
         sum.offset += weights[k] * coordinates.start[k];
+        if (!index.drift.empty()) sum.rates.add(index.drift[k], weights[k]);
         if (coordinates.step[k] != 0) sum.strides[coordinates.axis[k]] += weights[k] * coordinates.step[k];
     }
     return sum;
 }
 
-/// The position in its source of each element of a view or restride.
+/// The position in its source of each element of a view or restride that stands still.
 Affine source_position(const Graph& graph, const Value& view) {
     if (view.op == Op::restride) return {view.map.start[0], view.map.step};
     return address_of({view.map}, graph[view.operands[0]].shape);
@@ -28,11 +32,22 @@ Index index_behind_view(const Graph& graph, const Value& view, const Index& inde
     if (index.position) {
         const auto start = contiguous_start(graph, view);
         ensure(start.has_value(), "a reshape was fused with a view that it cannot see through");
-        return {.position = Affine{index.position->offset + start.value_or(0), index.position->strides}};
+        Affine position = *index.position;
+        position.offset += start.value_or(0);
+        return {.position = position};
     }
-    if (view.op == Op::view)
-        return {compose(view.map, rank_of(graph[view.operands[0]].shape), index.coordinates)};
-    return {.position = weigh(index.coordinates, rank_of(view.shape), view.map.step, view.map.start[0])};
+    if (view.op == Op::restride) {
+        Affine position = weigh(index, rank_of(view.shape), view.map.step);
+        position.offset += view.map.start[0];
+        position.rates.add(drift_of(view.motion.starts, 0));
+        return {.position = position};
+    }
+    const int rank = rank_of(graph[view.operands[0]].shape);
+    Index behind{.coordinates = compose(view.map, rank, index.coordinates), .drift = view.motion.starts};
+    if (!index.drift.empty()) behind.drift.resize(max_ndim);
+    for (int k = 0; k < rank && !index.drift.empty(); ++k)
+        behind.drift[k].add(index.drift[view.map.axis[k]], view.map.step[k]);
+    return behind;
 }
 
 Index index_in_region(const Value& update, const Index& index) {
@@ -74,8 +89,7 @@ AxisMap compose(const AxisMap& inner, int rank, const AxisMap& outer) {
 }
 
 Affine address_of(const Index& index, const Shape& shape) {
-    return index.position ? *index.position
-                          : weigh(index.coordinates, rank_of(shape), dense_strides(shape), 0);
+    return index.position ? *index.position : weigh(index, rank_of(shape), dense_strides(shape));
 }
 
 Index operand_index(const Graph& graph, const Value& value, int k, const Index& index) {
@@ -107,6 +121,7 @@ Box region_of(const Graph& graph, const Value& update, const Index& index, const
 }
 
 std::optional<std::int64_t> contiguous_start(const Graph& graph, const Value& view) {
+    if (view.motion.any()) return std::nullopt;
     const Affine position = source_position(graph, view);
     if (!same_address(position, {position.offset, dense_strides(view.shape)}, view.shape))
         return std::nullopt;
@@ -117,11 +132,14 @@ bool same_address(const Affine& a, const Affine& b, const Shape& domain) {
     for (int d = 0; d < rank_of(domain); ++d) {
         if (domain[d] > 1 && a.strides[d] != b.strides[d]) return false;
     }
-    return a.offset == b.offset;
+    return a.offset == b.offset && a.rates == b.rates;
 }
 
-bool are_disjoint(const AxisMap& a, const AxisMap& b, int rank, const Shape& domain) {
+bool are_disjoint(const Index& first, const Index& second, int rank, const Shape& domain) {
+    const AxisMap& a = first.coordinates;
+    const AxisMap& b = second.coordinates;
     for (int k = 0; k < rank; ++k) {
+        if (drift_of(first.drift, k) != drift_of(second.drift, k)) continue;
         const auto [a_first, a_last] = span_of(a, k, domain);
         const auto [b_first, b_last] = span_of(b, k, domain);
         if (a_last < b_first || b_last < a_first) return true;

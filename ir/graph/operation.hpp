@@ -53,9 +53,9 @@ inline constexpr Op no_combination = Op::input;
 ///   argsort      (source)                   the int32 positions that `sort` takes its elements from
 ///   matmul       (..., m, k), (..., k, n)   float32 or float64, with equal batch axes
 ///   state                                   a loop body's view of a state, or of the int32 step number
-///   loop         (see `LoopOperands`)       `count` steps of a body; has no value of its own
-///   custom       (see `Custom`)             `count` invocations of `custom`; has no value of its own
-///   result       (loop or custom)           the final value of state or output number `count`
+///   loop         (see `LoopOperands`)       `runs` steps of a body; has no value of its own
+///   custom       (see `Custom`)             `runs` invocations of `custom`; has no value of its own
+///   result       (loop or custom)           the final value of state or output number `result`
 ///
 /// A view may reach outside its source where an overlay hides those elements.
 /// Reduce, scan and the sorts take the 32- and 64-bit types; the first two bool too, for maximum and minimum.
@@ -66,7 +66,8 @@ struct Operation {
     Op combine = no_combination;  ///< Or add, multiply, maximum or minimum.
     std::uint8_t axes = 0;        ///< Bit k stands for axis k of the operand.
     bool unique = false;          ///< The positions of a scatter are known not to repeat.
-    std::int64_t count = 0;
+    int result = 0;
+    std::int64_t runs = 0;
     Bits bits = 0;
     Shape shape;
     AxisMap map;
@@ -104,8 +105,8 @@ inline Operation input_of(const Shape& shape, DType type) {
 }
 
 /// Result `k` of a loop or a custom kernel, which is like the operand that it starts as.
-inline Operation result_of(const Operation& start, std::int64_t k) {
-    return {.op = Op::result, .type = start.type, .count = k, .shape = start.shape};
+inline Operation result_of(const Operation& start, int k) {
+    return {.op = Op::result, .type = start.type, .result = k, .shape = start.shape};
 }
 
 inline std::int64_t byte_count(const Operation& operation) {

@@ -42,6 +42,8 @@ enum class TypeRule : std::uint8_t {
     OP(custom,       -1, structural, 0,  "") \
     OP(result,        1, structural, 0,  "") \
     OP(load,          0, structural, 2,  "")  /* only in kernels */ \
+    OP(tap,           0, structural, 2,  "")  /* only in kernels */ \
+    OP(product,       0, structural, 0,  "")  /* only in kernels */ \
     OP(inside,        0, structural, 2,  "")  /* only in kernels */ \
     OP(term,          0, structural, 0,  "")  /* only in kernels */ \
     OP(cast,          1, special,    1,  "")  /* any type to any other */ \
@@ -49,6 +51,7 @@ enum class TypeRule : std::uint8_t {
     OP(where,         3, special,    1,  "")  /* bool, T, T -> T */ \
     OP(random_bits,   3, special,    70, "")  /* Threefry of a counter and two key words, all uint32 */ \
     OP(multiply_high, 2, special,    2,  "")  /* the upper word of a product, all uint32 */ \
+    OP(slide,         3, special,    3,  "")  /* a + (b - a) * t, on int32 or int64: see loops/slides.hpp */ \
     OP(add,           2, any,        1,  "+") \
     OP(subtract,      2, number,     1,  "-") \
     OP(multiply,      2, any,        1,  "*") \

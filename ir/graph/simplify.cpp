@@ -28,6 +28,7 @@ std::optional<Bits> constant_of_nothing(const Graph& graph, const Value& value) 
 
 void merge_views(const Graph& graph, Value& view) {
     const Value& source = graph[view.operands[0]];
+    if (view.motion.any() || source.motion.any()) return;
     if (view.op == Op::view && source.op == Op::view) {
         view.map = compose(source.map, rank_of(graph[source.operands[0]].shape), view.map);
         view.operands = source.operands;
@@ -49,7 +50,8 @@ std::optional<int> repeated_operand(const Graph& graph, const Value& value) {
             if (graph[first].type == value.type) return first;
             break;
         case Op::view:
-            if (graph[first].shape == value.shape && value.map == AxisMap::identity(rank_of(value.shape)))
+            if (graph[first].shape == value.shape && value.map == AxisMap::identity(rank_of(value.shape)) &&
+                value.motion == graph[first].motion && value.motion.starts.empty())
                 return first;
             break;
         case Op::restride:
@@ -61,7 +63,7 @@ std::optional<int> repeated_operand(const Graph& graph, const Value& value) {
             if (has_no_elements(graph[value.operands[1]])) return first;
             break;
         case Op::result:
-            if (graph[first].count == 0) return graph[first].operands[value.count];
+            if (graph[first].runs == 0) return graph[first].operands[value.result];
             break;
         default: break;
     }

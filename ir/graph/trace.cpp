@@ -13,7 +13,7 @@ constexpr int no_formula = 1 << 20;
 /// A result whose loop ran for the sake of another result only has to pick up its data.
 void adopt_loop_result(Node& node) {
     const std::shared_ptr<Storage>& storage = node.operands().front()->storage;
-    if (storage) set_storage(node, static_cast<LoopStorage&>(*storage).states[node.operation.count]);
+    if (storage) set_storage(node, static_cast<LoopStorage&>(*storage).states[node.operation.result]);
 }
 
 bool is_always_kept(Op op) { return has_own_kernel(op) || op == Op::update || op == Op::materialise; }
@@ -154,7 +154,7 @@ void Trace::compute_key() {
             }
         } else if (entry.operand_count > 0) {
             *word++ = static_cast<int>(operation.combine) | operation.axes << 8 | int{operation.unique} << 16;
-            *word++ = operation.count;
+            *word++ = op == Op::result ? operation.result : operation.runs;
             // A cached plan keeps its kernels alive, so no other can take the address.
             if (operation.custom) *word++ = reinterpret_cast<std::intptr_t>(operation.custom.get());
         }

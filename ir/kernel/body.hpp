@@ -1,83 +1,62 @@
 #pragma once
 
-#include <unordered_map>
-#include <utility>
+#include <array>
+#include <string_view>
 #include <vector>
 
-#include "ir/graph/index.hpp"
-#include "ir/plan/cuts.hpp"
-#include "ir/plan/plan.hpp"
+#include "ir/graph/operation.hpp"
+
+// What a kernel computes at one point of its domain.
 
 namespace vgpu::ir {
 
-/// A load from a stored value, or an iota if `value` is -1.
-struct Read {
-    int value = -1;
-    Index index;
-    Affine address;
-};
+/// One value of a body. Beside the elementwise ops there are:
+///   load    the element at `access`             iota     the address of `access`
+///   scalar  scalar argument `argument`          inside   whether the point lies in `box`
+///   tap     a stencil stage's `tap`             product  the element of a matrix product
+///   gather  the element of `buffer` at the position in operand 0, clamped to the buffer
+///   term    what the point gave to an earlier body's total in `buffer`
+struct Statement {
+    Op op = Op::load;
+    DType type = float32;
+    std::array<int, 3> operands{-1, -1, -1};
+    int access = -1;
+    int buffer = -1;
+    int argument = -1;
+    int box = -1;
+    int tap = -1;
+    std::string_view name;  ///< As in `Value`.
 
-/// How much of a kernel's capacity some code takes.
-struct Bulk {
-    int code = 0;
-    int arguments = 0;  ///< In words.
+    bool is_leaf() const { return operands[0] < 0; }
 
-    /// What compilers digest quickly, and well under the uniforms that every GPU has.
-    static constexpr Bulk limit() { return {3000, 200}; }
-    /// The same for a kernel with several outputs.
-    static constexpr Bulk shared_limit() { return {4500, 280}; }
-    /// What one value adds, in a domain of `rank` axes.
-    static Bulk of(Op op, int rank);
-
-    bool within(const Bulk& other) const { return code <= other.code && arguments <= other.arguments; }
-    Bulk operator+(const Bulk& other) const { return {code + other.code, arguments + other.arguments}; }
-};
-
-/// Fused code over one domain, still in terms of a graph's values.
-/// The `ref` of a load or iota is in `reads`, and that of a gather is a value.
-struct Body {
-    Shape domain;
-    std::vector<Statement> statements;
-    std::vector<Read> reads;
-    std::vector<Box> boxes;
-    std::vector<ScalarSource> scalars;
-    std::vector<int> sources;  ///< The stored values that it loads or gathers from, each once.
-    Bulk bulk;
-};
-
-/// Fuses values into a body, pushing views down to the loads. It recurses no deeper than a kernel is long.
-class BodyBuilder {
-public:
-    BodyBuilder(const Graph& graph, const Cuts& cuts, const Shape& domain);
-
-    /// The statement for a value at an index: a load if the value is stored.
-    int use(int id, const Index& index);
-    /// The statement that computes a value, stored or not. Later uses at this index share it.
-    int compute(int id, const Index& index);
-
-    const Body& body() const { return body_; }
-
-private:
-    int expand(int id, const Index& index);
-    int expand_update(const Value& update, const Index& index);
-    int read(Op op, int id, const Index& index);
-    int operand(const Value& value, int k, const Index& index);
-    int emit(const Statement& statement);
-
-    const Graph* graph_;
-    const Cuts* cuts_;
-    Body body_;
-    std::unordered_map<int, std::vector<std::pair<Index, int>>> known_;
-};
-
-/// The position of an item in a list, to which it is added if it is new.
-template <class T>
-int intern(std::vector<T>& list, const T& item) {
-    for (std::size_t k = 0; k < list.size(); ++k) {
-        if (list[k] == item) return static_cast<int>(k);
+    friend bool operator==(const Statement& a, const Statement& b) {
+        return a.op == b.op && a.type == b.type && a.operands == b.operands && a.access == b.access &&
+               a.buffer == b.buffer && a.argument == b.argument && a.box == b.box && a.tap == b.tap;
     }
-    list.push_back(item);
-    return static_cast<int>(list.size()) - 1;
-}
+};
+
+struct Store {
+    int value = -1;  ///< A statement.
+    int buffer = -1;
+    int access = -1;              ///< For a value that is stored at each point.
+    int position = -1;            ///< For a scatter: a statement. Positions outside the buffer are skipped.
+    Op combine = no_combination;  ///< As in `Operation`.
+
+    bool is_total() const { return access < 0 && position < 0 && combine != no_combination; }
+};
+
+struct Body {
+    std::vector<Statement> statements;
+    std::vector<Store> stores;  ///< The totals come first.
+};
+
+/// Removes the statements that no store needs.
+void drop_dead_statements(Body& body);
+
+/// Replaces each operand with its entry in `numbers`.
+void renumber_operands(Statement& statement, const std::vector<int>& numbers);
+
+/// The simple instructions that one point costs.
+int cost_of(const Body& body);
 
 }  // namespace vgpu::ir

@@ -1,10 +1,11 @@
 #include "ir/kernel/layout.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
+#include <numeric>
 
 #include "ir/base/errors.hpp"
-#include "ir/kernel/geometry.hpp"
 
 namespace vgpu::ir {
 namespace {
@@ -14,6 +15,7 @@ class Axes {
 public:
     explicit Axes(const Launch& old) : old_(old), launch_(old) {
         launch_.extents.clear();
+        launch_.moving_extents.clear();
         for (Affine& address : launch_.addresses) address.strides = {};
         std::ranges::fill(launch_.boxes, Box{});
     }
@@ -40,9 +42,11 @@ private:
         // Any stride is right along an axis of one point. With this one a single element counts as dense.
         for (Affine& address : launch_.addresses) address.strides[rank()] = 1;
         launch_.extents.push_back(1);
+        if (!old_.moving_extents.empty()) launch_.moving_extents.push_back({1});
     }
 
     bool continues_last(int d) const {
+        if (extent_moves(old_, d)) return false;
         const std::int64_t extent = old_.extents[d];
         for (std::size_t k = 0; k < old_.addresses.size(); ++k) {
             if (launch_.addresses[k].strides[rank() - 1] != old_.addresses[k].strides[d] * extent)
@@ -56,6 +60,10 @@ private:
         const int last = rank() - 1;
         const std::int64_t extent = old_.extents[d];
         launch_.extents[last] *= extent;
+        if (!old_.moving_extents.empty()) {
+            Moving& merged = launch_.moving_extents[last];
+            merged = extent_moves(old_, d) ? old_.moving_extents[d] : merged.times(extent);
+        }
         for (std::size_t k = 0; k < old_.addresses.size(); ++k)
             launch_.addresses[k].strides[last] = old_.addresses[k].strides[d];
         for (std::size_t k = 0; k < old_.boxes.size(); ++k) {
@@ -69,61 +77,24 @@ private:
     Launch launch_;
 };
 
-/// Whether the last axis that has more than one point is a kept one.
-bool reduces_across(const Launch& launch, unsigned inner_axes) {
-    for (auto d = std::ssize(launch.extents) - 1; d >= 0; --d) {
-        if (launch.extents[d] != 1) return (inner_axes >> d & 1) == 0;
-    }
-    return false;
-}
-
-/// Whether neighbouring outputs combine windows that overlap, as in a convolution.
-bool slides(const Step& step) {
-    const int last_outer = step.kernel.rank - step.kernel.inner_rank - 1;
-    return last_outer >= 0 && step.launch.extents[last_outer] >= 32 &&
-           std::ranges::any_of(step.launch.addresses, [&](const Affine& address) {
-               return address.strides[last_outer] == 1 && address.strides[step.kernel.rank - 1] == 1;
-           });
-}
-
-void arrange_axes(Step& step, unsigned inner_axes) {
-    Kernel& kernel = step.kernel;
-    Axes axes(step.launch);
-    if (kernel.kind == KernelKind::matmul) {
-        const unsigned rows = 1U << (step.launch.extents.size() - 3);
-        axes.append(rows - 1, false);
-        for (const unsigned axis : {rows, 2 * rows, 4 * rows}) axes.append(axis, true);
-    } else if (kernel.kind == KernelKind::reduce || kernel.kind == KernelKind::scan) {
-        kernel.across = kernel.kind == KernelKind::reduce && reduces_across(step.launch, inner_axes);
-        axes.append(~inner_axes, false);
-        kernel.inner_rank = axes.append(inner_axes, true);
-    } else {
-        axes.append(~0U, true);
-    }
-    kernel.rank = axes.rank();
-    step.launch = axes.take();
-    if (kernel.kind == KernelKind::reduce) kernel.across |= slides(step);
-    if (kernel.kind == KernelKind::scan)
-        kernel.across = step.launch.addresses[kernel.stores.front().access].strides[kernel.rank - 1] != 1;
-}
-
 Walk walk_of(const Affine& address, const Step& step) {
     const int rank = step.kernel.rank;
     bool dense = true;
     bool fixed = true;
     for (int d = 0; d < rank; ++d) {
-        dense &= address.strides[d] == count_of(step.launch, d + 1, rank);
+        dense &= address.strides[d] == count_of(step.launch, d + 1, rank) &&
+                 (d == 0 || !extent_moves(step.launch, d));
         fixed &= address.strides[d] == 0;
     }
     if (dense || fixed) return dense ? Walk::dense : Walk::fixed;
     const std::int64_t last = address.strides[rank - 1];
-    if (lanes_part_ways(step.kernel) || (last != 0 && last != 1)) return Walk::strided;
+    if (step.kernel.lanes.part_ways() || (last != 0 && last != 1)) return Walk::strided;
     return last == 1 ? Walk::row : Walk::repeated;
 }
 
 bool starts_vectors(const Affine& address, Walk walk, const Kernel& kernel) {
-    if (walk != Walk::dense && (walk != Walk::row || kernel.ragged)) return false;
-    const auto whole = [&](std::int64_t number) { return number % kernel.lanes == 0; };
+    if (walk != Walk::dense && (walk != Walk::row || kernel.lanes.ragged)) return false;
+    const auto whole = [&](std::int64_t number) { return number % kernel.lanes.count == 0; };
     return whole(address.offset) &&
            (walk == Walk::dense ||
             std::all_of(address.strides.begin(), address.strides.begin() + kernel.rank - 1, whole));
@@ -138,7 +109,8 @@ Taps taps_beside(int access, const Step& step) {
     Taps taps;
     for (int k = 0; k < std::ssize(accesses); ++k) {
         if (accesses[k].buffer == accesses[access].buffer &&
-            addresses[k].strides == addresses[access].strides)
+            addresses[k].strides == addresses[access].strides &&
+            addresses[k].rates == addresses[access].rates)
             taps.emplace(addresses[k].offset, k);
     }
     return taps;
@@ -159,10 +131,10 @@ void link_taps(Step& step) {
     for (int k = 0; k < std::ssize(step.kernel.accesses); ++k) {
         Access& access = step.kernel.accesses[k];
         if (!is_vector_access(step.kernel, access)) continue;
-        const auto& [offset, strides] = step.launch.addresses[k];
+        const auto& [offset, strides, rates] = step.launch.addresses[k];
         const Taps taps = taps_beside(k, step);
-        const bool drifts =
-            !starts_vectors({0, strides}, access.walk, step.kernel) || !stand_still(taps, step);
+        const bool drifts = rates.any() || !starts_vectors({0, strides}, access.walk, step.kernel) ||
+                            !stand_still(taps, step);
         if (drifts && !taps.contains(offset - 1) && !taps.contains(offset + 1)) continue;
         std::int64_t first = offset;
         while (taps.contains(first - 1)) --first;
@@ -172,11 +144,35 @@ void link_taps(Step& step) {
     }
 }
 
+void choose_schedule(Step& step, const Limits& limits) {
+#define VGPU_OFFER(Name) \
+    if (limits.gpu && Name::takes_over(step)) step.kernel.schedule.emplace<Name>();
+    VGPU_SCHEDULES(VGPU_OFFER)
+#undef VGPU_OFFER
+    std::visit([&](auto& schedule) { schedule.choose(step, limits); }, step.kernel.schedule);
+}
+
 }  // namespace
+
+int merge_axes(Step& step, std::initializer_list<unsigned> last_axes) {
+    Axes axes(step.launch);
+    const int outer_rank =
+        axes.append(~std::reduce(last_axes.begin(), last_axes.end(), 0U, std::bit_or()), false);
+    for (const unsigned set : last_axes) axes.append(set, true);
+    step.kernel.rank = axes.rank();
+    step.launch = axes.take();
+    return outer_rank;
+}
+
+std::int64_t chunks_of(Step step, const Limits& limits) {
+    choose_schedule(step, limits);
+    return std::visit([&](const auto& schedule) { return schedule.chunks(step, limits); },
+                      step.kernel.schedule);
+}
 
 void classify_accesses(Step& step) {
     Kernel& kernel = step.kernel;
-    const bool padded = kernel.lanes > 1 && (kernel.rank == 1 || kernel.ragged);
+    const bool padded = kernel.lanes.count > 1 && (kernel.rank == 1 || kernel.lanes.ragged);
     for (std::size_t k = 0; k < kernel.accesses.size(); ++k) {
         Access& access = kernel.accesses[k];
         const Affine& address = step.launch.addresses[k];
@@ -184,19 +180,33 @@ void classify_accesses(Step& step) {
         if (access.buffer < 0) continue;
         const auto [least, greatest] = range_of(address, step.launch);
         const std::int64_t size = step.launch.buffer_sizes[access.buffer];
+        const bool moves = address.rates.any() || !step.launch.moving_extents.empty();
         // A piece of a buffer never counts as aligned, or moving it would make new kernels.
-        access.aligned = greatest - least + 1 >= size && starts_vectors(address, access.walk, kernel);
-        access.clamped =
-            least < 0 || greatest >= size || (padded && !access.aligned && access.walk != Walk::fixed);
+        access.aligned =
+            !moves && greatest - least + 1 >= size && starts_vectors(address, access.walk, kernel);
+        // Only where a box hides it does a slice that moves reach outside its source.
+        const bool may_leave = moves ? !step.launch.boxes.empty() : least < 0 || greatest >= size;
+        access.clamped = may_leave || (padded && !access.aligned && access.walk != Walk::fixed);
     }
 }
 
-Step lay_out(Step step, const Limits& limits, unsigned inner_axes) {
-    arrange_axes(step, inner_axes);
-    if (limits.gpu) share_out(step, limits);
+void lay_out(Step& step, const Limits& limits) {
+    choose_schedule(step, limits);
+    share_out(step.kernel, limits, {}, step.launch);
     classify_accesses(step);
     link_taps(step);
-    return step;
+}
+
+void share_out(const Kernel& kernel, const Limits& limits, TuningParameter parameter, Launch& launch) {
+    if (!limits.gpu) return;
+    std::visit([&](const auto& schedule) { schedule.share_out(kernel, limits, parameter, launch); },
+               kernel.schedule);
+}
+
+std::vector<std::int64_t> tuning_parameters(const Step& step, const Limits& limits) {
+    if (!limits.gpu) return {};
+    return std::visit([&](const auto& schedule) { return schedule.tuning_parameters(step); },
+                      step.kernel.schedule);
 }
 
 }  // namespace vgpu::ir

@@ -1,15 +1,26 @@
 #pragma once
 
+#include <initializer_list>
+
 #include "ir/plan/plan.hpp"
 
 namespace vgpu::ir {
 
-/// Gives a drafted kernel its final form. It orders and merges the axes of the domain, so that arrays of many
-/// shapes share one kernel, classifies the accesses, and shares out the work.
-/// A reduction or scan runs along the axes whose bits are set in `inner_axes`.
-Step lay_out(Step step, const Limits& limits, unsigned inner_axes = 0);
+/// Orders and merges the axes of a drafted step, so that arrays of many shapes share one kernel. Each bit set
+/// of `last_axes` becomes at least one axis, in that order. Returns the number of axes before those.
+int merge_axes(Step& step, std::initializer_list<unsigned> last_axes = {~0U});
+
+/// Into how many parts a GPU must split the inner axes of a step that has no layout yet.
+std::int64_t chunks_of(Step step, const Limits& limits);
+
+/// Gives a kernel whose axes are final its schedule's details, and classifies its accesses.
+void lay_out(Step& step, const Limits& limits);
 
 /// Sets the walk, alignment and clamping of each access from the launch's numbers.
 void classify_accesses(Step& step);
+
+// These ask the kernel's schedule, on a GPU.
+void share_out(const Kernel& kernel, const Limits& limits, TuningParameter parameter, Launch& launch);
+std::vector<std::int64_t> tuning_parameters(const Step& step, const Limits& limits);
 
 }  // namespace vgpu::ir

@@ -26,25 +26,25 @@ std::int64_t elements_accessed(const Kernel& kernel, const Launch& launch, int b
 std::int64_t elements_moved(const Kernel& kernel, const Launch& launch, int buffer) {
     const std::int64_t size = launch.buffer_sizes[buffer];
     const std::int64_t points = point_count(launch);
-    std::int64_t indexed = kernel.kind == KernelKind::scatter && buffer >= kernel.input_count ? points : 0;
-    for (const Kernel* part : bodies_of(kernel)) {
-        for (const Statement& statement : part->body)
-            indexed += statement.op == Op::gather && statement.ref == buffer ? points : 0;
+    std::int64_t indexed = kernel.is<Scatter>() && buffer >= kernel.input_count ? points : 0;
+    for (const Body& body : kernel.bodies) {
+        for (const Statement& statement : body.statements)
+            indexed += statement.op == Op::gather && statement.buffer == buffer ? points : 0;
     }
     // Totals and sorted keys have no access: they are dense.
     if (indexed == 0 && std::ranges::count(kernel.accesses, buffer, &Access::buffer) == 0) return size;
     return std::min(size, indexed + elements_accessed(kernel, launch, buffer));
 }
 
-int flops_per_point(const Kernel& part) {
+int flops_per_point(const Body& body) {
     int flops = 0;
-    for (const Statement& statement : part.body) {
+    for (const Statement& statement : body.statements) {
         const OpInfo& op = info(statement.op);
         if (is_elementwise(statement.op) && op.rule != TypeRule::special && is_float(statement.type))
             flops += op.cost;
     }
-    for (const Store& store : part.stores)
-        flops += store.combine != no_combination && is_float(part.body[store.value].type) ? 1 : 0;
+    for (const Store& store : body.stores)
+        flops += store.combine != no_combination && is_float(body.statements[store.value].type) ? 1 : 0;
     return flops;
 }
 
@@ -54,8 +54,8 @@ Work work_of(const Kernel& kernel, const Launch& launch) {
     Work work;
     for (int buffer = 0; buffer < std::ssize(kernel.buffers); ++buffer)
         work.bytes += elements_moved(kernel, launch, buffer) * bytes_of(kernel.buffers[buffer]);
-    int flops = kernel.kind == KernelKind::matmul ? 2 : 0;
-    for (const Kernel* part : bodies_of(kernel)) flops += flops_per_point(*part);
+    int flops = std::visit([](const auto& schedule) { return schedule.own_flops; }, kernel.schedule);
+    for (const Body& body : kernel.bodies) flops += flops_per_point(body);
     work.flops = static_cast<double>(point_count(launch)) * static_cast<double>(launch.steps) * flops;
     return work;
 }

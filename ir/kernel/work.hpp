@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ir/kernel/kernel.hpp"
+#include "ir/kernel/launch.hpp"
 
 namespace vgpu::ir {
 

@@ -38,10 +38,10 @@ inline constexpr const char* too_long = "one step is too long for one kernel";
 inline constexpr const char* too_many_buffers = "one kernel would need more buffers than the device has";
 
 /// Whether the code between these cuts is short enough to need no others.
-bool needs_no_more_cuts(const Graph& graph, const Cuts& cuts);
+bool needs_no_more_cuts(const Graph& graph, const Cuts& cuts, Limits limits);
 
-/// Moves the scalars that change with each step behind the others. `bodies` are those that refer to them.
-void separate_series(Step& step, const std::vector<Kernel*>& bodies, const std::vector<Series>& series);
+/// Moves the scalars that change with each step behind the others.
+void separate_series(Step& step, const std::vector<Series>& series);
 
 /// The most steps whose series fit one launch.
 std::int64_t most_steps_per_launch(const Step& step, const LoopRequest& request);

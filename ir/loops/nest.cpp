@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "ir/graph/index.hpp"
+#include "ir/graph/motion.hpp"
 
 namespace vgpu::ir {
 namespace {
@@ -48,7 +48,7 @@ int nest(Graph& graph, const Value& loop, const std::unordered_map<int, int>& fi
         inner[id] = builder.add(std::move(value));
     }
     for (int& value : next) value = translate(value);
-    return builder.finish(next, loop.count);
+    return builder.finish(next, loop.runs);
 }
 
 }  // namespace
@@ -70,14 +70,16 @@ int LoopBuilder::add_input(int id, bool is_state) {
     body_.graph.donated.push_back(is_state);
     Value value = input(outer_[id], static_cast<int>(operands_.size()) - 1);
     value.name = outer_[id].name;
+    value.motion.extents = outer_[id].motion.extents;
     return add(std::move(value));
 }
 
 int LoopBuilder::add_state(int initial) { return add_input(initial, true); }
 
-int LoopBuilder::add_series(const Operation& scalar, Series series) {
+int LoopBuilder::add_series(const Value& scalar, Series series) {
     Value value = literal(scalar.shape, scalar.type, 0);
     value.slot = series.slot;
+    value.motion = scalar.motion;
     body_.series.push_back(std::move(series));
     return add(std::move(value));
 }
@@ -85,7 +87,9 @@ int LoopBuilder::add_series(const Operation& scalar, Series series) {
 int LoopBuilder::capture(int id) {
     if (const auto known = captured_.find(id); known != captured_.end()) return known->second;
     Value value = outer_[id];
-    if (value.op != Op::scalar && value.op != Op::iota && !is_view(value.op))
+    // In the body, a step is one of this loop's.
+    if ((value.op != Op::scalar && value.op != Op::iota && !is_view(value.op)) ||
+        moves_with(value, step_index))
         return captured_[id] = add_input(id, false);
     for (int& operand : value.operands) operand = capture(operand);
     return captured_[id] = add(std::move(value));
@@ -93,7 +97,7 @@ int LoopBuilder::capture(int id) {
 
 int LoopBuilder::finish(const std::vector<int>& next_states, std::int64_t steps) {
     for (const int value : next_states) body_.graph.outputs.push_back({value, body_.states()});
-    Value loop({.op = Op::loop, .count = steps}, std::move(operands_));
+    Value loop({.op = Op::loop, .runs = steps}, std::move(operands_));
     loop.body = std::make_shared<const LoopBody>(std::move(body_));
     return outer_.add(std::move(loop));
 }

@@ -18,10 +18,11 @@ public:
     int add_state(int initial);
     int add(Value value) { return body_.graph.add(std::move(value)); }
     /// A scalar, like `scalar`, that changes with each step.
-    int add_series(const Operation& scalar, Series series);
+    int add_series(const Value& scalar, Series series);
     /// An outer value. Scalars, iotas and views are made again inside, so that they need no memory.
     int capture(int id);
 
+    const Graph& body() const { return body_.graph; }
     /// Adds the loop to the outer graph, and returns it.
     int finish(const std::vector<int>& next_states, std::int64_t steps);
 

@@ -4,26 +4,50 @@
 #include <optional>
 #include <unordered_map>
 
-#include "ir/graph/index.hpp"
-
 namespace vgpu::ir {
 namespace {
 
 constexpr int fewest_steps = 4;
 /// A shorter chain of elementwise ops is better off fused with its neighbours.
 constexpr int longest_plain_chain = 64;
+/// Fewer steps with moving slices are better off unrolled, and so are more that only read such slices of
+/// other arrays, as the taps of a filter do.
+constexpr int fewest_moving_steps = 16;
+constexpr int fewest_sliding_steps = 128;
 constexpr int deepest_history = 3;  ///< In steps.
 constexpr int most_periods_tried = 256;
-/// The size that a custom kernel counts for, so that no step begins between it and its results.
+/// The size that a custom kernel counts for, so that no step begins between it and its results. So does a
+/// value whose shape changes.
 constexpr std::int64_t no_state = std::int64_t{1} << 44;
 constexpr std::int64_t effort_per_value = 400;
 
 bool is_formula(const Value& value) { return value.op == Op::scalar || value.op == Op::iota; }
 
+Placement change_between(const Value& a, const Value& b) {
+    return advanced(placement_of(b), placement_of(a), -1);
+}
+
+/// Whether a value is what `like` becomes in some steps. An extent that changes must not vanish.
+bool follows(const Value& value, const Value& like, const Placement& change, int steps) {
+    const Placement placement = placement_of(value);
+    for (int d = 0; d < max_ndim; ++d) {
+        if (change.extents[d] != 0 && placement.extents[d] < 1) return false;
+    }
+    return same_but_for_placement(value, like) && placement == advanced(placement_of(like), change, steps);
+}
+
+std::uint64_t token_of(const Value& value, Slices slices) {
+    if (slices == Slices::still) return fingerprint(value);
+    return fingerprint(Operation{
+               .op = value.op, .type = value.type, .axes = value.axes, .map = {.step = value.map.step}}) +
+           value.shape.size();
+}
+
 class Finder {
 public:
-    explicit Finder(const Graph& graph)
+    Finder(const Graph& graph, Slices slices)
         : graph_(graph),
+          slices_(slices),
           tokens_(graph.values.size()),
           next_alike_(graph.values.size(), graph.size()),
           last_use_(graph.values.size(), -1),
@@ -32,7 +56,7 @@ public:
         for (int id = 0; id < graph.size(); ++id) {
             if (graph[id].operands.empty()) first_ = id + 1;
             for (const int operand : graph[id].operands) last_use_[operand] = id;
-            tokens_[id] = fingerprint(graph[id]);
+            tokens_[id] = token_of(graph[id], slices);
             const auto [entry, is_new] = latest.try_emplace(tokens_[id], id);
             if (!is_new) next_alike_[std::exchange(entry->second, id)] = id;
         }
@@ -89,11 +113,16 @@ private:
         return pattern;
     }
 
+    Placement change_of(const Value& value, const Value& later) const {
+        return slices_ == Slices::moving ? change_between(value, later) : Placement{};
+    }
+
     /// Compares the step at the pattern's start with the next one.
     bool learn_links(Pattern& pattern) const {
         for (int id = pattern.start; id < pattern.start + pattern.period; ++id) {
             const Value& later = graph_[id + pattern.period];
-            if (!same_operation(graph_[id], later)) return false;
+            pattern.changes.push_back(change_of(graph_[id], later));
+            if (!follows(later, graph_[id], pattern.changes.back(), 1)) return false;
             std::vector<Link>& links = pattern.links.emplace_back();
             for (std::size_t k = 0; k < later.operands.size(); ++k) {
                 const int a = graph_[id].operands[k];
@@ -101,7 +130,7 @@ private:
                 if (a == b) {
                     links.push_back({Link::Kind::fixed, a});
                 } else if (is_formula(graph_[a])) {
-                    links.push_back({Link::Kind::fresh, a});
+                    links.push_back({Link::Kind::fresh, a, change_of(graph_[a], graph_[b])});
                 } else if (a >= first_ && b - a == pattern.period &&
                            id - a <= deepest_history * pattern.period) {
                     links.push_back({Link::Kind::relative, id - a});
@@ -118,20 +147,25 @@ private:
     bool conforms(const Pattern& pattern, int model, int id, std::map<int, int>* states) const {
         const int place = (id - pattern.start) % pattern.period;
         const Value& like = graph_[model + place];
-        if (!same_operation(graph_[id], like)) return false;
+        const int steps = (id - model - place) / pattern.period;
+        // What moves with the step of an enclosing loop cannot move with this one's.
+        if (!follows(graph_[id], like, pattern.changes[place], steps) || moves_with(like, step_index))
+            return false;
         for (std::size_t k = 0; k < like.operands.size(); ++k) {
-            const auto [kind, number] = pattern.links[place][k];
+            const auto& [kind, number, change] = pattern.links[place][k];
             const int operand = graph_[id].operands[k];
             const Value& expected = graph_[like.operands[k]];
-            if (graph_[operand].type != expected.type || graph_[operand].shape != expected.shape)
+            if (graph_[operand].type != expected.type || moves_with(graph_[operand], step_index))
                 return false;
             const int position = id - number - pattern.start;
             if (kind == Link::Kind::fresh) {
-                if (graph_[operand].op != graph_[number].op) return false;
+                if (expected.op != graph_[number].op || !follows(graph_[operand], expected, change, steps))
+                    return false;
             } else if (kind == Link::Kind::fixed) {
                 if (operand != number || operand >= pattern.start) return false;
             } else if (states != nullptr && position < 0) {
-                if (operand >= pattern.start ||
+                if (operand >= pattern.start || graph_[operand].shape != expected.shape ||
+                    graph_[operand].motion.extents != expected.motion.extents ||
                     states->try_emplace(position, operand).first->second != operand)
                     return false;
             } else if (operand != id - number) {
@@ -146,7 +180,7 @@ private:
         const int period = pattern.period;
         std::vector<int> lifetimes(period);
         for (int place = 0; place < period; ++place) {
-            for (const auto [kind, distance] : pattern.links[place]) {
+            for (const auto& [kind, distance, change] : pattern.links[place]) {
                 if (kind != Link::Kind::relative) continue;
                 int& lifetime = lifetimes[(place - distance + deepest_history * period) % period];
                 lifetime = std::max(lifetime, distance);
@@ -155,7 +189,8 @@ private:
         std::vector<std::int64_t> changes(period * (deepest_history + 1) + 1);
         for (int place = 0; place < period; ++place) {
             const Value& value = graph_[pattern.start + place];
-            const std::int64_t bytes = has_results(value.op) ? no_state : byte_count(value);
+            const bool can_be_state = !has_results(value.op) && pattern.changes[place].extents == PerAxis{};
+            const std::int64_t bytes = !can_be_state ? no_state : byte_count(value);
             const std::int64_t weight =
                 (bytes + 1) * (is_view(value.op) ? 4 : 1) * (value.op == Op::update ? 1 : 2);
             changes[place + 1] += weight;
@@ -175,6 +210,7 @@ private:
 
     static void rotate(Pattern& pattern, int phase) {
         std::rotate(pattern.links.begin(), pattern.links.begin() + phase, pattern.links.end());
+        std::rotate(pattern.changes.begin(), pattern.changes.begin() + phase, pattern.changes.end());
         pattern.start += phase;
     }
 
@@ -186,8 +222,11 @@ private:
         for (int id = pattern.start; id < last; ++id) {
             if (!conforms(pattern, regular, id, &pattern.states)) return false;
         }
-        const auto has_no_value = [&](const auto& state) { return has_results(graph_[state.second].op); };
-        return !pattern.states.empty() && std::ranges::none_of(pattern.states, has_no_value);
+        const auto is_unfit = [&](const auto& state) {
+            const int place = (state.first + deepest_history * pattern.period) % pattern.period;
+            return has_results(graph_[state.second].op) || pattern.changes[place].extents != PerAxis{};
+        };
+        return !pattern.states.empty() && std::ranges::none_of(pattern.states, is_unfit);
     }
 
     /// Ends the pattern at the first value that is needed after it and is not a final state.
@@ -200,14 +239,27 @@ private:
         }
     }
 
+    bool moves_over_own_values(const Pattern& pattern) const {
+        for (int place = 0; place < pattern.period; ++place) {
+            const bool moves =
+                has_map(graph_[pattern.start + place].op) && pattern.changes[place] != Placement{};
+            if (moves && pattern.links[place][0].kind == Link::Kind::relative) return true;
+        }
+        return false;
+    }
+
     bool is_worthwhile(const Pattern& pattern) const {
         if (pattern.steps < fewest_steps) return false;
+        if (slices_ == Slices::moving)
+            return pattern.steps >=
+                   (moves_over_own_values(pattern) ? fewest_moving_steps : fewest_sliding_steps);
         const auto step = std::span(graph_.values).subspan(pattern.start, pattern.period);
         return pattern.steps * pattern.period > longest_plain_chain ||
                std::ranges::any_of(step, [](const Value& value) { return is_update(value.op); });
     }
 
     const Graph& graph_;
+    Slices slices_;
     std::vector<std::uint64_t> tokens_;
     std::vector<int> next_alike_;
     std::vector<int> last_use_;
@@ -217,6 +269,6 @@ private:
 
 }  // namespace
 
-std::vector<Pattern> find_patterns(const Graph& graph) { return Finder(graph).run(); }
+std::vector<Pattern> find_patterns(const Graph& graph, Slices slices) { return Finder(graph, slices).run(); }
 
 }  // namespace vgpu::ir

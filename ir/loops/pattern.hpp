@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "ir/graph/graph.hpp"
+#include "ir/graph/motion.hpp"
 
 namespace vgpu::ir {
 
@@ -16,23 +16,29 @@ struct Link {
     };
     Kind kind = Kind::fixed;
     int number = 0;
+    Placement change;  ///< Of a fresh one, in each step.
 };
 
 /// Consecutive values that are `steps` repetitions of one step.
 struct Pattern {
-    int end() const { return start + steps * period; }
+    int at(int step, int place) const { return start + step * period + place; }
+    int end() const { return at(steps, 0); }
 
     int start = 0;
     int period = 0;
     int steps = 0;
     std::vector<std::vector<Link>> links;  ///< For each operand of each value of a step.
+    std::vector<Placement> changes;        ///< Of each value of a step, in each step.
     /// What a step takes from earlier ones, by its negative distance from the step's start, and the value
     /// that the first step takes in its place.
     std::map<int, int> states;
 };
 
+/// Whether the steps are all the same, or have slices that move and shrink at a steady rate.
+enum class Slices : std::uint8_t { still, moving };
+
 /// Finds repetitions, in order, in time linear in the graph. Its leaves must come first.
 /// Of a pattern's values, later ones and required outputs need only the final states.
-std::vector<Pattern> find_patterns(const Graph& graph);
+std::vector<Pattern> find_patterns(const Graph& graph, Slices slices);
 
 }  // namespace vgpu::ir

@@ -23,35 +23,39 @@ public:
         ids_[id] = copy_.add(std::move(value));
     }
 
-    void roll(const Pattern& pattern) {
+    /// Says whether it could.
+    bool roll(const Pattern& pattern) {
         LoopBuilder builder(copy_);
         std::map<int, int> inner;  // By distance from the step's start.
         for (const auto& [position, initial] : pattern.states)
             inner[position] = builder.add_state(ids_[initial]);
         for (int place = 0; place < pattern.period; ++place) {
-            Value value = graph_[pattern.start + place];
+            Value value = over_all_steps(pattern, pattern.changes[place],
+                                         [&](int step) { return pattern.at(step, place); });
             for (int k = 0; k < std::ssize(value.operands); ++k) {
-                const auto [kind, number] = pattern.links[place][k];
-                if (kind == Link::Kind::relative) {
-                    value.operands[k] = inner.at(place - number);
-                } else if (kind == Link::Kind::fresh && graph_[number].op == Op::scalar) {
-                    value.operands[k] = builder.add_series(graph_[number], series_of(pattern, place, k));
+                const auto& [kind, number, change] = pattern.links[place][k];
+                if (kind == Link::Kind::fresh) {
+                    value.operands[k] = add_fresh(builder, pattern, place, k);
                 } else {
-                    value.operands[k] = builder.capture(ids_[number]);
+                    value.operands[k] = kind == Link::Kind::relative ? inner.at(place - number)
+                                                                     : builder.capture(ids_[number]);
                 }
             }
             inner[place] = builder.add(std::move(value));
         }
-
+        if (!can_plan_motion(builder.body())) return false;
         std::vector<int> next;
         for (const auto& [position, initial] : pattern.states)
             next.push_back(inner.at(position + pattern.period));
         const int loop = builder.finish(next, pattern.steps);
-        std::int64_t state = 0;
+        int state = 0;
         for (const auto& [position, initial] : pattern.states) {
-            ids_[pattern.end() + position] = copy_.add({result_of(graph_[initial], state++), {loop}});
-            copy_.offer_name(copy_.size() - 1, graph_[pattern.end() + position].name);
+            Value result(result_of(graph_[initial], state++), {loop});
+            result.motion.extents = graph_[initial].motion.extents;
+            result.name = graph_[pattern.end() + position].name;
+            ids_[pattern.end() + position] = copy_.add(std::move(result));
         }
+        return true;
     }
 
     /// Outputs inside a loop were optional, and are left out.
@@ -64,11 +68,22 @@ public:
     }
 
 private:
-    Series series_of(const Pattern& pattern, int place, int k) {
+    /// One value that stands for `id_in(step)` of every step.
+    Value over_all_steps(const Pattern& pattern, const Placement& change, const auto& id_in) const {
+        Value value = graph_[id_in(0)];
+        set_in_motion(value, step_index, change);
+        const Shape& last = graph_[id_in(pattern.steps - 1)].shape;
+        for (int d = 0; d < rank_of(last); ++d) value.shape[d] = std::max(value.shape[d], last[d]);
+        return value;
+    }
+
+    int add_fresh(LoopBuilder& builder, const Pattern& pattern, int place, int k) {
+        const auto id_in = [&](int step) { return graph_[pattern.at(step, place)].operands[k]; };
+        const Value formula = over_all_steps(pattern, pattern.links[place][k].change, id_in);
+        if (formula.op == Op::iota) return builder.add(formula);
         Series series{.slot = free_slot_++};
-        for (int id = pattern.start + place; id < pattern.end(); id += pattern.period)
-            series.sources.push_back(graph_[graph_[id].operands[k]].slot);
-        return series;
+        for (int step = 0; step < pattern.steps; ++step) series.sources.push_back(graph_[id_in(step)].slot);
+        return builder.add_series(formula, std::move(series));
     }
 
     const Graph& graph_;
@@ -87,22 +102,23 @@ Graph with_leaves_first(const Graph& graph) {
     return std::move(copier).finish();
 }
 
-}  // namespace
-
-Graph roll_loops(const Graph& graph) {
-    Graph sorted = with_leaves_first(graph);
-    const std::vector<Pattern> patterns = find_patterns(sorted);
-    if (patterns.empty()) return sorted;
-
-    Copier copier(sorted);
+Graph roll(Graph graph, Slices slices) {
+    const std::vector<Pattern> patterns = find_patterns(graph, slices);
+    if (patterns.empty()) return graph;
+    Copier copier(graph);
     int id = 0;
     for (const Pattern& pattern : patterns) {
         while (id < pattern.start) copier.copy(id++);
-        copier.roll(pattern);
-        id = pattern.end();
+        if (copier.roll(pattern)) id = pattern.end();
     }
-    while (id < sorted.size()) copier.copy(id++);
+    while (id < graph.size()) copier.copy(id++);
     return std::move(copier).finish();
+}
+
+}  // namespace
+
+Graph roll_loops(const Graph& graph) {
+    return roll(roll(with_leaves_first(graph), Slices::still), Slices::moving);
 }
 
 }  // namespace vgpu::ir

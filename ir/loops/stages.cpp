@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "ir/loops/taps.hpp"
-#include "ir/plan/schedule.hpp"
+#include "ir/plan/task_list.hpp"
 
 namespace vgpu::ir {
 namespace {
@@ -16,7 +16,7 @@ constexpr std::int64_t widest_thin_box = 8;
 /// A stage in terms of the graph's values.
 struct Sketch {
     int value = 0;
-    Body body;
+    FusedCode code;
     int result = 0;  ///< A statement.
     Box box;
     int base = -1;
@@ -29,8 +29,8 @@ public:
           graph_(request.graph),
           stencil_(stencil),
           grid_(grid),
-          schedule_(graph_),
-          draft_(KernelKind::stencil, grid, schedule_.arrays),
+          list_(graph_),
+          draft_(Stencil{}, grid, list_.arrays),
           plane_of_(graph_.values.size(), -1) {}
 
     Fusion run() {
@@ -44,11 +44,11 @@ public:
         }
         for (int k = 0; k < request_.states(); ++k) {
             const Value& state = request_.state(k);
-            draft_.store(plane_of_[graph_.outputs[k].value], schedule_.add_array(state),
-                         dense_address(state.shape));
+            const int buffer = draft_.write(list_.add_array(state));
+            stencil_.states.push_back(
+                {plane_of_[graph_.outputs[k].value], draft_.access(buffer, dense_address(state.shape))});
         }
         measure_reach();
-        draft_.step.kernel.rank = rank_of(grid_);
         return {std::move(draft_.step)};
     }
 
@@ -73,7 +73,7 @@ private:
 
         const auto planes =
             std::ranges::count_if(cuts_, [](Cut cut) { return cut != Cut::none && cut != Cut::given; });
-        return planes <= most_stages && needs_no_more_cuts(graph_, cuts_);
+        return planes <= most_stages && needs_no_more_cuts(graph_, cuts_, request_.limits);
     }
 
     Sketch sketch(int id) const {
@@ -82,10 +82,10 @@ private:
         BodyBuilder builder(graph_, cuts_, value.shape);
         if (cuts_[id] != Cut::patch) {
             const int result = builder.compute(id, index);
-            return {id, builder.body(), result, whole_box(value.shape)};
+            return {id, builder.code(), result, whole_box(value.shape)};
         }
         const int result = builder.use(value.operands[1], operand_index(graph_, value, 1, index));
-        return {id, builder.body(), result, region_of(graph_, value, index, value.shape), value.operands[0]};
+        return {id, builder.code(), result, region_of(graph_, value, index, value.shape), value.operands[0]};
     }
 
     bool is_constant(int id) const {
@@ -122,9 +122,9 @@ private:
         for (const Output& output : graph_.outputs) add_whole_input(output.value);
         for (const Sketch& stage : sketches_) {
             add_whole_input(stage.base);
-            for (const Statement& statement : stage.body.statements) {
-                if (is_read(statement) && is_constant(stage.body.reads[statement.ref].value))
-                    constant_plane(statement, stage.body.reads[statement.ref]);
+            for (const Statement& statement : stage.code.statements) {
+                if (is_read(statement) && is_constant(stage.code.reads[statement.access].value))
+                    constant_plane(statement, stage.code.reads[statement.access]);
             }
         }
     }
@@ -141,24 +141,24 @@ private:
             stage.thin |= stage.base >= 0 && sketch.box.high[d] - sketch.box.low[d] <= widest_thin_box &&
                           grid_[d] > 4 * widest_thin_box;
         }
-        const Body& body = sketch.body;
-        const std::vector<Box> needed = where_needed(body, sketch.result, sketch.box);
-        std::vector<Statement> statements = body.statements;
+        const FusedCode& code = sketch.code;
+        const std::vector<Box> needed = where_needed(code, sketch.result, sketch.box);
+        std::vector<Statement> statements = code.statements;
         for (std::size_t k = 0; k < statements.size(); ++k) {
             Statement& statement = statements[k];
             if (statement.op == Op::scalar)
-                statement.ref = intern(draft_.step.scalars, body.scalars[statement.ref]);
+                statement.argument = intern(draft_.step.scalars, code.scalars[statement.argument]);
             if (!is_read(statement)) continue;
-            const Read& read = body.reads[statement.ref];
+            const Read& read = code.reads[statement.access];
             Tap tap{is_constant(read.value) ? constant_plane(statement, read) : plane_of_[read.value]};
             if (!is_constant(read.value) &&
                 !find_shift(read.index, needed[k], grid_, tap.shift, stencil_.wraps))
                 return false;
-            statement = {.op = Op::load, .type = statement.type, .ref = intern(stage.taps, tap)};
+            statement = {.op = Op::tap, .type = statement.type, .tap = intern(stage.taps, tap)};
         }
-        stage.body = without_redundancy(statements, sketch.result);
-        for (Statement& statement : stage.body.body) {
-            if (statement.op == Op::inside) statement.ref = add_box(body.boxes[statement.ref]);
+        Body& body = draft_.step.kernel.bodies.emplace_back(without_redundancy(statements, sketch.result));
+        for (Statement& statement : body.statements) {
+            if (statement.op == Op::inside) statement.box = add_box(code.boxes[statement.box]);
         }
         plane_of_[sketch.value] = static_cast<int>(stencil_.planes.size());
         stencil_.planes.push_back(graph_[sketch.value].type);
@@ -176,8 +176,8 @@ private:
                         farthest = std::max(farthest, reach[tap.plane] + direction * tap.shift[d]);
                     reach.push_back(farthest);
                 }
-                for (const Store& store : draft_.step.kernel.stores)
-                    stencil_.reach[d] = std::max(stencil_.reach[d], reach[store.value]);
+                for (const StencilState& state : stencil_.states)
+                    stencil_.reach[d] = std::max(stencil_.reach[d], reach[state.next]);
             }
         }
     }
@@ -186,7 +186,7 @@ private:
     const Graph& graph_;
     Stencil& stencil_;
     Shape grid_;
-    Schedule schedule_;
+    TaskList list_;
     Draft draft_;
     Cuts cuts_;
     std::vector<Sketch> sketches_;
@@ -197,7 +197,8 @@ private:
 
 Fusion find_stages(const LoopRequest& request, Stencil& stencil) {
     // This comes first, since the check of such an index is one more state, which the user never sees.
-    if (std::ranges::count(request.graph.values, Op::gather, &Value::op) > 0)
+    if (std::ranges::any_of(request.graph.values,
+                            [](const Value& value) { return value.op == Op::gather || value.motion.any(); }))
         return {.remark = "the body reads an array at a computed index, such as the step number"};
     Shape grid = request.state(0).shape;
     for (int k = 0; k < request.states(); ++k) {

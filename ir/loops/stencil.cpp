@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "ir/kernel/body.hpp"
 #include "ir/kernel/layout.hpp"
 #include "ir/loops/stages.hpp"
 #include "ir/loops/tiles.hpp"
+#include "ir/plan/fused_code.hpp"
 
 namespace vgpu::ir {
 namespace {
@@ -13,14 +13,12 @@ namespace {
 void apply(const TilingChoice& tiling, Stencil stencil, Step& step, const Limits& limits) {
     stencil.invocations = tiling.block.invocations;
     stencil.cells = tiling.block.cells;
-    step.launch.tile = tiling.tile;
-    step.launch.halo = tiling.halo;
+    step.launch.own = Stencil::Arguments{tiling.tile, tiling.halo};
     step.launch.groups = tiling.tiles;
     step.launch.steps = tiling.depth;
     Kernel& kernel = step.kernel;
-    kernel.lanes = limits.gpu ? 4 : 1;
-    kernel.ragged = limits.gpu && step.launch.extents.back() % kernel.lanes != 0;
-    kernel.stencil = std::make_shared<const Stencil>(std::move(stencil));
+    if (limits.gpu) kernel.lanes = {.count = 4, .ragged = step.launch.extents.back() % 4 != 0};
+    kernel.schedule = std::move(stencil);
     classify_accesses(step);
     for (Access& access : kernel.accesses)
         access.clamped = access.buffer >= 0 && access.buffer < kernel.input_count;
@@ -38,11 +36,9 @@ Fusion fuse_stencil(const LoopRequest& request) {
     const std::size_t arguments =
         step.scalars.size() +
         (2 * step.launch.boxes.size() + 2 * step.launch.addresses.size()) * step.kernel.rank;
-    if (static_cast<int>(arguments) > Bulk::shared_limit().arguments) return {.remark = too_long};
+    if (static_cast<int>(arguments) > Bulk::shared_limit(limits).arguments) return {.remark = too_long};
 
-    std::vector<Kernel*> bodies;
-    for (Stage& stage : stencil.stages) bodies.push_back(&stage.body);
-    separate_series(step, bodies, request.series);
+    separate_series(step, request.series);
     const std::int64_t most_steps = std::min(most_steps_per_launch(step, request), longest_kernel_loop);
     const auto tiling = most_steps < 2 ? std::nullopt : choose_tiling(request, step, stencil, most_steps);
     if (!tiling) return {.remark = "tiles of this stencil would be slower"};

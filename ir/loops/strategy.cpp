@@ -6,10 +6,16 @@
 
 #include "ir/graph/simplify.hpp"
 #include "ir/loops/fusion.hpp"
+#include "ir/loops/slides.hpp"
 #include "ir/plan/tasks.hpp"
 
 namespace vgpu::ir {
 namespace {
+
+bool slides_over_constant(const LoopRequest& request, const Cuts& cuts, const Value& value) {
+    const int source = source_of_views(request.graph, cuts, value.operands[0]);
+    return is_view(value.op) && request.graph[source].operands.empty() && !request.is_state(source);
+}
 
 /// What keeps the steps of a body from being fused, whatever the strategy.
 std::optional<std::string> find_barrier(const LoopRequest& request) {
@@ -18,6 +24,9 @@ std::optional<std::string> find_barrier(const LoopRequest& request) {
     const Cuts cuts = choose_cuts(graph);
     for (int id = 0; id < graph.size(); ++id) {
         const Value& value = graph[id];
+        if (!value.motion.extents.empty()) return "the body has a slice that shrinks or grows";
+        if (value.motion.any() && !slides_over_constant(request, cuts, value))
+            return "a slice of the state, or of what the body computes, moves from step to step";
         if (value.op == Op::input) continue;
         if (element_count(value.shape) == 0) return "the body has an empty array";
         if (value.op == Op::restride && cuts[value.operands[0]] != Cut::none &&
@@ -83,11 +92,10 @@ Fusion fuse_steps(const LoopRequest& request) {
     return fusion.step || !fusion.remark.empty() ? fusion : fuse_stencil(request);
 }
 
-}  // namespace
-
 Step plan_loop(const LoopBody& body, std::int64_t steps, const Limits& limits) {
-    Loop loop{.steps = steps, .body = make_plan(body.graph, limits), .series = body.series};
-    const Graph simplified = simplify(body.graph);
+    const Graph graph = follow_slides(body);
+    Loop loop{.steps = steps, .body = make_plan(graph, limits), .series = body.series};
+    const Graph simplified = simplify(graph);
     const LoopRequest request{simplified, body.series, steps, limits, loop.body};
     Fusion fusion = fuse_steps(request);
     if (fusion.step) {
@@ -101,6 +109,36 @@ Step plan_loop(const LoopBody& body, std::int64_t steps, const Limits& limits) {
     }
     loop.handover = find_handover(loop.body);
     return {.loop = std::make_shared<const Loop>(std::move(loop)), .reason = std::move(fusion.remark)};
+}
+
+/// A loop's body, in which each state is called what the loop's result is.
+LoopBody with_names(LoopBody body, std::span<const Stored> results) {
+    for (Value& value : body.graph.values) {
+        if (value.op != Op::input || value.slot >= body.states()) continue;
+        value.name = results[value.slot].name;
+        body.graph.offer_name(body.graph.outputs[value.slot].value, value.name);
+    }
+    return body;
+}
+
+}  // namespace
+
+TaskList plan_loops(TaskList list, const Graph& graph, const Limits& limits) {
+    for (Task& task : list.tasks) {
+        if (task.loop < 0) continue;
+        const Value& loop = graph[task.loop];
+        const int first_result = list.array_of[task.loop];
+        task.step = plan_loop(with_names(*loop.body, std::span(list.arrays).subspan(first_result)), loop.runs,
+                              limits);
+        const Plan& body = task.step.loop->body;
+        for (int k = 0; k < std::ssize(body.buffer_bytes); ++k) {
+            int array = k < body.input_count ? list.array_of[loop.operands[k]]
+                                             : list.add_array(uint8, body.buffer_bytes[k]);
+            if (k < loop.body->states()) array = task.edits.emplace_back(Edit{array, first_result + k}).to;
+            task.step.buffers.push_back(array);
+        }
+    }
+    return list;
 }
 
 }  // namespace vgpu::ir

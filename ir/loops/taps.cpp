@@ -11,15 +11,15 @@ constexpr std::int64_t plain_shift = 4;
 
 }  // namespace
 
-std::vector<Box> where_needed(const Body& body, int result, const Box& box) {
-    const int rank = rank_of(body.domain);
-    std::vector<Box> needed(body.statements.size());
+std::vector<Box> where_needed(const FusedCode& code, int result, const Box& box) {
+    const int rank = rank_of(code.domain);
+    std::vector<Box> needed(code.statements.size());
     needed[result] = box;
     for (int k = result; k >= 0; --k) {
-        const Statement& statement = body.statements[k];
+        const Statement& statement = code.statements[k];
         std::array parts{needed[k], needed[k], needed[k]};
-        if (statement.op == Op::where && body.statements[statement.operands[0]].op == Op::inside) {
-            const Box& region = body.boxes[body.statements[statement.operands[0]].ref];
+        if (statement.op == Op::where && code.statements[statement.operands[0]].op == Op::inside) {
+            const Box& region = code.boxes[code.statements[statement.operands[0]].box];
             parts[1] = intersect(needed[k], region);
             parts[2] = subtract(needed[k], region, rank);
         }
@@ -52,7 +52,7 @@ bool find_shift(const Index& index, const Box& needed, const Shape& grid, GridVe
     return true;
 }
 
-Kernel without_redundancy(const std::vector<Statement>& statements, int result) {
+Body without_redundancy(const std::vector<Statement>& statements, int result) {
     std::vector<Statement> distinct;
     std::vector<int> numbers;
     for (Statement statement : statements) {
@@ -60,9 +60,9 @@ Kernel without_redundancy(const std::vector<Statement>& statements, int result) 
         const bool no_choice = statement.op == Op::where && statement.operands[1] == statement.operands[2];
         numbers.push_back(no_choice ? statement.operands[1] : intern(distinct, statement));
     }
-    Kernel kernel{.body = std::move(distinct), .stores = {{.value = numbers[result]}}};
-    drop_dead_statements(kernel);
-    return kernel;
+    Body body{.statements = std::move(distinct), .stores = {{.value = numbers[result]}}};
+    drop_dead_statements(body);
+    return body;
 }
 
 }  // namespace vgpu::ir

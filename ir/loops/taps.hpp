@@ -2,15 +2,15 @@
 
 #include <vector>
 
-#include "ir/kernel/body.hpp"
-#include "ir/kernel/stencil.hpp"
+#include "ir/plan/fused_code.hpp"
+#include "ir/schedules/stencil.hpp"
 
 // Turns the loads of a fused body into taps at fixed distances.
 
 namespace vgpu::ir {
 
 /// For each statement, a box around the points at which it decides `result`, which matters in `box`.
-std::vector<Box> where_needed(const Body& body, int result, const Box& box);
+std::vector<Box> where_needed(const FusedCode& code, int result, const Box& box);
 
 /// Finds the one short distance at which an index lies from every point in `needed`. If that leads around an
 /// axis of the grid, it notes so in `wraps`. Returns false if there is none.
@@ -18,6 +18,6 @@ bool find_shift(const Index& index, const Box& needed, const Shape& grid, GridVe
                 std::array<bool, max_grid_rank>& wraps);
 
 /// A body that stores `result`, without repeated statements, choices between equals, or what those needed.
-Kernel without_redundancy(const std::vector<Statement>& statements, int result);
+Body without_redundancy(const std::vector<Statement>& statements, int result);
 
 }  // namespace vgpu::ir

@@ -6,20 +6,7 @@
 namespace vgpu::ir {
 namespace {
 
-/// A device as the cost model sees it. Time is counted in the simple instructions of one unit.
-struct Machine {
-    double units;      ///< The tiles that run at once.
-    double launch;     ///< The fixed time of a launch.
-    double far_byte;   ///< Of a byte to or from main memory, while all units move some.
-    double near_byte;  ///< Of a byte to or from the cache.
-    double cache_bytes;
-};
-constexpr Machine gpu_machine{128, 1e6, 11, 5, 8e6};
-constexpr Machine cpu_machine{4, 2e4, 14, 0.5, 4e6};
-
 constexpr std::int64_t cpu_tile_bytes = 768 << 10;
-constexpr int most_registers = 96;  ///< For the cells of one invocation.
-constexpr int longest_unrolled_step = 4000;
 
 /// The shapes that a GPU's tile may take. The last axis has four cells or a multiple, for vector access.
 std::vector<CellBlock> gpu_blocks(int rank) {
@@ -47,15 +34,16 @@ public:
     Tiler(const LoopRequest& request, const Step& step, const Stencil& stencil, std::int64_t most_steps)
         : request_(request),
           limits_(request.limits),
-          machine_(limits_.gpu ? gpu_machine : cpu_machine),
+          family_(limits_.family),
           step_(step),
           stencil_(stencil),
           grid_(step.launch.extents),
           rank_(step.kernel.rank),
           most_steps_(most_steps) {
-        for (const Stage& stage : stencil.stages) {
-            // Most taps are registers or cached, and the rest of `cost_of` is addressing that is done once.
-            const int cost = cost_of(stage.body) - static_cast<int>(stage.taps.size()) - 2;
+        for (std::size_t k = 0; k < stencil.stages.size(); ++k) {
+            const Stage& stage = stencil.stages[k];
+            // Most taps are registers or cached.
+            const int cost = cost_of(step.kernel.bodies[k]) - static_cast<int>(stage.taps.size());
             cell_cost_ += stage.thin ? 1 : cost;
             code_size_ += cost;
         }
@@ -81,7 +69,8 @@ private:
     double byte_time() const {
         const double footprint =
             static_cast<double>(point_count(step_.launch)) * (loaded_bytes_ + stored_bytes_);
-        return footprint > machine_.cache_bytes ? machine_.far_byte : machine_.near_byte;
+        return footprint > static_cast<double>(family_.cache_bytes) ? family_.far_byte_time
+                                                                    : family_.near_byte_time;
     }
 
     double replay_time() const {
@@ -91,8 +80,8 @@ private:
             double bytes = 0;
             for (const DType type : step.kernel.buffers) bytes += bytes_of(type);
             const double units =
-                limits_.gpu ? machine_.units : std::clamp(points / 65536, 1.0, machine_.units);
-            time += machine_.launch +
+                limits_.gpu ? family_.units : std::clamp<double>(points / 65536, 1, family_.units);
+            time += family_.launch_time +
                     points / units * std::max<double>(cost_of(step.kernel), bytes * byte_time());
         });
         return time;
@@ -102,13 +91,12 @@ private:
         Stencil stencil = stencil_;
         stencil.invocations = block.invocations;
         stencil.cells = block.cells;
-        int shared_bytes = 0;
-        for (const auto& [type, edges] : edge_capacity(stencil))
-            shared_bytes += edges * product(block.invocations) * std::max(4, bytes_of(type));
         const int cells = product(block.cells);
-        return product(block.invocations) <= limits_.invocations && shared_bytes <= limits_.shared_bytes &&
-               cells * (loaded_bytes_ + stored_bytes_) / 4 <= most_registers &&
-               cells * code_size_ <= longest_unrolled_step;
+        // A quarter of the registers is left for addresses and edges.
+        return product(block.invocations) <= limits_.invocations &&
+               shared_bytes_of(stencil) <= limits_.shared_bytes &&
+               cells * (loaded_bytes_ + stored_bytes_) / 4 <= family_.registers * 3 / 4 &&
+               cells * code_size_ <= family_.longest_kernel * 4 / 3;
     }
 
     /// Long rows, and as much of the other axes as stays in a core's cache.
@@ -140,13 +128,13 @@ private:
             tiling.tiles *= count;
             cells *= static_cast<double>(tiling.tile[d]);
         }
-        if (cells * code_size_ * static_cast<double>(depth) > static_cast<double>(limits_.dispatch_work) / 8)
+        if (cells * code_size_ * static_cast<double>(depth) > static_cast<double>(family_.dispatch_work) / 8)
             return;
-        const double rounds = std::max(1.0, static_cast<double>(tiling.tiles) / machine_.units);
+        const double rounds = std::max(1.0, static_cast<double>(tiling.tiles) / family_.units);
         const auto passes = static_cast<double>(ceil_div(request_.steps, depth));
         tiling.depth = depth;
         tiling.time =
-            passes * (machine_.launch + rounds * cells * (loaded_bytes_ + stored_bytes_) * byte_time()) +
+            passes * (family_.launch_time + rounds * cells * (loaded_bytes_ + stored_bytes_) * byte_time()) +
             static_cast<double>(request_.steps) * rounds * cells * cell_cost_;
         if (tiling.time >= time_to_beat_) return;
         time_to_beat_ = tiling.time;
@@ -155,7 +143,7 @@ private:
 
     const LoopRequest& request_;
     const Limits& limits_;
-    const Machine& machine_;
+    const Family& family_;
     const Step& step_;
     const Stencil& stencil_;
     const std::vector<std::int64_t>& grid_;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ir/kernel/stencil.hpp"
 #include "ir/loops/fusion.hpp"
+#include "ir/schedules/stencil.hpp"
 
 namespace vgpu::ir {
 

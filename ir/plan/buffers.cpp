@@ -13,12 +13,12 @@ constexpr int forever = std::numeric_limits<int>::max();
 
 /// The size of buffer for each size of array. Arrays that shrink or grow step by step can then share a few
 /// buffers. Inputs and results outlive the plan, so their sizes stay exact.
-std::map<std::int64_t, std::int64_t> size_classes(const Schedule& schedule, std::size_t input_count) {
+std::map<std::int64_t, std::int64_t> size_classes(const TaskList& list, std::size_t input_count) {
     std::map<std::int64_t, std::int64_t> classes;
-    for (const Stored& array : schedule.arrays) classes[array.bytes()] = 0;
+    for (const Stored& array : list.arrays) classes[array.bytes()] = 0;
     const auto keep_exact = [&](const Stored& array) { classes[array.bytes()] = array.bytes(); };
-    std::for_each_n(schedule.arrays.begin(), input_count, keep_exact);
-    for (const Result& result : schedule.results) keep_exact(schedule.arrays[result.buffer]);
+    std::for_each_n(list.arrays.begin(), input_count, keep_exact);
+    for (const Result& result : list.results) keep_exact(list.arrays[result.buffer]);
     std::int64_t larger = 0;
     for (auto entry = classes.rbegin(); entry != classes.rend(); ++entry) {
         auto& [bytes, buffer_bytes] = *entry;
@@ -30,17 +30,17 @@ std::map<std::int64_t, std::int64_t> size_classes(const Schedule& schedule, std:
 
 class Assigner {
 public:
-    Assigner(Schedule schedule, const std::vector<bool>& donated, const Limits& limits)
-        : schedule_(std::move(schedule)),
+    Assigner(TaskList list, const std::vector<bool>& donated, const Limits& limits)
+        : list_(std::move(list)),
           limits_(limits),
-          size_classes_(size_classes(schedule_, donated.size())),
-          buffer_of_(schedule_.arrays.size(), -1),
-          last_use_(schedule_.arrays.size(), -1) {
-        for (int now = 0; now < std::ssize(schedule_.tasks); ++now) {
-            for (const int array : schedule_.tasks[now].step.buffers) last_use_[array] = now;
-            for (const Edit& edit : schedule_.tasks[now].edits) last_use_[edit.from] = now;
+          size_classes_(size_classes(list_, donated.size())),
+          buffer_of_(list_.arrays.size(), -1),
+          last_use_(list_.arrays.size(), -1) {
+        for (int now = 0; now < std::ssize(list_.tasks); ++now) {
+            for (const int array : list_.tasks[now].step.buffers) last_use_[array] = now;
+            for (const Edit& edit : list_.tasks[now].edits) last_use_[edit.from] = now;
         }
-        for (const Result& result : schedule_.results) last_use_[result.buffer] = forever;
+        for (const Result& result : list_.results) last_use_[result.buffer] = forever;
         plan_.input_count = static_cast<int>(donated.size());
         for (int array = 0; array < plan_.input_count; ++array) {
             buffer_of(array);
@@ -50,14 +50,14 @@ public:
 
     Plan run() && {
         for (int array = 0; array < plan_.input_count; ++array) release_if_done(array, -1);
-        for (int now = 0; now < std::ssize(schedule_.tasks); ++now) assign(schedule_.tasks[now], now);
-        for (const Result& result : schedule_.results)
+        for (int now = 0; now < std::ssize(list_.tasks); ++now) assign(list_.tasks[now], now);
+        for (const Result& result : list_.results)
             plan_.results.push_back({buffer_of(result.buffer), result.target});
         return std::move(plan_);
     }
 
 private:
-    std::int64_t bytes(int array) const { return schedule_.arrays[array].bytes(); }
+    std::int64_t bytes(int array) const { return list_.arrays[array].bytes(); }
     std::int64_t buffer_bytes(int array) const { return size_classes_.at(bytes(array)); }
 
     int buffer_of(int array) {
@@ -102,7 +102,7 @@ private:
         for (const Edit& edit : task.edits) release_if_done(edit.from, now);
     }
 
-    Schedule schedule_;
+    TaskList list_;
     const Limits& limits_;
     std::map<std::int64_t, std::int64_t> size_classes_;
     Plan plan_;
@@ -113,8 +113,8 @@ private:
 
 }  // namespace
 
-Plan assign_buffers(Schedule schedule, const std::vector<bool>& donated, const Limits& limits) {
-    return Assigner(std::move(schedule), donated, limits).run();
+Plan assign_buffers(TaskList list, const std::vector<bool>& donated, const Limits& limits) {
+    return Assigner(std::move(list), donated, limits).run();
 }
 
 }  // namespace vgpu::ir

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "ir/kernel/body.hpp"
 #include "ir/plan/cuts.hpp"
+#include "ir/plan/fused_code.hpp"
 
 namespace vgpu::ir {
 namespace {
@@ -15,7 +15,7 @@ struct Footprint {
 class Fitter {
 public:
     Fitter(const Graph& graph, const Limits& limits, Cuts& cuts)
-        : graph_(graph), cuts_(cuts), most_sources_(limits.buffers - 1), footprints_(graph.values.size()) {}
+        : graph_(graph), cuts_(cuts), limits_(limits), footprints_(graph.values.size()) {}
 
     /// Returns whether it cut anything.
     bool sweep() {
@@ -46,9 +46,9 @@ private:
             footprint.bulk = footprint.bulk + part.bulk;
             for (const int source : part.sources) intern(footprint.sources, source);
         }
-        if (std::ssize(footprint.sources) > most_sources_) return Cut::buffer_limit;
-        if (!footprint.bulk.within(Bulk::limit())) footprint.bulk = exact_bulk(id);
-        return footprint.bulk.within(Bulk::limit()) ? Cut::none : Cut::size_limit;
+        if (std::ssize(footprint.sources) >= limits_.buffers) return Cut::buffer_limit;
+        if (!footprint.bulk.within(Bulk::limit(limits_))) footprint.bulk = exact_bulk(id);
+        return footprint.bulk.within(Bulk::limit(limits_)) ? Cut::none : Cut::size_limit;
     }
 
     std::span<const int> fused_operands(int id) const {
@@ -62,7 +62,7 @@ private:
         if (!is_mapped(graph_, cuts_, id)) return {};
         BodyBuilder builder(graph_, cuts_, value.shape);
         builder.compute(id, Index::identity(value.shape));
-        return builder.body().bulk;
+        return builder.code().bulk;
     }
 
     /// Stores the operand that weighs most. Returns false if all are stored.
@@ -96,7 +96,7 @@ private:
 
     const Graph& graph_;
     Cuts& cuts_;
-    int most_sources_;
+    const Limits& limits_;
     std::vector<Footprint> footprints_;
 };
 

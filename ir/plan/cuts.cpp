@@ -34,6 +34,7 @@ struct Facts {
     bool flat = true;  ///< It can be computed from its row-major position alone.
     int fills = 0;     ///< The length of the chain of fused updates that ends here.
     bool patched = false;
+    bool has_regions = false;  ///< An update is fused into it.
 };
 
 /// A kernel that needs a value. Kernels with one level and domain will probably become one.
@@ -69,6 +70,7 @@ public:
 
 private:
     bool stored(int id) const { return cuts_[id] != Cut::none; }
+    bool has_regions(int id) const { return !stored(id) && facts_[id].has_regions; }
     void cut(int id, Cut reason) {
         if (!stored(id)) cuts_[id] = reason;
     }
@@ -86,6 +88,9 @@ private:
         for (const int operand : value.operands) {
             facts.flat &= stored(operand) || facts_[operand].flat || graph_[operand].shape.empty();
         }
+        facts.has_regions = is_update(value.op) || std::ranges::any_of(value.operands, [&](int operand) {
+                                return has_regions(operand);
+                            });
         if (value.op == Op::update) facts.fills = facts_[value.operands[0]].fills + 1;
     }
 
@@ -103,11 +108,14 @@ private:
             cut(operand, Cut::read_from_memory);
         } else if (value.op == Op::restride && !facts_[operand].flat) {
             cut(operand, Cut::reshaped);
+        } else if (is_view(value.op) && !value.motion.starts.empty() && has_regions(operand)) {
+            cut(operand, Cut::read_from_memory);  // A kernel's boxes stand still.
         }
     }
 
     /// A patch writes just its region, into the base's buffer. Other updates select between base and value.
     bool should_patch(const Value& update) const {
+        if (update.motion.any() || !graph_[update.operands[1]].motion.extents.empty()) return true;
         for (int k = 0; k < rank_of(update.shape); ++k) {
             if (update.map.step[k] != 0 && update.map.step[k] != 1) return true;
         }

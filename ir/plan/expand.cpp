@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "ir/kernel/geometry.hpp"
+#include "ir/schedules/scan.hpp"
 
 namespace vgpu::ir {
 namespace {
@@ -73,7 +73,7 @@ int blocked_scan(Builder& build, int source, Op combine, int axis) {
     const std::int64_t length = shape[axis];
     const std::int64_t inner = strides[axis];
     const std::int64_t outer = element_count(shape) / (length * inner);
-    const std::int64_t block = longest_scan(outer, inner > 1);
+    const std::int64_t block = Scan::longest(outer, inner > 1);
     if (length <= block) return build.scan(source, combine, axis, shape);
 
     const std::int64_t blocks = ceil_div(length, block);

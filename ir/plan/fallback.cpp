@@ -10,16 +10,16 @@ namespace vgpu::ir {
 namespace {
 
 bool uses_float64(const Kernel& kernel) {
-    const auto in_body = [](const Kernel* part) {
-        return std::ranges::count(part->body, float64, &Statement::type) > 0;
+    const auto in_body = [](const Body& body) {
+        return std::ranges::count(body.statements, float64, &Statement::type) > 0;
     };
-    return std::ranges::count(kernel.buffers, float64) > 0 || std::ranges::any_of(bodies_of(kernel), in_body);
+    return std::ranges::count(kernel.buffers, float64) > 0 || std::ranges::any_of(kernel.bodies, in_body);
 }
 
 bool counts_fit(const Step& step) {
     const Launch& launch = step.launch;
     const int rank = step.kernel.rank;
-    const int outer_rank = rank - (step.kernel.kind == KernelKind::matmul ? 1 : step.kernel.inner_rank);
+    const int outer_rank = rank - inner_rank_of(step.kernel);
     const std::int64_t outer = count_of(launch, 0, outer_rank) * launch.chunks;
     const auto fits = [&](const Affine& address) {
         const auto [least, greatest] = range_of(address, launch);
@@ -56,7 +56,8 @@ std::optional<std::string> find_fallback_reason(const Plan& plan, const Limits& 
     std::optional<std::string> reason;
     for_each_kernel(plan, [&](const Step& step) {
         if (!limits.has_float64 && uses_float64(step.kernel)) reason = "the device has no float64";
-        if (step.kernel.custom && !reason) reason = find_fallback_reason(*step.kernel.custom, limits);
+        if (const auto* code = step.kernel.as<UserCode>(); code && !reason)
+            reason = find_fallback_reason(*code->custom, limits);
         if (!counts_fit(step)) reason = "a kernel has more elements than 32-bit addresses can count";
     });
     return reason;

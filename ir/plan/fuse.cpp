@@ -4,7 +4,6 @@
 #include <map>
 
 #include "ir/graph/custom.hpp"
-#include "ir/kernel/geometry.hpp"
 #include "ir/plan/tasks.hpp"
 
 namespace vgpu::ir {
@@ -13,9 +12,9 @@ namespace {
 constexpr std::size_t most_reductions = 4;
 
 /// Otherwise a map may go through tiles, which a reduction cannot.
-bool reads_along_rows(const Body& body) {
-    return body.domain.empty() || std::ranges::all_of(body.reads, [&](const Read& read) {
-               return std::abs(read.address.strides[rank_of(body.domain) - 1]) < MapTile::least_side;
+bool reads_along_rows(const FusedCode& code) {
+    return code.domain.empty() || std::ranges::all_of(code.reads, [&](const Read& read) {
+               return std::abs(read.address.strides[rank_of(code.domain) - 1]) < TiledMap::least_side;
            });
 }
 
@@ -28,18 +27,18 @@ public:
           priority_(priority),
           group_of_(graph.values.size(), -1) {}
 
-    Schedule run() {
+    TaskList run() {
         for (int id = 0; id < graph_.size(); ++id) {
             if (cuts_[id] != Cut::none && graph_[id].op != Op::input) place(id);
         }
-        Schedule schedule(graph_);
-        name_arrays(schedule);
-        for (const Group& group : groups_) add_tasks(schedule, group, graph_, cuts_, limits_);
+        TaskList list(graph_);
+        name_arrays(list);
+        for (const Group& group : groups_) add_tasks(list, group, graph_, cuts_, limits_);
         for (const Output& output : graph_.outputs) {
             if (cuts_[output.value] != Cut::none)
-                schedule.results.push_back({schedule.array_of[output.value], output.target});
+                list.results.push_back({list.array_of[output.value], output.target});
         }
-        return schedule;
+        return list;
     }
 
 private:
@@ -57,9 +56,14 @@ private:
             group_of_[id] = last_group();
             return;
         }
-        const Shape& domain = value.op == Op::reduce ? graph_[value.operands[0]].shape : value.shape;
-        Key key{value.op == Op::reduce && !goes_with_maps(value) ? value.axes : -1};
+        const Value& over = value.op == Op::reduce ? graph_[value.operands[0]] : value;
+        const Shape& domain = over.shape;
+        Key key{value.op == Op::reduce && !goes_with_maps(value) ? value.axes : -1, rank_of(domain)};
         key.insert(key.end(), domain.begin(), domain.end());
+        for (const auto& [base, rates] : over.motion.extents) {
+            key.push_back(base);
+            key.insert(key.end(), rates.begin(), rates.end());
+        }
         const auto [latest, is_first] = latest_.try_emplace(key);
         if (is_first || !try_to_join(latest->second, id)) {
             groups_.push_back({.builder = BodyBuilder(graph_, cuts_, domain)});
@@ -78,7 +82,7 @@ private:
 
     void add_member(Group& group, int id) const {
         const Value& value = graph_[id];
-        const Index index = Index::identity(group.builder->body().domain);
+        const Index index = Index::identity(group.builder->code().domain);
         group.members.push_back(id);
         group.statements.push_back(value.op == Op::reduce ? group.builder->use(value.operands[0], index)
                                                           : group.builder->compute(id, index));
@@ -95,34 +99,33 @@ private:
         if (makes_too_much(groups_[position], id)) return false;
         Group trial = groups_[position];
         add_member(trial, id);
-        const Body& body = trial.builder->body();
+        const FusedCode& code = trial.builder->code();
         const std::size_t reductions = reductions_in(trial);
         const bool is_mixed = reductions > 0 && reductions < trial.members.size();
-        if (reductions > most_reductions || (is_mixed && !reads_along_rows(body))) return false;
-        const bool fits = std::ssize(body.sources) + std::ssize(trial.members) <= limits_.buffers &&
-                          body.bulk.within(Bulk::shared_limit());
+        if (reductions > most_reductions || (is_mixed && !reads_along_rows(code))) return false;
+        const bool fits = std::ssize(code.sources) + std::ssize(trial.members) <= limits_.buffers &&
+                          code.bulk.within(Bulk::shared_limit(limits_));
         if (!fits ||
-            std::ranges::any_of(body.sources, [&](int source) { return group_of_[source] >= position; }))
+            std::ranges::any_of(code.sources, [&](int source) { return group_of_[source] >= position; }))
             return false;
         groups_[position] = std::move(trial);
         return true;
     }
 
     /// The arrays of a loop or a custom kernel are its results, one after another.
-    void name_arrays(Schedule& schedule) const {
+    void name_arrays(TaskList& list) const {
         for (int id = 0; id < graph_.size(); ++id) {
             const Value& value = graph_[id];
             if (cuts_[id] == Cut::none || value.op == Op::input) continue;
             if (shares_array(graph_, cuts_, id)) {
-                schedule.array_of[id] = schedule.array_of[value.operands[0]] +
-                                        static_cast<int>(value.op == Op::result ? value.count : 0);
-                if (!value.name.empty()) schedule.arrays[schedule.array_of[id]].name = value.name;
+                list.array_of[id] = list.array_of[value.operands[0]] + value.result;
+                if (!value.name.empty()) list.arrays[list.array_of[id]].name = value.name;
             } else if (has_results(value.op)) {
-                schedule.array_of[id] = static_cast<int>(schedule.arrays.size());
+                list.array_of[id] = static_cast<int>(list.arrays.size());
                 const int results = value.custom ? value.custom->outputs : value.body->states();
-                for (int k = 0; k < results; ++k) schedule.add_array(graph_[value.operands[k]]);
+                for (int k = 0; k < results; ++k) list.add_array(graph_[value.operands[k]]);
             } else {
-                schedule.array_of[id] = schedule.add_array(value);
+                list.array_of[id] = list.add_array(value);
             }
         }
     }
@@ -140,7 +143,7 @@ private:
 
 }  // namespace
 
-Schedule fuse(const Graph& graph, const Cuts& cuts, const Limits& limits, Priority priority) {
+TaskList fuse(const Graph& graph, const Cuts& cuts, const Limits& limits, Priority priority) {
     return Fuser(graph, cuts, limits, priority).run();
 }
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "ir/kernel/body.hpp"
 #include "ir/plan/cuts.hpp"
+#include "ir/plan/fused_code.hpp"
 
 namespace vgpu::ir {
 namespace {
@@ -21,17 +21,17 @@ bool reads_base_unsafely(const Graph& graph, const Cuts& cuts, const Value& edit
         return id >= 0 && owner_of_array(graph, cuts, id) == owner_of_array(graph, cuts, base);
     };
     const auto unsafe_gather = [&](const Statement& statement) {
-        return statement.op == Op::gather && in_base(statement.ref);
+        return statement.op == Op::gather && in_base(builder.code().sources[statement.buffer]);
     };
     const auto unsafe_load = [&](const Read& read) {
         if (!in_base(read.value)) return false;
         if (edit.op == Op::scatter) return true;
-        if (same_address(read.address, address_of({edit.map}, edit.shape), domain)) return false;
+        if (same_address(read.address, address_of(Index::of_map(edit), edit.shape), domain)) return false;
         return read.value != base || read.index.position ||
-               !are_disjoint(read.index.coordinates, edit.map, rank_of(edit.shape), domain);
+               !are_disjoint(read.index, Index::of_map(edit), rank_of(edit.shape), domain);
     };
-    return std::ranges::any_of(builder.body().statements, unsafe_gather) ||
-           std::ranges::any_of(builder.body().reads, unsafe_load);
+    return std::ranges::any_of(builder.code().statements, unsafe_gather) ||
+           std::ranges::any_of(builder.code().reads, unsafe_load);
 }
 
 }  // namespace

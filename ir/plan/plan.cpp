@@ -1,8 +1,10 @@
 #include "ir/plan/plan.hpp"
 
 #include "ir/graph/simplify.hpp"
+#include "ir/kernel/layout.hpp"
 #include "ir/loops/nest.hpp"
 #include "ir/loops/roll.hpp"
+#include "ir/loops/strategy.hpp"
 #include "ir/plan/buffers.hpp"
 #include "ir/plan/cuts.hpp"
 #include "ir/plan/expand.hpp"
@@ -19,10 +21,15 @@ Plan plan_kernels(const Graph& program, const Limits& limits, Priority priority)
     Cuts cuts = choose_cuts(graph);
     cut_to_fit(graph, limits, cuts);
     if (cut_hazards(graph, cuts)) cut_to_fit(graph, limits, cuts);
-    Schedule schedule = fuse(graph, cuts, limits, priority);
-    schedule = fuse_rows(std::move(schedule), limits);
-    schedule = fuse_epilogues(std::move(schedule), limits);
-    return assign_buffers(std::move(schedule), graph.donated, limits);
+    TaskList list = fuse(graph, cuts, limits, priority);
+    list = plan_loops(std::move(list), graph, limits);
+    list = finish_reductions(std::move(list), limits);
+    list = fuse_rows(std::move(list), limits);
+    list = fuse_epilogues(std::move(list), limits);
+    for (Task& task : list.tasks) {
+        if (!task.step.loop) lay_out(task.step, limits);
+    }
+    return assign_buffers(std::move(list), graph.donated, limits);
 }
 
 }  // namespace
@@ -34,6 +41,15 @@ Plan make_plan(Graph graph, const Limits& limits) {
     // Sparing memory costs kernels, so it must earn them.
     Plan frugal = plan_kernels(store_early(graph, limits), limits, Priority::memory);
     return std::move(2 * working_bytes(frugal) <= working_bytes(plan) ? frugal : plan);
+}
+
+std::int64_t launches_of(const Plan& plan) {
+    std::int64_t launches = 0;
+    for (const Step& step : plan.steps)
+        launches += step.loop
+                        ? ceil_div(step.loop->steps, step.loop->steps_per_pass) * launches_of(step.loop->body)
+                        : 1;
+    return launches;
 }
 
 }  // namespace vgpu::ir

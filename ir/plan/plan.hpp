@@ -8,6 +8,7 @@
 #include "ir/base/limits.hpp"
 #include "ir/graph/graph.hpp"
 #include "ir/kernel/kernel.hpp"
+#include "ir/kernel/launch.hpp"
 
 namespace vgpu::ir {
 
@@ -67,6 +68,9 @@ constexpr std::int64_t allocation_bytes(std::int64_t bytes) {
 
 /// Runs all the passes.
 Plan make_plan(Graph graph, const Limits& limits);
+
+/// The launches that a plan makes, with those of every pass of its loops.
+std::int64_t launches_of(const Plan& plan);
 
 /// Calls `visit` for each step that has a kernel, in loops too.
 template <class Visit>

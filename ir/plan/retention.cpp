@@ -64,9 +64,10 @@ Graph store_early(const Graph& graph, const Limits& limits) {
     const std::vector<bool> waits = find_waiting_values(graph, cuts);
     int original = 0;
     return rewrite(graph, [&](Graph& copy, Value value) {
-        const Operation stored{.op = Op::materialise, .type = value.type, .shape = value.shape};
-        const int id = copy.add(std::move(value));
-        return waits[original++] ? copy.add({stored, {id}}) : id;
+        Value stored = Operation{.op = Op::materialise, .type = value.type, .shape = value.shape};
+        stored.motion.extents = value.motion.extents;
+        stored.operands = {copy.add(std::move(value))};
+        return waits[original++] ? copy.add(stored) : stored.operands[0];
     });
 }
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "ir/plan/schedule.hpp"
+#include "ir/plan/task_list.hpp"
 
 namespace vgpu::ir {
 
@@ -15,7 +15,7 @@ struct Group {
 };
 
 /// Appends the kernels of a group.
-void add_tasks(Schedule& schedule, const Group& group, const Graph& graph, const Cuts& cuts,
+void add_tasks(TaskList& list, const Group& group, const Graph& graph, const Cuts& cuts,
                const Limits& limits);
 
 /// A step that copies one whole buffer to another.

@@ -11,6 +11,7 @@
 
 #include "ir/base/limits.hpp"
 #include "ir/kernel/kernel.hpp"
+#include "ir/kernel/launch.hpp"
 #include "vgpu/error.hpp"
 
 namespace vgpu::runtime {

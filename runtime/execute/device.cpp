@@ -8,7 +8,7 @@
 #include "ir/graph/faults.hpp"
 #include "ir/graph/trace.hpp"
 #include "ir/plan/fallback.hpp"
-#include "runtime/execute/evaluation.hpp"
+#include "runtime/execute/plan_cache.hpp"
 #include "runtime/inspect/counters.hpp"
 #include "runtime/inspect/names.hpp"
 #include "runtime/inspect/recompiles.hpp"
@@ -20,10 +20,6 @@
 
 namespace vgpu::runtime {
 namespace {
-
-/// In values. Each plan counts for some more, so that small ones are bounded too.
-constexpr std::int64_t plan_cache_capacity = 100'000;
-constexpr std::int64_t plan_weight = 100;
 
 /// The user's CPU function may throw in the middle of a plan, and the inputs must survive that.
 void plan_on(Executor& executor, Evaluation& evaluation) {
@@ -37,9 +33,10 @@ void plan_on(Executor& executor, Evaluation& evaluation) {
 
 void require_cpu_functions(const Evaluation& evaluation) {
     ir::for_each_kernel(evaluation.plan, [&](const ir::Step& step) {
-        if (!step.kernel.custom || step.kernel.custom->on_host) return;
-        fail("{}: the kernel has no cpu function, but must run on the CPU, since {}",
-             step.kernel.custom->name, evaluation.fallback_reason);
+        const auto* const code = step.kernel.as<ir::UserCode>();
+        if (code == nullptr || code->custom->on_host) return;
+        fail("{}: the kernel has no cpu function, but must run on the CPU, since {}", code->custom->name,
+             evaluation.fallback_reason);
     });
 }
 
@@ -57,11 +54,12 @@ struct Device::State {
     void add_roots(std::span<const ir::NodeRef> wanted);
     /// Adds the roots that keep retained arrays within their budget, and gives them to be held meanwhile.
     std::vector<ir::NodeRef> add_relief(ir::Occasion occasion);
-    std::shared_ptr<Evaluation> plan();
-    std::shared_ptr<const Evaluation> find_or_prepare();
+    std::shared_ptr<Evaluation> plan(ir::Graph graph);
+    void prepare(const std::shared_ptr<Evaluation>& evaluation, bool fast);
+    Match find_or_prepare();
     /// While kernels are timed, the plan that runs has the names to list them under.
     const ir::Plan& plan_to_run(const Origin& origin);
-    void run(const Origin& origin);
+    void run(const Origin& origin, const ir::Indices& indices);
     void deliver(const Origin& origin);
     void download(const ir::Node& node, std::span<std::byte> data) const {
         buffer_of(node).holder().download(buffer_of(node), data);
@@ -76,11 +74,12 @@ struct Device::State {
 
     /// Guards all below, and the operands and storage of this device's nodes.
     GuardedMutex mutex;
-    LruCache<std::shared_ptr<const Evaluation>> plans{plan_cache_capacity};
-    LruCache<std::pair<Origin, ir::Plan>> named_plans{plan_cache_capacity};
+    PlanCache plans;
+    LruCache<std::pair<Origin, ir::Plan>> named_plans{PlanCache::capacity};
     RecompileWatch recompiles;
     RetentionWatch retention;
     std::int64_t evaluations = 0;
+    std::int64_t plans_made = 0;
     std::map<std::string, std::int64_t> fallbacks;  ///< Evaluations by reason.
 
     // Kept between evaluations to spare allocations.
@@ -116,7 +115,8 @@ void Device::State::evaluate(std::span<const ir::NodeRef> wanted, ir::Occasion o
     trace.flatten(roots, occasion);
     const auto relief =
         retention.is_due(trace.required_bytes()) ? add_relief(occasion) : std::vector<ir::NodeRef>();
-    const Origin origin{find_or_prepare(), names_in(trace)};
+    Match match = find_or_prepare();
+    const Origin origin{std::move(match.evaluation), names_in(trace)};
     const Evaluation* evaluation = origin.evaluation.get();
     ++(evaluation->fallback_reason.empty() ? evaluations : fallbacks[evaluation->fallback_reason]);
 
@@ -124,17 +124,19 @@ void Device::State::evaluate(std::span<const ir::NodeRef> wanted, ir::Occasion o
     const std::unique_ptr<Frame, void (*)(Frame*)> release(&frame, [](Frame* used) { used->clear(); });
     for (const ir::Node* input : trace.inputs())
         frame.push_back(std::static_pointer_cast<Buffer>(input->storage));
-    run(origin);
+    run(origin, match.indices);
     deliver(origin);
 }
 
-void Device::State::run(const Origin& origin) {
+void Device::State::run(const Origin& origin, const ir::Indices& indices) {
     if (std::ranges::any_of(frame, &Buffer::spoiled))
         fail("this array was lost when an earlier evaluation of it failed half way: compute it again");
     const Evaluation& evaluation = *origin.evaluation;
     const ir::Plan& steps = plan_to_run(origin);
+    for (const int input : evaluation.changing_inputs)
+        frame[input] = evaluation.executor->resized(*frame[input], steps.buffer_bytes[input]);
     try {
-        evaluation.executor->run(steps, evaluation.programs, frame, trace.scalars());
+        evaluation.executor->run(steps, evaluation.programs, frame, trace.scalars(), indices);
     } catch (...) {
         // Kernels run only on a complete frame. To run them again on what they overwrote would be wrong.
         if (frame.size() == steps.buffer_bytes.size()) {
@@ -146,27 +148,23 @@ void Device::State::run(const Origin& origin) {
     }
 }
 
-std::shared_ptr<Evaluation> Device::State::plan() {
+std::shared_ptr<Evaluation> Device::State::plan(ir::Graph graph) {
     auto evaluation =
-        std::make_shared<Evaluation>(Evaluation{.graph = trace.graph(), .order = trace.order()});
+        std::make_shared<Evaluation>(Evaluation{.graph = std::move(graph), .order = trace.order()});
     plan_on(executor, *evaluation);
     if (auto reason = ir::find_fallback_reason(evaluation->plan, executor.backend().limits())) {
         evaluation->fallback_reason = std::move(*reason);
         plan_on(*fallback, *evaluation);
     }
     ir::for_each_kernel(evaluation->plan, [&](const ir::Step& /*step*/) { ++evaluation->kernels; });
+    for (const ir::Value& value : evaluation->graph.values) {
+        if (value.op == ir::Op::input && value.motion.any())
+            evaluation->changing_inputs.push_back(value.slot);
+    }
     return evaluation;
 }
 
-std::shared_ptr<const Evaluation> Device::State::find_or_prepare() {
-    const bool fast = fast_math();
-    ir::Hash key = trace.key();
-    key.high += fast ? 1 : 0;
-    if (const auto* known = plans.find(key)) {
-        counters().memory_hits.fetch_add((*known)->kernels, std::memory_order_relaxed);
-        return *known;
-    }
-    const auto evaluation = plan();
+void Device::State::prepare(const std::shared_ptr<Evaluation>& evaluation, bool fast) {
     if (!evaluation->fallback_reason.empty()) require_cpu_functions(*evaluation);
     if (!evaluation->fallback_reason.empty() && !fallbacks.contains(evaluation->fallback_reason)) {
         log_info(fmt::format("work for {} moves to the CPU, since {}", name, evaluation->fallback_reason));
@@ -174,15 +172,27 @@ std::shared_ptr<const Evaluation> Device::State::find_or_prepare() {
     if (logs_debug()) log_debug("a new plan. " + show_plan({evaluation, names_in(trace)}, name));
     evaluation->programs = evaluation->executor->prepare(evaluation->plan, fast);
     if (evaluation->programs.new_kernels > 0) recompiles.note(evaluation->graph, name);
-    return plans.insert(key, evaluation, evaluation->graph.size() + plan_weight);
+    ++plans_made;
+}
+
+Match Device::State::find_or_prepare() {
+    const bool fast = fast_math();
+    ir::Hash key = trace.key();
+    key.high += fast ? 1 : 0;
+    if (const Match* known = plans.find(key)) {
+        counters().memory_hits.fetch_add(known->evaluation->kernels, std::memory_order_relaxed);
+        return *known;
+    }
+    return plans.add(key, trace.graph(), fast,
+                     {.plan = [&](ir::Graph graph) { return plan(std::move(graph)); },
+                      .prepare = [&](const auto& evaluation) { prepare(evaluation, fast); }});
 }
 
 const ir::Plan& Device::State::plan_to_run(const Origin& origin) {
     if (!origin.names || !profiling()) return origin.evaluation->plan;
     const ir::Hash key = hash_of(origin);
     if (const auto* known = named_plans.find(key)) return known->second;
-    return named_plans
-        .insert(key, {origin, named_plan(origin)}, origin.evaluation->graph.size() + plan_weight)
+    return named_plans.insert(key, {origin, named_plan(origin)}, PlanCache::weight_of(*origin.evaluation))
         .second;
 }
 
@@ -214,7 +224,8 @@ Origin Device::State::inspect(const ir::NodeRef& node) {
     if (node->open_loop != 0) fail("inspect: this array depends on the state of a loop that is being traced");
     const auto lock = lock_graph();
     trace.flatten(std::array{node.get()}, ir::Occasion::request);
-    return node->storage ? with_name(buffer_of(*node).origin, node->name) : Origin{plan(), names_in(trace)};
+    return node->storage ? with_name(buffer_of(*node).origin, node->name)
+                         : Origin{plan(trace.graph()), names_in(trace)};
 }
 
 Device::Device(std::string name, std::unique_ptr<Backend> backend, Device* fallback)
@@ -290,6 +301,7 @@ std::string Device::report() {
     std::string text = fmt::format("{}: {}\n  evaluations: {}\n", name(), description(), state_->evaluations);
     for (const auto& [reason, count] : state_->fallbacks)
         text += fmt::format("  evaluations that fell back to the cpu, since {}: {}\n", reason, count);
+    text += fmt::format("  plans: {}\n", state_->plans_made);
     for (const std::string& warning : state_->recompiles.warnings()) text += fmt::format("  {}\n", warning);
     return text;
 }

@@ -15,6 +15,8 @@ struct Evaluation {
     std::string fallback_reason;  ///< Why that is the fallback's, if it is.
     Programs programs;
     int kernels = 0;
+    std::vector<int>
+        changing_inputs;  ///< Those whose extents move. The plan needs them in buffers of their bounds.
 };
 
 }  // namespace vgpu::runtime

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/kernel/layout.hpp"
 #include "runtime/inspect/counters.hpp"
 
 namespace vgpu::runtime {
@@ -51,6 +52,15 @@ void Executor::move_here(Buffer& buffer) {
     buffer.home = this;
 }
 
+std::shared_ptr<Buffer> Executor::resized(Buffer& buffer, std::int64_t bytes) {
+    if (buffer.home != this) move_here(buffer);
+    const std::scoped_lock lock(mutex_);
+    auto copy = std::make_shared<Buffer>(*this, Allocation(pool_, bytes));
+    backend_->copy(buffer.allocation.memory(), copy->allocation.memory(),
+                   std::min(bytes, buffer.allocation.bytes()));
+    return copy;
+}
+
 Programs Executor::prepare(const ir::Plan& plan, bool fast_math) {
     const std::scoped_lock lock(mutex_);
     return prepare_locked(plan, fast_math);
@@ -72,6 +82,7 @@ Programs Executor::prepare_locked(const ir::Plan& plan, bool fast_math) {
         programs.steps.push_back(
             {known != nullptr ? *known : programs_.insert(key, backend_->prepare(step.kernel, fast_math), 1),
              tuner_for(step)});
+        programs.steps.back().moves = ir::moves(step.launch);
     }
     return programs;
 }
@@ -85,7 +96,7 @@ std::shared_ptr<Tuner> Executor::tuner_for(const ir::Step& step) {
 }
 
 void Executor::run(const ir::Plan& plan, const Programs& programs, Frame& frame,
-                   std::span<const ir::Bits> scalars) {
+                   std::span<const ir::Bits> scalars, const ir::Indices& indices) {
     for (const auto& input : frame) {
         if (input->home != this) move_here(*input);
     }
@@ -93,7 +104,7 @@ void Executor::run(const ir::Plan& plan, const Programs& programs, Frame& frame,
     for (const std::int64_t bytes : std::span(plan.buffer_bytes).subspan(plan.input_count)) {
         frame.push_back(std::make_shared<Buffer>(*this, Allocation(pool_, bytes)));
     }
-    run_steps(plan, programs, frame, {scalars});
+    run_steps(plan, programs, frame, {.scalars = scalars, .indices = indices});
 }
 
 void Executor::run_steps(const ir::Plan& plan, const Programs& programs, Frame& frame, const Moment& moment) {
@@ -112,15 +123,16 @@ void Executor::run_loop(const ir::Step& step, const Programs& programs, Frame& f
     std::vector<ir::Bits> scalars(moment.scalars.begin(), moment.scalars.end());
     for (const ir::Series& series : moment.series) {
         scalars.resize(std::max<std::size_t>(scalars.size(), series.slot + 1));
-        scalars[series.slot] = value_in_step(series, moment.step, moment.scalars);
+        scalars[series.slot] = value_in_step(series, moment.step(), moment.scalars);
     }
 
     Frame inner;
     for (const int buffer : step.buffers) inner.push_back(frame[buffer]);
     Frame next(inner.size());
-    for (std::int64_t done = 0; done < loop.steps;) {
+    ir::Indices indices = moment.indices;
+    for (std::int64_t& done = indices[ir::step_index] = 0; done < loop.steps;) {
         const std::int64_t steps = steps_of_next_pass(loop, programs, loop.steps - done);
-        run_steps(loop.body, programs, inner, {scalars, loop.series, done, steps});
+        run_steps(loop.body, programs, inner, {scalars, loop.series, indices, steps});
         done += steps;
         for (std::size_t k = 0; k < inner.size(); ++k) next[k] = std::move(inner[loop.handover[k]]);
         inner.swap(next);
@@ -133,12 +145,14 @@ void Executor::run_kernel(const ir::Step& step, const Programs& programs, const 
     memories_.clear();
     for (const int buffer : step.buffers) memories_.push_back(&frame[buffer]->allocation.memory());
     gather_scalars(step, moment);
-    const bool has_other_steps = moment.steps != step.launch.steps;
-    if (has_other_steps) {
+    const bool differs = programs.moves || moment.steps != step.launch.steps;
+    if (differs) {
         launch_ = step.launch;
         launch_.steps = moment.steps;
+        ir::move_to(moment.indices, launch_);
+        if (!launch_.moving_extents.empty()) ir::share_out(step.kernel, backend_->limits(), {}, launch_);
     }
-    const Dispatch dispatch{has_other_steps ? launch_ : step.launch, memories_, arguments_};
+    const Dispatch dispatch{differs ? launch_ : step.launch, memories_, arguments_};
     const bool timed = profiling();
     if (timed) profiler_.begin();
     programs.tuner ? programs.tuner->dispatch(*backend_, step.kernel, *programs.kernel, dispatch)
@@ -148,7 +162,7 @@ void Executor::run_kernel(const ir::Step& step, const Programs& programs, const 
 
 void Executor::gather_scalars(const ir::Step& step, const Moment& moment) {
     const std::size_t count = step.scalars.size();
-    const std::size_t stride = step.kernel.series;
+    const std::size_t stride = step.kernel.series.count;
     arguments_.resize(count + stride * (moment.steps - 1));
     for (std::size_t k = 0; k < count; ++k) {
         const ir::ScalarSource& source = step.scalars[k];
@@ -158,7 +172,7 @@ void Executor::gather_scalars(const ir::Step& step, const Moment& moment) {
             continue;
         }
         for (std::int64_t s = 0; s < moment.steps; ++s)
-            arguments_[k + s * stride] = value_in_step(*series, moment.step + s, moment.scalars);
+            arguments_[k + s * stride] = value_in_step(*series, moment.step() + s, moment.scalars);
     }
 }
 

@@ -18,6 +18,7 @@ struct Programs {
     std::shared_ptr<Program> kernel;
     std::shared_ptr<Tuner> tuner;  ///< Null if there is nothing to tune.
     std::vector<Programs> steps;   ///< Of the plan, or of a loop's body.
+    bool moves = false;            ///< The launch depends on the plan's indices.
     int new_kernels = 0;           ///< Those of them that were not in memory.
 };
 
@@ -38,6 +39,9 @@ public:
     /// Takes over the elements of a buffer that another executor holds.
     void move_here(Buffer& buffer);
 
+    /// A copy of a buffer, or of its start, in one of another size.
+    std::shared_ptr<Buffer> resized(Buffer& buffer, std::int64_t bytes);
+
     /// Calls `use(backend, pool)`, and has both to itself meanwhile.
     template <class Use>
     auto with_backend(const Use& use) {
@@ -48,14 +52,17 @@ public:
     Programs prepare(const ir::Plan& plan, bool fast_math);
     /// Takes a frame with the plan's inputs, and completes it. It finds all its memory before it changes any,
     /// so that the inputs survive a lack of it.
-    void run(const ir::Plan& plan, const Programs& programs, Frame& frame, std::span<const ir::Bits> scalars);
+    void run(const ir::Plan& plan, const Programs& programs, Frame& frame, std::span<const ir::Bits> scalars,
+             const ir::Indices& indices);
 
 private:
     /// The scalar arguments of a plan, and which step of a loop it is.
     struct Moment {
+        std::int64_t step() const { return indices[ir::step_index]; }
+
         std::span<const ir::Bits> scalars;
         std::span<const ir::Series> series;
-        std::int64_t step = 0;
+        ir::Indices indices{};
         std::int64_t steps = 1;  ///< In this pass.
     };
 

@@ -7,7 +7,7 @@
 #include <chrono>
 #include <limits>
 
-#include "ir/kernel/tuning.hpp"
+#include "ir/kernel/layout.hpp"
 #include "runtime/cache/disk_cache.hpp"
 #include "runtime/log.hpp"
 #include "runtime/settings.hpp"
@@ -32,7 +32,8 @@ std::int64_t magnitude(std::int64_t number) { return std::bit_width(static_cast<
 
 std::optional<ir::Hash> Tuner::subject_of(const ir::Step& step, const ir::Limits& limits) {
     const std::int64_t points = ir::point_count(step.launch) * step.launch.steps;
-    if (!settings().tune || points < fewest_points || ir::other_tuning_parameters(step, limits).empty())
+    if (!settings().tune || points < fewest_points || !step.launch.moving_extents.empty() ||
+        ir::tuning_parameters(step, limits).empty())
         return std::nullopt;
     const ir::Hash code = ir::hash_of(step.kernel);
     return ir::hash_words(std::array{static_cast<std::int64_t>(code.low),
@@ -42,7 +43,7 @@ std::optional<ir::Hash> Tuner::subject_of(const ir::Step& step, const ir::Limits
 
 Tuner::Tuner(const ir::Hash& subject, const ir::Step& step, const Backend& backend)
     : subject_(subject), device_(backend.description()) {
-    const std::vector<std::int64_t> others = ir::other_tuning_parameters(step, backend.limits());
+    const std::vector<std::int64_t> others = ir::tuning_parameters(step, backend.limits());
     if (const auto known = disk_cache().load({subject_, device_, cache_label}); known && known->size() == 1) {
         const auto parameter = std::to_integer<std::int64_t>(known->front());
         if (std::ranges::count(others, parameter) > 0) best_ = parameter;
@@ -60,7 +61,7 @@ void Tuner::dispatch(Backend& backend, const ir::Kernel& kernel, Program& progra
     const std::optional<std::int64_t> parameter = next_parameter();
     if (parameter) {
         launch_ = planned.launch;
-        ir::set_tuning_parameter(kernel, backend.limits(), *parameter, launch_);
+        ir::share_out(kernel, backend.limits(), parameter, launch_);
     }
     const Dispatch chosen{parameter ? launch_ : planned.launch, planned.buffers, planned.scalars};
     if (!is_trying()) {
@@ -75,7 +76,7 @@ void Tuner::dispatch(Backend& backend, const ir::Kernel& kernel, Program& progra
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
     const auto work = static_cast<double>(ir::point_count(chosen.launch) * chosen.launch.steps);
     Trial& trial = trials_[next_trial()];
-    if (!kernel.stencil || time >= shortest_pass)
+    if (!kernel.is<ir::Stencil>() || time >= shortest_pass)
         trial.seconds = std::min(trial.seconds, time.count() / work);
     if (++launches_ == launches_until_hot + rounds * std::ssize(trials_)) settle();
 }

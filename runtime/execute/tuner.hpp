@@ -9,7 +9,7 @@
 
 namespace vgpu::runtime {
 
-/// Finds the parameter (ir/kernel/tuning.hpp) at which a large kernel is fastest on this GPU, and remembers
+/// Finds the `ir::TuningParameter` at which a large kernel is fastest on this GPU, and remembers
 /// it in the disk cache.
 ///
 /// Once the kernel is hot, a few of the launches that the program makes anyway each get another parameter,

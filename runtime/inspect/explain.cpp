@@ -13,12 +13,11 @@ namespace vgpu::runtime {
 namespace {
 
 std::int64_t operations_in(const ir::Kernel& kernel) {
-    std::int64_t count = kernel.kind == ir::KernelKind::matmul || ir::bodies_of(kernel).empty() ? 1 : 0;
+    std::int64_t count = kernel.is<ir::Matmul>() || kernel.bodies.empty() ? 1 : 0;
     const auto combines = [](const ir::Store& store) { return store.combine != ir::no_combination; };
-    for (const ir::Kernel* part : ir::bodies_of(kernel)) {
-        count += std::ranges::count_if(part->body,
-                                       [](const ir::Statement& each) { return each.operands[0] >= 0; });
-        count += std::ranges::count_if(part->stores, combines);
+    for (const ir::Body& body : kernel.bodies) {
+        count += std::ranges::count(body.statements, false, &ir::Statement::is_leaf);
+        count += std::ranges::count_if(body.stores, combines);
     }
     return count;
 }

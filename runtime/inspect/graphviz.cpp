@@ -28,9 +28,9 @@ std::string under_name(std::string_view name, const std::string& label) {
 }
 
 bool writes_a_part(const ir::Step& step, int buffer) {
-    if (step.kernel.custom) return true;
-    if (step.kernel.kind != ir::KernelKind::map) return step.kernel.kind == ir::KernelKind::scatter;
-    return ir::point_count(step.launch) < step.launch.buffer_sizes[buffer];
+    if (step.kernel.is<ir::UserCode>() || step.kernel.is<ir::Scatter>()) return true;
+    return (step.kernel.is<ir::Map>() || step.kernel.is<ir::TiledMap>()) &&
+           ir::point_count(step.launch) < step.launch.buffer_sizes[buffer];
 }
 
 /// Draws the operations of each kernel in a cluster, and the arrays that pass between kernels as boxes.
@@ -103,8 +103,9 @@ private:
             arrays[step.buffers[buffer]] = outputs[buffer];
         }
         open_cluster(codegen::heading_of(kernel, step.launch));
-        kernel.body.empty() || kernel.stencil ? draw_as_one(kernel, inputs, outputs)
-                                              : draw_body(kernel, inputs, outputs);
+        kernel.bodies.size() != 1 || kernel.is<ir::Stencil>() || kernel.is<ir::Matmul>()
+            ? draw_as_one(kernel, inputs, outputs)
+            : draw_body(kernel, inputs, outputs);
         close_cluster();
     }
 
@@ -119,20 +120,21 @@ private:
 
     void draw_body(const ir::Kernel& kernel, const Arrays& inputs, const Arrays& outputs) {
         std::vector<int> values;
-        for (const ir::Statement& statement : kernel.body) {
-            const bool is_leaf = statement.operands[0] < 0;
+        for (const ir::Statement& statement : kernel.body().statements) {
             const std::string name(ir::info(statement.op).name);
             const int node =
-                add_node(under_name(statement.name, is_leaf ? codegen::leaf_label(kernel, statement) : name),
+                add_node(under_name(statement.name,
+                                    statement.is_leaf() ? codegen::leaf_label(kernel, statement) : name),
                          "ellipse");
-            if (statement.op == ir::Op::load) add_edge(inputs[kernel.accesses[statement.ref].buffer], node);
-            if (statement.op == ir::Op::gather) add_edge(inputs[statement.ref], node);
+            if (statement.op == ir::Op::load)
+                add_edge(inputs[kernel.accesses[statement.access].buffer], node);
+            if (statement.op == ir::Op::gather) add_edge(inputs[statement.buffer], node);
             for (const int operand : statement.operands) {
                 if (operand >= 0) add_edge(values[operand], node);
             }
             values.push_back(node);
         }
-        for (const ir::Store& store : kernel.stores) {
+        for (const ir::Store& store : kernel.body().stores) {
             add_edge(values[store.value], outputs[store.buffer]);
             if (store.position >= 0) add_edge(values[store.position], outputs[store.buffer]);
         }

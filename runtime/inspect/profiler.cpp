@@ -59,8 +59,8 @@ ir::Hash row_key(const ir::Kernel& kernel, const ir::Launch& launch) {
 
 std::string formula_of(const ir::Kernel& kernel) {
     const std::vector<std::string> lines = codegen::expressions_of(kernel);
-    return codegen::shortened(kernel.stencil ? fmt::format("{}", fmt::join(lines, "; ")) : lines.back(),
-                              longest_formula);
+    return codegen::shortened(
+        kernel.is<ir::Stencil>() ? fmt::format("{}", fmt::join(lines, "; ")) : lines.back(), longest_formula);
 }
 
 }  // namespace

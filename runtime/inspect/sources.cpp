@@ -4,7 +4,7 @@
 
 #include "codegen/c/block.hpp"
 #include "codegen/c/printer.hpp"
-#include "codegen/glsl/shader.hpp"
+#include "codegen/gpu/shader.hpp"
 #include "codegen/text/expression.hpp"
 #include "runtime/execute/evaluation.hpp"
 #include "runtime/inspect/names.hpp"
@@ -32,13 +32,18 @@ std::string join_sources(const Origin& origin, const ir::Limits& limits, const P
 std::string annotated_c(const ir::Kernel& kernel) {
     std::string text;
     for (const std::string& line : codegen::expressions_of(kernel)) text += fmt::format("// {}\n", line);
-    if (kernel.custom) return text + "// A custom kernel runs its own cpu function.\n";
-    if (ir::bodies_of(kernel).empty())
-        return text + fmt::format("// A {} is built in.\n", ir::name_of(kernel.kind));
-    int stream = 0;
-    for (const int leaf : codegen::streams_of(kernel).inputs)
-        text += fmt::format("// in{} is {}\n", stream++, codegen::leaf_label(kernel, kernel.body[leaf]));
-    return text + codegen::print_c(kernel, portable_vector_bytes);
+    if (kernel.is<ir::UserCode>()) return text + "// A custom kernel runs its own cpu function.\n";
+    if (kernel.bodies.empty())
+        return text + fmt::format("// A {} is built in.\n", ir::name_of(kernel.schedule));
+    for (std::size_t body = 0; body < kernel.bodies.size(); ++body) {
+        const codegen::BlockSource source(kernel, body);
+        int stream = 0;
+        for (const int leaf : source.inputs)
+            text += fmt::format("// in{} is {}\n", stream++,
+                                codegen::leaf_label(kernel, source.body.statements[leaf]));
+        text += codegen::print_c(source, portable_vector_bytes) + '\n';
+    }
+    return text;
 }
 
 }  // namespace

@@ -9,7 +9,6 @@
 
 using namespace vgpu;
 using namespace vgpu::test;
-using ir::KernelKind;
 using Extents = std::vector<std::int64_t>;
 
 namespace {
@@ -24,13 +23,11 @@ ir::Affine transposed(const Extents& extents) {
 
 Rig reduction(const Extents& extents, int inner_rank, bool across, Op combine,
               const std::vector<float>& values) {
-    Rig rig(KernelKind::reduce, extents);
-    rig.kernel.inner_rank = inner_rank;
-    rig.kernel.across = across;
+    Rig rig(ir::Reduce{.inner_rank = inner_rank, .across = across}, extents);
     const int value =
         rig.load(rig.input(float32, bytes_from(values)), across ? transposed(extents) : rig.dense());
     const std::int64_t outputs = ir::element_count(Extents(extents.begin(), extents.end() - inner_rank));
-    rig.kernel.stores.push_back({.value = value, .buffer = rig.output(float32, outputs), .combine = combine});
+    rig.body().stores.push_back({.value = value, .buffer = rig.output(float32, outputs), .combine = combine});
     return rig;
 }
 
@@ -39,7 +36,7 @@ Rig reduction(const Extents& extents, int inner_rank, bool across, Op combine,
 TEST_CASE("a map follows any strides, and tests boxes") {
     for (const Extents& extents :
          {Extents{1, 1, 1}, {3, 5, 7}, {2, 70, 131}, {1, 72, 136}, {700, 4, 3}, {2, 2, 2500}}) {
-        Rig rig(KernelKind::map, extents);
+        Rig rig(ir::Map{}, extents);
         const std::int64_t size = rig.points();
         const std::vector values = small_numbers<int>(2 * size);
         const int buffer = rig.input(int32, bytes_from(values));
@@ -72,7 +69,7 @@ TEST_CASE("a map follows any strides, and tests boxes") {
 
 TEST_CASE("a map that is larger than the cache is whole, whether or not its rows are aligned") {
     for (const std::int64_t width : {4096, 4099}) {
-        Rig rig(KernelKind::map, {cpu::cache_bytes() / width / 8 + 1, width});
+        Rig rig(ir::Map{}, {cpu::cache_bytes() / width / 8 + 1, width});
         const int position = rig.iota(rig.dense());
         rig.store(position);
         rig.store(position);
@@ -85,7 +82,7 @@ TEST_CASE("a map that is larger than the cache is whole, whether or not its rows
 }
 
 TEST_CASE("such a map may have outputs of several widths") {
-    Rig rig(KernelKind::map, {cpu::cache_bytes() / 4099 / 12 + 1, 4099});
+    Rig rig(ir::Map{}, {cpu::cache_bytes() / 4099 / 12 + 1, 4099});
     const int position = rig.iota(rig.dense());
     rig.store(rig.apply(Op::cast, int64, {position}));
     rig.store(position);
@@ -97,9 +94,9 @@ TEST_CASE("such a map may have outputs of several widths") {
 }
 
 TEST_CASE("a map writes only the addresses of its stores") {
-    Rig rig(KernelKind::map, {2, 2});
+    Rig rig(ir::Map{}, {2, 2});
     const int buffer = rig.output(int32, 9);
-    rig.kernel.stores.push_back(
+    rig.body().stores.push_back(
         {.value = rig.iota({1, {2, 1}}), .buffer = buffer, .access = rig.access(buffer, {7, {-3, 1}})});
     CHECK(rig.result<int>() == std::vector{0, 0, 0, 0, 3, 4, 0, 1, 2});
 }
@@ -147,12 +144,11 @@ TEST_CASE("long sums are accurate, and have the same bits on any number of threa
 TEST_CASE("a scan runs along the last axis, along and across memory") {
     for (const Extents& extents : {Extents{1, 1}, {3, 5000}, {1500, 7}}) {
         for (const bool across : {false, true}) {
-            Rig rig(KernelKind::scan, extents);
-            rig.kernel.across = across;
+            Rig rig(ir::Scan{.across = across}, extents);
             const ir::Affine address = across ? transposed(extents) : rig.dense();
             const std::vector values = small_numbers<int>(rig.points());
             rig.store(rig.load(rig.input(int32, bytes_from(values)), address));
-            rig.kernel.stores[0].combine = Op::add;
+            rig.body().stores[0].combine = Op::add;
             std::vector<int> expected;
             rig.for_each_point([&](const ir::PerAxis& point) {
                 expected.push_back(values[address_at(address, point)] +
@@ -164,19 +160,18 @@ TEST_CASE("a scan runs along the last axis, along and across memory") {
 }
 
 TEST_CASE("a scatter goes in order, and skips positions outside its target") {
-    Rig rig(KernelKind::scatter, {5});
+    Rig rig(ir::Scatter{}, {5});
     const int value = rig.load(rig.input(int32, bytes_from<int>({1, 2, 4, 8, 16})));
     const int position = rig.load(rig.input(int32, bytes_from<int>({2, -1, 2, 3, 0})));
-    rig.kernel.stores.push_back({.value = value, .buffer = rig.output(int32, 3), .position = position});
+    rig.body().stores.push_back({.value = value, .buffer = rig.output(int32, 3), .position = position});
     CHECK(rig.result<int>() == std::vector{16, 0, 4});
-    rig.kernel.stores[0].combine = Op::add;
+    rig.body().stores[0].combine = Op::add;
     CHECK(rig.result<int>() == std::vector{16, 0, 5});
 }
 
 TEST_CASE("a sort is stable in short and long rows") {
     for (const std::int64_t length : {1, 20, 5000, 140'001}) {
-        Rig rig(KernelKind::sort, {3, length});
-        rig.kernel.gives_order = true;
+        Rig rig(ir::Sort{.gives_order = true}, {3, length});
         // The rows have a few keys at both ends of the range, a narrow range, and many keys all over it.
         std::vector keys = small_numbers<std::uint32_t>(rig.points());
         for (std::uint32_t k = 0; k < length; ++k) {
@@ -208,7 +203,7 @@ TEST_CASE("matmul takes dense, transposed, strided and broadcast factors") {
                                                              {{{0, {m * k, 1, 0, m}}, {0, {0, 0, k, 1}}}},
                                                              {{{1, {0, 2 * k, 0, 2}}, {k, {1, 0, 0, -1}}}}};
         for (const auto& layout : layouts) {
-            Rig rig(KernelKind::matmul, extents);
+            Rig rig(ir::Matmul{}, extents);
             for (const ir::Affine& address : layout)
                 rig.access(rig.input(float32, bytes_from(values)), address);
             std::vector<float> expected(extents[0] * m * n);

@@ -5,7 +5,6 @@
 #include <random>
 #include <utility>
 
-#include "ir/kernel/stencil.hpp"
 #include "rig.hpp"
 
 using namespace vgpu;
@@ -28,8 +27,7 @@ bool contains(const ir::Box& box, const ir::PerAxis& point, int rank) {
 /// (tap 0 * factor + tap 1), plus the step's own scalar in box 0, which is where state 0 is stored.
 class RandomStencil {
 public:
-    explicit RandomStencil(std::uint32_t seed)
-        : random_(seed), rig_(ir::KernelKind::stencil, random_extents()) {
+    explicit RandomStencil(std::uint32_t seed) : random_(seed), rig_(ir::Stencil{}, random_extents()) {
         for (int d = 0; d < rank_; ++d) stencil_.wraps[d] = between(0, 1) == 1;
         for (int k = 0; k <= states; ++k) {
             planes_.push_back(small_numbers<std::uint32_t>(rig_.points(), seed + k));
@@ -44,11 +42,10 @@ public:
         for (int state = 0; state < states; ++state) {
             const int buffer = rig_.output(uint32, rig_.points());
             const int value = state == 0 ? last_plane() : between(0, last_plane());
-            rig_.kernel.stores.push_back(
-                {.value = value, .buffer = buffer, .access = rig_.access(buffer, rig_.dense())});
+            stencil_.states.push_back({.next = value, .access = rig_.access(buffer, rig_.dense())});
         }
         choose_steps_and_tiles();
-        rig_.kernel.stencil = std::make_shared<ir::Stencil>(stencil_);
+        rig_.kernel.schedule = stencil_;
     }
 
     const Rig& rig() const { return rig_; }
@@ -57,7 +54,7 @@ public:
         std::vector<Plane> planes = planes_;
         for (int step = 0; step < rig_.launch.steps; ++step) {
             for (const ir::Stage& stage : stencil_.stages) planes.push_back(apply(stage, planes, step));
-            const std::vector next{planes[rig_.kernel.stores[0].value], planes[rig_.kernel.stores[1].value]};
+            const std::vector next{planes[stencil_.states[0].next], planes[stencil_.states[1].next]};
             planes.resize(planes_.size());
             std::ranges::copy(next, planes.begin());
         }
@@ -112,16 +109,16 @@ private:
         stage.box = static_cast<int>(rig_.launch.boxes.size());
         rig_.launch.boxes.push_back(random_box(stage.taps));
 
-        Rig code(ir::KernelKind::map, {1});
-        const auto leaf = [&](Op op, int ref) {
-            return code.apply(op, op == Op::inside ? bool_ : uint32, {}, ref);
+        rig_.kernel.bodies.emplace_back();
+        const auto tap = [&](int number) { return rig_.add({.op = Op::tap, .type = uint32, .tap = number}); };
+        const auto scalar = [&](int number) {
+            return rig_.add({.op = Op::scalar, .type = uint32, .argument = number});
         };
-        const int product = code.apply(Op::multiply, uint32, {leaf(Op::load, 0), leaf(Op::scalar, 0)});
-        const int sum = code.apply(Op::add, uint32, {product, leaf(Op::load, 1)});
-        const int forced = code.apply(Op::add, uint32, {sum, leaf(Op::scalar, 1)});
-        code.kernel.stores.push_back(
-            {.value = code.apply(Op::where, uint32, {leaf(Op::inside, 0), forced, sum})});
-        stage.body = code.kernel;
+        const int product = rig_.apply(Op::multiply, uint32, {tap(0), scalar(0)});
+        const int sum = rig_.apply(Op::add, uint32, {product, tap(1)});
+        const int forced = rig_.apply(Op::add, uint32, {sum, scalar(1)});
+        const int inside = rig_.add({.op = Op::inside, .type = bool_, .box = 0});
+        rig_.body().stores.push_back({.value = rig_.apply(Op::where, uint32, {inside, forced, sum})});
         stencil_.stages.push_back(stage);
         stencil_.planes.push_back(uint32);
     }
@@ -129,15 +126,15 @@ private:
     void choose_steps_and_tiles() {
         ir::Launch& launch = rig_.launch;
         launch.steps = between(1, rank_ == 3 ? 2 : 5);
-        rig_.kernel.first_series = rig_.kernel.series = 1;
+        rig_.kernel.series = {.first = 1, .count = 1};
+        auto& [tile, halo] = launch.own.emplace<ir::Stencil::Arguments>();
         rig_.scalars = {factor};
         for (int step = 0; step < launch.steps; ++step) rig_.scalars.push_back(between(1, 1000));
         for (int d = 0; d < rank_; ++d) {
             const bool spans = !stencil_.wraps[d] && between(0, 2) == 0;
-            launch.halo[d] = spans ? 0 : launch.steps * stencil_.reach[d] + between(0, 1);
-            launch.tile[d] =
-                2 * launch.halo[d] +
-                between(spans ? launch.extents[d] : 1 + launch.extents[d] / 4, launch.extents[d] + 1);
+            halo[d] = spans ? 0 : launch.steps * stencil_.reach[d] + between(0, 1);
+            tile[d] = 2 * halo[d] +
+                      between(spans ? launch.extents[d] : 1 + launch.extents[d] / 4, launch.extents[d] + 1);
         }
     }
 
@@ -170,9 +167,9 @@ private:
 
 TEST_CASE("a repeat carries its state and reads each step's scalars") {
     for (const int steps : {1, 2, 3, 20}) {
-        Rig rig(ir::KernelKind::repeat, {2500});
+        Rig rig(ir::Repeat{}, {2500});
         rig.launch.steps = steps;
-        rig.kernel.first_series = rig.kernel.series = 1;
+        rig.kernel.series = {.first = 1, .count = 1};
         Plane a = small_numbers<std::uint32_t>(rig.points(), 1);
         Plane b(a.size(), 5);
         const int old_a = rig.load(rig.input(uint32, bytes_from(a)));
@@ -180,8 +177,7 @@ TEST_CASE("a repeat carries its state and reads each step's scalars") {
         const int product = rig.apply(Op::multiply, uint32, {old_b, rig.scalar(uint32, factor)});
         rig.store(rig.apply(Op::add, uint32, {product, rig.scalar(uint32, 0)}));
         rig.store(old_a);
-        rig.kernel.stores[0].feeds = old_a;
-        rig.kernel.stores[1].feeds = old_b;
+        rig.kernel.schedule = ir::Repeat{.feeds = {old_a, old_b}};
         for (int step = 0; step < steps; ++step) {
             if (step > 0) rig.scalars.push_back(step * step);
             for (std::size_t k = 0; k < a.size(); ++k)

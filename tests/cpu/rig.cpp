@@ -10,8 +10,8 @@
 
 namespace vgpu::test {
 
-Rig::Rig(ir::KernelKind kind, std::vector<std::int64_t> extents) {
-    kernel.kind = kind;
+Rig::Rig(ir::Schedule schedule, std::vector<std::int64_t> extents) {
+    kernel.schedule = std::move(schedule);
     kernel.rank = static_cast<int>(extents.size());
     launch.extents = std::move(extents);
 }
@@ -39,31 +39,39 @@ int Rig::access(int buffer, const ir::Affine& address) {
 }
 
 int Rig::load(int buffer, const ir::Affine& address) {
-    return apply(Op::load, kernel.buffers[buffer], {}, access(buffer, address));
+    return add({.op = Op::load, .type = kernel.buffers[buffer], .access = access(buffer, address)});
 }
 
-int Rig::iota(const ir::Affine& address) { return apply(Op::iota, int32, {}, access(-1, address)); }
+int Rig::iota(const ir::Affine& address) {
+    return add({.op = Op::iota, .type = int32, .access = access(-1, address)});
+}
 
 int Rig::inside(const ir::Box& box) {
     launch.boxes.push_back(box);
-    return apply(Op::inside, bool_, {}, static_cast<int>(launch.boxes.size()) - 1);
+    return add({.op = Op::inside, .type = bool_, .box = static_cast<int>(launch.boxes.size()) - 1});
 }
 
 int Rig::scalar(DType type, ir::Bits bits) {
     scalars.push_back(bits);
-    return apply(Op::scalar, type, {}, static_cast<int>(scalars.size()) - 1);
+    return add({.op = Op::scalar, .type = type, .argument = static_cast<int>(scalars.size()) - 1});
 }
 
-int Rig::apply(Op op, DType type, const std::vector<int>& operands, int ref) {
-    ir::Statement statement{.op = op, .type = type, .ref = ref};
+int Rig::apply(Op op, DType type, const std::vector<int>& operands, int buffer) {
+    ir::Statement statement{.op = op, .type = type, .buffer = buffer};
     std::ranges::copy(operands, statement.operands.begin());
-    kernel.body.push_back(statement);
-    return static_cast<int>(kernel.body.size()) - 1;
+    return add(statement);
 }
+
+int Rig::add(const ir::Statement& statement) {
+    body().statements.push_back(statement);
+    return static_cast<int>(body().statements.size()) - 1;
+}
+
+ir::Body& Rig::body() { return kernel.bodies.empty() ? kernel.bodies.emplace_back() : kernel.bodies.back(); }
 
 void Rig::store(int value) {
-    const int buffer = output(kernel.body[value].type, points());
-    kernel.stores.push_back({.value = value, .buffer = buffer, .access = access(buffer, dense())});
+    const int buffer = output(body().statements[value].type, points());
+    body().stores.push_back({.value = value, .buffer = buffer, .access = access(buffer, dense())});
 }
 
 std::vector<Bytes> Rig::run(const cpu::Options& options) const {
@@ -86,7 +94,7 @@ std::vector<Bytes> Rig::run_in(JitMode tier) const {
     const std::int64_t before = native_kernels();
     // The kernel may be huge, and the machine busy.
     std::vector<Bytes> outputs = run({.jit = tier, .compile_time_limit = std::chrono::hours(1)});
-    REQUIRE(native_kernels() - before == (tier == JitMode::always ? std::ssize(ir::bodies_of(kernel)) : 0));
+    REQUIRE(native_kernels() - before == (tier == JitMode::always ? std::ssize(kernel.bodies) : 0));
     return outputs;
 }
 

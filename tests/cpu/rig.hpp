@@ -39,7 +39,7 @@ std::vector<T> small_numbers(std::int64_t count, std::uint32_t seed = 1) {
 
 /// A kernel that is put together by hand, with its launch and its data.
 struct Rig {
-    Rig(ir::KernelKind kind, std::vector<std::int64_t> extents);
+    Rig(ir::Schedule schedule, std::vector<std::int64_t> extents);
 
     /// These return the number of a buffer. Inputs come first.
     int input(DType type, Bytes contents);
@@ -55,7 +55,10 @@ struct Rig {
     int iota(const ir::Affine& address);
     int inside(const ir::Box& box);
     int scalar(DType type, ir::Bits bits);
-    int apply(Op op, DType type, const std::vector<int>& operands, int ref = -1);
+    int apply(Op op, DType type, const std::vector<int>& operands, int buffer = -1);
+    int add(const ir::Statement& statement);
+    /// The kernel's last body, which takes new statements.
+    ir::Body& body();
 
     /// Stores a statement in a new dense output.
     void store(int value);

@@ -65,7 +65,7 @@ bool takes(ir::TypeRule rule, DType type) {
 /// One kernel with an output for every op and every cast that takes `type`.
 Rig every_op(DType type) {
     std::mt19937_64 random(7);
-    Rig rig(ir::KernelKind::map, {count});
+    Rig rig(ir::Map{}, {count});
     const int table = rig.input(type, assorted(type, random));
     const std::vector operands{rig.load(table), rig.load(rig.input(type, assorted(type, random)))};
     const int condition = rig.load(rig.input(bool_, assorted(bool_, random)));
@@ -105,7 +105,7 @@ Bytes with_one_nan(const Bytes& bytes, DType type) {
 }
 
 Rig doubling() {
-    Rig rig(ir::KernelKind::map, {3});
+    Rig rig(ir::Map{}, {3});
     const int x = rig.load(rig.input(float32, bytes_from<float>({1, 2, 3})));
     rig.store(rig.apply(Op::add, float32, {x, x}));
     return rig;
@@ -119,7 +119,7 @@ TEST_CASE("the interpreter and compiled code give the same bits for every op on 
         const std::vector<Bytes> interpreted = rig.run_in(JitMode::never);
         const std::vector<Bytes> compiled = rig.run_in(JitMode::always);
         for (std::size_t k = 0; k < compiled.size(); ++k) {
-            const ir::Statement& statement = rig.kernel.body[rig.kernel.stores[k].value];
+            const ir::Statement& statement = rig.kernel.body().statements[rig.kernel.body().stores[k].value];
             INFO(ir::info(statement.op).name, " from ", ir::type_table[row].name, " to ", statement.type);
             CHECK(
                 (with_one_nan(compiled[k], statement.type) == with_one_nan(interpreted[k], statement.type)));

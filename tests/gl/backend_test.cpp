@@ -14,13 +14,14 @@ using doctest::Contains;
 ir::Kernel sum_of(int inputs) {
     ir::Kernel kernel{.buffers = std::vector(inputs + 1, uint32), .input_count = inputs};
     for (int k = 0; k <= inputs; ++k) kernel.accesses.push_back({.buffer = k, .walk = ir::Walk::dense});
+    ir::Body& body = kernel.bodies.emplace_back();
     for (int k = 0; k < inputs; ++k) {
-        const int total = static_cast<int>(kernel.body.size()) - 1;
-        kernel.body.push_back({.op = ir::Op::load, .type = uint32, .ref = k});
-        if (k > 0) kernel.body.push_back({ir::Op::add, uint32, {total, total + 1, -1}});
+        const int total = static_cast<int>(body.statements.size()) - 1;
+        body.statements.push_back({.op = ir::Op::load, .type = uint32, .access = k});
+        if (k > 0) body.statements.push_back({ir::Op::add, uint32, {total, total + 1, -1}});
     }
-    kernel.stores.push_back(
-        {.value = static_cast<int>(kernel.body.size()) - 1, .buffer = inputs, .access = inputs});
+    body.stores.push_back(
+        {.value = static_cast<int>(body.statements.size()) - 1, .buffer = inputs, .access = inputs});
     return kernel;
 }
 
@@ -34,7 +35,7 @@ TEST_CASE_FIXTURE(Fixture, "VGPU_LIMITS=es31-min lowers the limits") {
         runtime::settings().es31_minimum ? ir::Limits::es31_minimum() : Rig().worker->info().limits;
     CHECK(limits.buffers == expected.buffers);
     CHECK(limits.invocations == expected.invocations);
-    CHECK(limits.dispatch_work == expected.dispatch_work);
+    CHECK(limits.family.dispatch_work == expected.family.dispatch_work);
 }
 
 TEST_CASE_FIXTURE(Fixture, "an upload has its own copy of the data, whether it is queued or not") {

@@ -30,7 +30,7 @@ TEST_CASE("a software driver is given only to those who allow it") {
 
 TEST_CASE_FIXTURE(Rig, "a driver's limits are at least what its API guarantees") {
     const ir::Limits& limits = worker->info().limits;
-    constexpr ir::Limits least = ir::Limits::es31_minimum();
+    const ir::Limits least = ir::Limits::es31_minimum();
     CHECK(limits.gpu);
     CHECK(limits.has_float64 == (tested_api() == Api::desktop));
     CHECK(limits.buffers >= least.buffers);
@@ -38,7 +38,7 @@ TEST_CASE_FIXTURE(Rig, "a driver's limits are at least what its API guarantees")
     CHECK(limits.groups >= least.groups);
     CHECK(limits.invocations >= least.invocations);
     CHECK(limits.shared_bytes >= least.shared_bytes);
-    CHECK(limits.dispatch_work >= least.dispatch_work);
+    CHECK(limits.family.dispatch_work >= least.family.dispatch_work);
 }
 
 }  // namespace

@@ -71,7 +71,7 @@ TEST_CASE("names show everywhere, before and after evaluation") {
             CHECK_HAS(text, "square = dx * dx\n");
             CHECK_HAS(text, "distance = sqrt(square + (");
         }
-        CHECK_HAS(vg::glsl(a), "a_dx_data");
+        CHECK_HAS(vg::glsl(a), " dx_data[]");
         CHECK_HAS(vg::c_source(a), "// in0 is dx\n");
         CHECK_HAS(vg::graphviz(a), "\"dx\\n2 x float32\"");
         CHECK_HAS(vg::graphviz(a), "\"square\\nmultiply\"");

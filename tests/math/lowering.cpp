@@ -15,15 +15,15 @@ using ir::Op;
 namespace {
 
 codegen::Module lower_op(Op op, DType type, const codegen::MathTarget& target = {}) {
-    ir::Kernel kernel;
+    ir::Body body;
     ir::Statement statement{op, type};
     for (int k = 0; k < ir::info(op).arity; ++k) {
-        kernel.body.push_back({Op::load, type});
+        body.statements.push_back({Op::load, type});
         statement.operands[k] = k;
     }
-    kernel.body.push_back(statement);
-    kernel.stores.push_back({.value = ir::info(op).arity});
-    return codegen::lower(kernel, target).module;
+    body.statements.push_back(statement);
+    body.stores.push_back({.value = ir::info(op).arity});
+    return codegen::lower(body, target).module;
 }
 
 std::vector<std::string> helper_names(const codegen::Module& module) {

@@ -35,24 +35,24 @@ Real decode(ir::Bits bits, DType type) {
     return from_bits(bits, codegen::transfer_type(type));
 }
 
-ir::Kernel kernel_for(const std::vector<Call>& calls, DType type) {
-    ir::Kernel kernel;
+ir::Body body_for(const std::vector<Call>& calls, DType type) {
+    ir::Body body;
     const auto add = [&](const ir::Statement& statement) {
-        kernel.body.push_back(statement);
-        return static_cast<int>(kernel.body.size()) - 1;
+        body.statements.push_back(statement);
+        return static_cast<int>(body.statements.size()) - 1;
     };
     const auto cast = [&](int value, DType to) { return add({Op::cast, to, {value, -1, -1}}); };
     const int x = cast(add({Op::load, carrier(type)}), type);
     const int y = cast(add({Op::load, carrier(type)}), type);
     for (const Call& call : calls) {
         const int value = add({call.op, call.result, {x, ir::info(call.op).arity == 2 ? y : -1, -1}});
-        kernel.stores.push_back({.value = cast(value, carrier(call.result))});
+        body.stores.push_back({.value = cast(value, carrier(call.result))});
     }
-    return kernel;
+    return body;
 }
 
 std::vector<Column> run_on(const Model& model, const std::vector<Call>& calls, const Arguments& arguments) {
-    const codegen::Module module = codegen::lower(kernel_for(calls, arguments.type), model.target).module;
+    const codegen::Module module = codegen::lower(body_for(calls, arguments.type), model.target).module;
     std::vector<Column> columns(calls.size());
     for (std::size_t i = 0; i < arguments.x.size(); ++i) {
         const std::array point{encode(arguments.x[i], arguments.type),

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "codegen/gpu/ir/writer.hpp"
+#include "codegen/routine/lower.hpp"
+
+namespace vgpu::codegen::gpu {
+
+/// The values of a body's leaves, by statement. Its scalars need none.
+using Leaves = std::map<int, Expr>;
+
+std::string leaf_name(const Writer& w, const ir::Statement& leaf);
+
+/// The function that computes a body at one point. A body that only passes values on needs none.
+class BodyFunction {
+public:
+    using Namer = std::function<std::string(const ir::Statement&)>;
+
+    BodyFunction(Writer& w, const ir::Body& body, std::string name, Namer name_leaf = {});
+    /// The value of each store and then a scatter's position, in as many lanes as the leaves have.
+    Exprs operator()(const Leaves& leaves) const;
+
+private:
+    Writer& w_;
+    const ir::Body& body_;
+    std::string name_;
+    Namer name_leaf_;
+    LoweredBody lowered_;
+};
+
+/// What a reduction, scan or scatter makes of two values, in each lane.
+Expr combine(Writer& w, ir::Op combination, DType type, const Expr& a, const Expr& b);
+/// The value that changes nothing when combined with another.
+Expr identity_of(ir::Op combination, DType type);
+/// A position of 32 or 64 bits as an int32, which is outside every buffer if it does not fit.
+Expr narrow_position(Writer& w, const Expr& position);
+
+}  // namespace vgpu::codegen::gpu

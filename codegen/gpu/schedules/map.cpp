@@ -1,0 +1,146 @@
+#include <utility>
+
+#include "codegen/gpu/parts/buffers.hpp"
+#include "codegen/gpu/parts/lanes.hpp"
+#include "codegen/gpu/parts/scalars.hpp"
+#include "codegen/gpu/schedules/list.hpp"
+
+namespace vgpu::codegen::gpu {
+namespace {
+
+void for_each_position(Writer& w, const std::function<void(const Expr&)>& visit) {
+    const Expr turns = w.integer("turns", &ir::Launch::turns);
+    w.comment("A group takes one run of consecutive points.");
+    w.loop("turn", turns, [&](const Expr& turn) {
+        const Expr i =
+            w.let("i", ((w.group() * turns + turn) * w.invocations + w.local()) * w.kernel.lanes.count);
+        w.leave_if(i >= w.count("count", 0, w.kernel.rank));
+        visit(i);
+    });
+}
+
+Exprs compute(Writer& w, const Point& point, const Leaves& known) {
+    return BodyFunction(w, w.kernel.body(), "point")(load_leaves(w, w.kernel.body(), point, known));
+}
+
+Exprs declare_results(Writer& w) {
+    Exprs results;
+    for (const ir::Store& target : w.kernel.body().stores)
+        results.push_back(w.declare(
+            {w.buffer_name(target.buffer), {w.kernel.buffers[target.buffer], w.kernel.lanes.count}}));
+    return results;
+}
+
+void store_results(Writer& w, const Point& point, const Exprs& results) {
+    const std::vector<ir::Store>& stores = w.kernel.body().stores;
+    Exprs values;
+    for (const Expr& result : results)
+        values.push_back(result->variable != nullptr
+                             ? result
+                             : w.let(w.buffer_name(stores[values.size()].buffer), result));
+    for (std::size_t k = 0; k < stores.size(); ++k) store_at(w, stores[k], point, values[k]);
+}
+
+void map_row_by_row(Writer& w, const Expr& i, const Leaves& fixed) {
+    const Exprs results = declare_results(w);
+    w.comment(
+        "The lanes are computed as if the first one's row had them all, and again if a later one starts "
+        "another row.");
+    const Expr first = w.variable("first_lane", 0);
+    w.repeat_while(first < 4, 1, [&] {
+        Point point{locate(w, {}, i + first, w.kernel.rank), i};
+        point.coordinates.back() = w.let("column", point.coordinates.back() - first);
+        const Exprs parts = compute(w, point, fixed);
+        for (std::size_t k = 0; k < results.size(); ++k) {
+            const Expr part = w.let("part", parts[k]);
+            for (int lane = 0; lane < 4; ++lane)
+                w.when(first <= lane, [&] { w.set(lane_of(results[k], lane), lane_of(part, lane)); });
+        }
+        w.set(first, w.extent(w.kernel.rank - 1) - point.coordinates.back());
+    });
+    store_results(w, {.position = i}, results);
+}
+
+void map_at(Writer& w, const Expr& i, const Leaves& fixed) {
+    if (w.kernel.lanes.row_by_row) return map_row_by_row(w, i, fixed);
+    const Point point = point_at(w, i, {}, i);
+    store_results(w, point, compute(w, point, fixed));
+}
+
+}  // namespace
+
+void build(Writer& w, const ir::Map& /*schedule*/) {
+    const Leaves fixed = load_fixed_leaves(w, w.kernel.body(), {});
+    for_each_position(w, [&](const Expr& i) { map_at(w, i, fixed); });
+}
+
+void build(Writer& w, const ir::TiledMap& tile) {
+    const int rank = w.kernel.rank;
+    const ir::Lanes& lanes = w.kernel.lanes;
+    const int per_row = ir::TiledMap::columns / lanes.count;
+    const Expr rows = w.extent(tile.axis);
+    const Expr columns = w.extent(rank - 1);
+    const Expr between = w.count("between", tile.axis + 1, rank - 1);
+    const Leaves fixed = load_fixed_leaves(w, w.kernel.body(), {});
+    w.comment("A group takes a tile, so that it uses all that it fetches of a transposed array.");
+    const Expr across = w.let("across", ceil_div(columns + (lanes.ragged ? 3 : 0), ir::TiledMap::columns));
+    const Expr down = w.let("down", ceil_div(rows, tile.rows));
+    const Expr row = w.let("row", w.group() / across % down * tile.rows + w.local() / per_row);
+    const Expr matrix = w.let("matrix", w.group() / across / down);
+    const Expr start =
+        w.variable("row_start", ((matrix / between * rows + row) * between + matrix % between) * columns);
+    const Expr end = w.variable("row_end", start + columns);
+    if (lanes.ragged) {
+        w.comment("A vector belongs to the row in which it ends.");
+        w.set(start, start & -4);
+        w.when(end < w.count("count", 0, rank), [&] { w.set(end, end & -4); });
+    }
+    const Expr i =
+        w.let("i", start + w.group() % across * ir::TiledMap::columns + w.local() % per_row * lanes.count);
+    w.when(row < rows && i < end, [&] { map_at(w, i, fixed); });
+}
+
+void build(Writer& w, const ir::Repeat& repeat) {
+    const ir::Body& body = w.kernel.body();
+    const Expr i = w.let("i", (w.group() * w.invocations + w.local()) * w.kernel.lanes.count);
+    w.when(i < w.count("count", 0, w.kernel.rank), [&] {
+        const Point point = point_at(w, i, {}, i);
+        Leaves leaves = load_leaves(w, body, point, {}, [&](const ir::Statement& leaf) {
+            return leaf.access < 0 || !w.kernel.accesses[leaf.access].steps;
+        });
+        w.comment("The states stay in registers through all the steps.");
+        const Exprs states = declare_results(w);
+        for (std::size_t k = 0; k < states.size(); ++k) {
+            if (const int fed = repeat.feeds[k]; fed >= 0)
+                w.set(states[k], spread(std::exchange(leaves[fed], states[k]), w.kernel.lanes.count));
+        }
+        for_each_step(w, [&](const Expr& step) {
+            Exprs next = compute(w, {point.coordinates, point.position, step}, leaves);
+            for (Expr& value : next) value = states.size() > 1 ? w.let("next", value) : value;
+            for (std::size_t k = 0; k < states.size(); ++k)
+                w.set(states[k], spread(next[k], w.kernel.lanes.count));
+        });
+        store_results(w, point, states);
+    });
+}
+
+void build(Writer& w, const ir::Scatter& /*schedule*/) {
+    const ir::Store& target = w.kernel.body().stores.front();
+    const DType type = w.kernel.buffers[target.buffer];
+    const Leaves fixed = load_fixed_leaves(w, w.kernel.body(), {});
+    for_each_position(w, [&](const Expr& i) {
+        const Exprs results = compute(w, point_at(w, i, {}, i), fixed);
+        const Expr value = w.let("value", results[0]);
+        const Expr at = w.let("at", narrow_position(w, results[1]));
+        w.when(at >= 0 && at <= last_address(w, target.buffer), [&] {
+            if (target.combine != ir::Op::add) return store(w, target.buffer, at, value);
+            if (type == int32 || type == uint32)
+                return w.run(built_in("atomicAdd", {data_of(w, target.buffer)[at], value}));
+            w.comment("No other point has this position.");
+            store(w, target.buffer, at,
+                  w.let("sum", combine(w, ir::Op::add, type, load(w, target.buffer, at), value)));
+        });
+    });
+}
+
+}  // namespace vgpu::codegen::gpu

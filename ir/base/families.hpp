@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+// What a driver does not tell about a device. Time is counted in the simple instructions of one unit.
+
+namespace vgpu::ir {
+
+struct Family {
+    std::string_view name;
+    int units;                   ///< The groups, or a CPU's tiles, that run at once.
+    int registers;               ///< The words that an invocation can keep before its compiler spills some.
+    int longest_kernel;          ///< The simple instructions that compile in good time.
+    std::int64_t dispatch_work;  ///< The simple instructions that one dispatch may take under the watchdog.
+    double launch_time;          ///< The fixed time of a launch.
+    double far_byte_time;        ///< Of a byte to or from main memory, while all units move some.
+    double near_byte_time;       ///< Of a byte to or from the cache.
+    std::int64_t cache_bytes;
+    bool fuses_multiply_add = false;  ///< GLSL's fma() rounds once. The language lets it round twice.
+    bool packs_subgroups = false;     ///< Subgroups have one size, and hold consecutive invocations.
+};
+
+const Family& cpu_family();
+/// The family of a GL_VENDOR and a GL_RENDERER. An unknown GPU gets cautious values.
+const Family& gpu_family(std::string_view vendor, std::string_view renderer);
+
+}  // namespace vgpu::ir

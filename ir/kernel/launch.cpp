@@ -1,0 +1,33 @@
+#include "ir/kernel/launch.hpp"
+
+#include <algorithm>
+
+namespace vgpu::ir {
+
+std::int64_t count_of(const Launch& launch, int first, int last) {
+    std::int64_t count = 1;
+    for (int d = first; d < last; ++d) count *= launch.extents[d];
+    return count;
+}
+
+std::pair<std::int64_t, std::int64_t> range_of(const Affine& address, const Launch& launch) {
+    std::pair range{address.offset, address.offset};
+    for (std::size_t d = 0; d < launch.extents.size(); ++d) {
+        const std::int64_t span = address.strides[d] * (launch.extents[d] - 1);
+        (span < 0 ? range.first : range.second) += span;
+    }
+    return range;
+}
+
+bool moves(const Launch& launch) {
+    return !launch.moving_extents.empty() ||
+           std::ranges::any_of(launch.addresses, &Rates::any, &Affine::rates);
+}
+
+void move_to(const Indices& indices, Launch& launch) {
+    for (Affine& address : launch.addresses) address.offset += address.rates.times(indices);
+    for (std::size_t d = 0; d < launch.moving_extents.size(); ++d)
+        launch.extents[d] = launch.moving_extents[d].at(indices);
+}
+
+}  // namespace vgpu::ir

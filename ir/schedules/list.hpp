@@ -1,0 +1,39 @@
+#pragma once
+
+#include <variant>
+
+#include "ir/schedules/map.hpp"
+#include "ir/schedules/matmul.hpp"
+#include "ir/schedules/reduce.hpp"
+#include "ir/schedules/rows.hpp"
+#include "ir/schedules/scan.hpp"
+#include "ir/schedules/sort.hpp"
+#include "ir/schedules/stencil.hpp"
+#include "ir/schedules/tiled_map.hpp"
+#include "ir/schedules/user_code.hpp"
+
+// The one list of schedules, beside the plain `Map`. It also declares each one's `gpu::build` and `cpu::run`.
+// clang-format off
+#define VGPU_SCHEDULES(SCHEDULE) \
+    SCHEDULE(TiledMap) \
+    SCHEDULE(Repeat) \
+    SCHEDULE(Scatter) \
+    SCHEDULE(Reduce) \
+    SCHEDULE(Rows) \
+    SCHEDULE(Scan) \
+    SCHEDULE(Matmul) \
+    SCHEDULE(Sort) \
+    SCHEDULE(Stencil) \
+    SCHEDULE(UserCode)
+// clang-format on
+
+namespace vgpu::ir {
+
+#define VGPU_AND_ITSELF(Name) , Name
+#define VGPU_AND_ARGUMENTS(Name) , Name::Arguments
+using Schedule = std::variant<Map VGPU_SCHEDULES(VGPU_AND_ITSELF)>;
+using ScheduleArguments = std::variant<Map::Arguments VGPU_SCHEDULES(VGPU_AND_ARGUMENTS)>;
+#undef VGPU_AND_ITSELF
+#undef VGPU_AND_ARGUMENTS
+
+}  // namespace vgpu::ir
