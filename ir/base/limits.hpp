@@ -30,13 +30,14 @@ struct Limits {
     std::int64_t plenty_of_groups() const { return std::int64_t{8} * family.units; }
 
     /// A common desktop GPU, for which code is shown where there is none.
-    static Limits desktop() {
+    static Limits desktop(bool has_subgroups) {
         return {.gpu = true,
                 .buffers = 16,
                 .buffer_bytes = std::numeric_limits<std::int32_t>::max(),
                 .groups = 65535,
                 .invocations = 1024,
                 .shared_bytes = 32 << 10,
+                .subgroup_size = has_subgroups ? 32 : 1,
                 .family = gpu_family("NVIDIA", "")};
     }
 

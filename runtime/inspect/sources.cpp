@@ -51,9 +51,10 @@ std::string annotated_c(const ir::Kernel& kernel) {
 std::string show_glsl(const Origin& origin, const Backend& backend) {
     const bool runs_here =
         backend.limits().gpu && (!origin.evaluation || origin.evaluation->fallback_reason.empty());
-    const codegen::GlslTarget target{.es = runs_here && backend.language() == Language::glsl_es,
-                                     .fast_math = fast_math(),
-                                     .limits = runs_here ? backend.limits() : ir::Limits::desktop()};
+    const codegen::GlslTarget target{
+        .es = runs_here && backend.language() == Language::glsl_es,
+        .fast_math = fast_math(),
+        .limits = runs_here ? backend.limits() : ir::Limits::desktop(settings().subgroups)};
     return join_sources(origin, target.limits,
                         [&](const ir::Kernel& kernel) { return codegen::print_glsl(kernel, target).source; });
 }

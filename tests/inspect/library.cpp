@@ -32,14 +32,6 @@ std::string line_with(const std::string& text, const std::string& word) {
     return "";
 }
 
-void check_compiles(const std::string& source, const std::string& file, const std::string& compiler) {
-    const vgpu::test::ScratchFolder folder;
-    vgpu::test::write_file(folder / file, source);
-    const Outcome outcome = run_in(folder, compiler + " " + file);
-    INFO(source, outcome.output, outcome.errors);
-    CHECK(outcome.status == 0);
-}
-
 /// DOT with the contents of its strings removed.
 std::string skeleton(const std::string& dot) {
     std::string rest;
@@ -134,8 +126,9 @@ TEST_CASE("any name stays text") {
     const std::string plain_graph = skeleton(vg::graphviz(length("", "", "")));
     std::string accents;
     for (int k = 0; k < 300; ++k) accents += "é";
-    for (const std::string& name : {"main"s, "gl_x__y 9"s, "b"s, "σ \"x\" \\N &lt; {0}\\"s,
-                                    "*/\r\n#error ?\?/"s, "\0\xff\xe2\x80"s, accents}) {
+    for (const std::string& name :
+         {"main"s, "gl_x__y 9"s, "b"s, "input"s, "vec4"s, "imageCube"s, "sqrt"s, "local"s, "point"s,
+          "uintBitsToFloat"s, "σ \"x\" \\N &lt; {0}\\"s, "*/\r\n#error ?\?/"s, "\0\xff\xe2\x80"s, accents}) {
         CAPTURE(name);
         const Array a = length(name, name, name);
         check_compiles(vg::glsl(a), "kernel.comp", "glslangValidator");

@@ -23,3 +23,11 @@ inline Outcome run_in(const vgpu::test::ScratchFolder& folder, const std::string
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, vgpu::test::read_file(folder / "output"),
             vgpu::test::read_file(folder / "errors")};
 }
+
+inline void check_compiles(const std::string& source, const std::string& file, const std::string& compiler) {
+    const vgpu::test::ScratchFolder folder;
+    vgpu::test::write_file(folder / file, source);
+    const Outcome outcome = run_in(folder, compiler + " " + file);
+    INFO(source, outcome.output, outcome.errors);
+    CHECK(outcome.status == 0);
+}
