@@ -13,6 +13,7 @@ namespace {
 void apply(const TilingChoice& tiling, Stencil stencil, Step& step, const Limits& limits) {
     stencil.invocations = tiling.block.invocations;
     stencil.cells = tiling.block.cells;
+    stencil.shuffles = limits.subgroup_size > 1 && tiling.tiles >= limits.family.units;
     step.launch.own = Stencil::Arguments{tiling.tile, tiling.halo};
     step.launch.groups = tiling.tiles;
     step.launch.steps = tiling.depth;

@@ -47,7 +47,7 @@ std::vector<std::int64_t> Stencil::tuning_parameters(const Step& step) const {
 }
 
 void Stencil::add_to(Key& key) const {
-    key.add(planes.size(), states.size());
+    key.add(planes.size(), states.size(), shuffles);
     for (const DType type : planes) key.add(type);
     for (const auto& [next, access] : states) key.add(next, access);
     for (int d = 0; d < max_grid_rank; ++d) key.add(wraps[d], reach[d], invocations[d], cells[d]);

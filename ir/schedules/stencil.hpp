@@ -66,6 +66,8 @@ struct Stencil : BasicSchedule {
     // On a GPU a tile is one group, and each invocation keeps a block of cells in registers.
     GridVector invocations{1, 1, 1};
     GridVector cells{1, 1, 1};
+    /// Neighbours along a row may exchange cells within a subgroup. That spares bandwidth, and takes longer.
+    bool shuffles = false;
 };
 
 std::int64_t tiles_along(const Launch& launch, int axis);

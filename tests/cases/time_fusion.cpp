@@ -68,6 +68,18 @@ TEST_CASE("a large grid is tiled in time" * slow) {
     check_loop("tiled in time", 23, heat, noise({{611, 1301}}));
 }
 
+TEST_CASE("with many tiles, neighbours along a row exchange cells of any type" * slow) {
+    const auto stir = [](Arrays s) {
+        s[0] = roll(s[0], 2, 1) - roll(s[0], -1, 1) + roll(roll(s[0], 1, 0), -1, 1);
+        return s;
+    };
+    for (const vg::DType type : {vg::float32, vg::int32, vg::float64, vg::int64}) {
+        CAPTURE(type);
+        check_loop("stencil over", 6, stir,
+                   {evaluated((100 * noise({{700, 1403}})[0]).astype(vg::int32).astype(type))});
+    }
+}
+
 TEST_CASE("a wide stencil in one dimension" * slow) {
     const auto smooth = [](Arrays s) {
         s[0](slice(3, -3)) =

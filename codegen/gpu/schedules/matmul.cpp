@@ -115,20 +115,23 @@ private:
 
     Expr fetch(const Share& share, const Expr& first_k) {
         const Panel& panel = share.panel;
+        const auto define = [&](const Exprs& x) {
+            w_.comment("Past the end of an axis it repeats the last element.");
+            const int axis = batch_rank_ + panel.access;
+            Point point{{x.begin(), x.begin() + batch_rank_}};
+            point.coordinates.insert(point.coordinates.end(),
+                                     {0, 0, w_.let("inner", min(x.back(), w_.extent(batch_rank_ + 2) - 1))});
+            // With a constructor in place of these assignments, NVIDIA's code is an eighth slower.
+            Expr values = w_.declare({"values", {type_, 4}});
+            for (int lane = 0; lane < 4; ++lane) {
+                point.coordinates[axis] = min(x[batch_rank_] + lane, w_.extent(axis) - 1);
+                w_.set(lane_of(values, lane), value_at(w_, panel.access, type_, point));
+            }
+            return values;
+        };
         return w_.call("fetch_" + panel.name,
                        in_batch({{"first", panel.first + 4 * share.vector}, {"k", first_k + share.k}}),
-                       [&](const Exprs& x) {
-                           w_.comment("Past the end of an axis it repeats the last element.");
-                           const int axis = batch_rank_ + panel.access;
-                           Point point{{x.begin(), x.begin() + batch_rank_}};
-                           point.coordinates.insert(
-                               point.coordinates.end(),
-                               {0, 0, w_.let("inner", min(x.back(), w_.extent(batch_rank_ + 2) - 1))});
-                           return vector_of([&](int lane) {
-                               point.coordinates[axis] = min(x[batch_rank_] + lane, w_.extent(axis) - 1);
-                               return value_at(w_, panel.access, type_, point);
-                           });
-                       });
+                       define);
     }
 
     void multiply(const Expr& y, const Expr& x, int k) {

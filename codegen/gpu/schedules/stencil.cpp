@@ -39,8 +39,8 @@ public:
     }
 
 private:
-    /// For each plane and each way to a neighbour, the cells that are needed from there.
-    using Needs = std::map<std::pair<int, ir::GridVector>, std::set<int>>;
+    using Source = std::pair<int, ir::GridVector>;        ///< A plane, and the way to a neighbour.
+    using Edges = std::map<Source, std::map<int, Expr>>;  ///< The cells that come from each.
 
     int tile_extent(int d) const { return stencil_.invocations[d] * stencil_.cells[d]; }
     static int stride_in(const ir::GridVector& extents, int d) {
@@ -145,12 +145,12 @@ private:
         });
     }
 
-    Needs needs_of(const ir::Stage& stage) const {
-        Needs needs;
+    Edges needs_of(const ir::Stage& stage) const {
+        Edges needs;
         for (const ir::Tap& tap : stage.taps) {
             for (int cell = 0; cell < cells_; ++cell) {
                 const ir::Neighbour neighbour = ir::neighbour_of(stencil_, cell, tap.shift);
-                if (!neighbour.is_own()) needs[{tap.plane, neighbour.way}].insert(neighbour.cell);
+                if (!neighbour.is_own()) needs[{tap.plane, neighbour.way}][neighbour.cell] = {};
             }
         }
         return needs;
@@ -188,36 +188,41 @@ private:
     }
 
     bool is_direct(const ir::GridVector& way) const {
-        return Exchange::is_direct(w_, stencil_.invocations[rank_ - 1]) &&
+        return stencil_.shuffles && Exchange::is_direct(w_, stencil_.invocations[rank_ - 1]) &&
                std::count(way.begin(), way.begin() + rank_ - 1, 0) == rank_ - 1;
     }
 
-    Exchange offer_edges(const Needs& needs) {
-        std::map<int, Expr> offered;
-        for (const auto& [source, cells] : needs) {
-            for (const int cell : is_direct(source.second) ? std::set<int>() : cells)
-                offered[source.first * cells_ + cell] = cell_of(source.first, cell);
+    /// Takes the cells of an edge, four at a time while it can.
+    void take_directly(const Source& source, const std::vector<int>& edge, Edges& taken) {
+        const int plane = source.first;
+        for (std::span rest(edge); !rest.empty();) {
+            const int count = rest.size() >= 4 ? 4 : 1;
+            const Expr own = count == 4 ? vector_of([&](int lane) { return cell_of(plane, rest[lane]); })
+                                        : cell_of(plane, rest[0]);
+            const Expr theirs = w_.let(name_of(plane) + compass_suffix(source.second, rank_),
+                                       Exchange::take_directly(w_, own, neighbours_.at(source.second)));
+            for (int lane = 0; lane < count; ++lane) taken[source][rest[lane]] = lane_of(theirs, lane);
+            rest = rest.subspan(count);
         }
-        return {w_, offered};
     }
 
-    /// Takes a neighbour's cell, and up to three more of the same edge with it.
-    void take_cells(const Exchange& exchange, const Needs& needs, int plane, const ir::Neighbour& wanted) {
-        const std::vector<int> edge(needs.at({plane, wanted.way}).begin(),
-                                    needs.at({plane, wanted.way}).end());
-        const auto place = std::ranges::find(edge, wanted.cell) - edge.begin();
-        const auto cells = place / 4 < std::ssize(edge) / 4 ? std::span(edge).subspan(place / 4 * 4, 4)
-                                                            : std::span(edge).subspan(place, 1);
-        const Expr& from = neighbours_.at(wanted.way);
-        const auto each = [&](int lane) {
-            return is_direct(wanted.way) ? cell_of(plane, cells[lane])
-                                         : exchange.take(plane * cells_ + cells[lane], from);
-        };
-        const Expr values = cells.size() == 4 ? vector_of(each) : each(0);
-        const Expr taken = w_.let(name_of(plane) + compass_suffix(wanted.way, rank_),
-                                  is_direct(wanted.way) ? Exchange::take_directly(w_, values, from) : values);
-        for (int lane = 0; lane < std::ssize(cells); ++lane)
-            taken_[{plane, wanted.way, cells[lane]}] = lane_of(taken, lane);
+    Edges exchange_edges(const ir::Stage& stage) {
+        Edges taken = needs_of(stage);
+        std::map<int, Expr> offered;
+        for (const auto& [source, cells] : taken) {
+            std::vector<int> edge;
+            for (const auto& [cell, value] : cells) edge.push_back(cell);
+            if (is_direct(source.second)) take_directly(source, std::exchange(edge, {}), taken);
+            for (const int cell : edge) offered[source.first * cells_ + cell] = cell_of(source.first, cell);
+        }
+        const Exchange exchange(w_, offered);
+        for (auto& [source, cells] : taken) {
+            for (auto& [cell, value] : cells)
+                value = value.exists()
+                            ? value
+                            : exchange.take(source.first * cells_ + cell, neighbours_.at(source.second));
+        }
+        return taken;
     }
 
     void compute_plane(int number) {
@@ -228,15 +233,11 @@ private:
                                 : name_of(stage.taps[leaf.tap].plane) +
                                       compass_suffix(stage.taps[leaf.tap].shift, rank_);
         });
-        const Needs needs = needs_of(stage);
-        const Exchange exchange = offer_edges(needs);
-        taken_.clear();
+        const Edges edges = exchange_edges(stage);
         const auto tap_at = [&](const ir::Tap& tap, int cell) {
             const ir::Neighbour neighbour = ir::neighbour_of(stencil_, cell, tap.shift);
-            if (neighbour.is_own()) return cell_of(tap.plane, neighbour.cell);
-            if (!taken_.contains({tap.plane, neighbour.way, neighbour.cell}))
-                take_cells(exchange, needs, tap.plane, neighbour);
-            return taken_.at({tap.plane, neighbour.way, neighbour.cell});
+            return neighbour.is_own() ? cell_of(tap.plane, neighbour.cell)
+                                      : edges.at({tap.plane, neighbour.way}).at(neighbour.cell);
         };
         for (int cell = 0; cell < cells_; cell += 4) {
             Leaves leaves;
@@ -315,8 +316,6 @@ private:
     Exprs planes_;
     std::map<int, Expr> boxes_;
     std::map<ir::GridVector, Expr> neighbours_;
-    std::map<std::tuple<int, ir::GridVector, int>, Expr>
-        taken_;  ///< By plane, way and cell, in the present stage.
 };
 
 }  // namespace
