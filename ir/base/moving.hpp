@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -16,7 +17,9 @@ using Indices = std::array<std::int64_t, index_count>;
 struct Rates : Indices {
     Rates() : Indices{} {}
 
-    bool any() const { return *this != Rates(); }
+    bool any() const {
+        return std::ranges::any_of(*this, [](std::int64_t rate) { return rate != 0; });
+    }
     std::int64_t times(const Indices& indices) const {
         std::int64_t sum = 0;
         for (int k = 0; k < index_count; ++k) sum += (*this)[k] * indices[k];

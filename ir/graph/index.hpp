@@ -46,6 +46,6 @@ std::optional<std::int64_t> contiguous_start(const Graph& graph, const Value& vi
 bool same_address(const Affine& a, const Affine& b, const Shape& domain);
 
 /// Whether two indices with coordinates can never pick the same element of an array of rank `rank`.
-bool are_disjoint(const Index& a, const Index& b, int rank, const Shape& domain);
+bool are_disjoint(const Index& first, const Index& second, int rank, const Shape& domain);
 
 }  // namespace vgpu::ir

@@ -32,7 +32,7 @@ Writer::Writer(const ir::Kernel& written, const GlslTarget& device)
         const int buffer = kernel.accesses[k].buffer;
         const bool is_only =
             buffer >= 0 && std::ranges::count(kernel.accesses, buffer, &ir::Access::buffer) == 1;
-        is_only ? names_.push_back(std::string(names_[buffer])) : add_name(access_label(kernel, k));
+        is_only ? void(names_.emplace_back(names_[buffer])) : add_name(access_label(kernel, k));
     }
     declare_ids();
 }
@@ -44,8 +44,8 @@ void Writer::declare_ids() {
 }
 
 Expr Writer::make(Variable variable) {
-    return Expr(
-        {.form = Form::variable, .type = variable.type, .variable = &variables_.emplace_back(variable)});
+    Variable& made = variables_.emplace_back(std::move(variable));
+    return Expr({.form = Form::variable, .type = made.type, .variable = &made});
 }
 
 Expr Writer::global(Variable variable) {
