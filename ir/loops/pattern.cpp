@@ -269,6 +269,11 @@ private:
 
 }  // namespace
 
-std::vector<Pattern> find_patterns(const Graph& graph, Slices slices) { return Finder(graph, slices).run(); }
+std::vector<Pattern> find_patterns(const Graph& graph, Slices slices) {
+    if (slices == Slices::moving &&
+        std::ranges::count_if(graph.values, has_map, &Value::op) < fewest_moving_steps)
+        return {};
+    return Finder(graph, slices).run();
+}
 
 }  // namespace vgpu::ir

@@ -36,18 +36,27 @@ std::optional<Match> PlanCache::share(Track& track, const ir::Graph& graph, cons
 }
 
 Match PlanCache::add(const ir::Hash& key, ir::Graph graph, bool fast_math, const Maker& maker) {
+    const auto plan_exactly = [&] {
+        const auto evaluation = maker.plan(std::move(graph));
+        maker.prepare(evaluation);
+        return Match{evaluation};
+    };
+    const auto keep = [&](const Match& match) {
+        return matches_.insert(key, match, weight_of(*match.evaluation));
+    };
+    if (std::ranges::none_of(graph.values, ir::has_map, &ir::Value::op)) return keep(plan_exactly());
+
     ir::Outline outline(graph);
     outline.structure.high += fast_math ? 1 : 0;
     const auto* known = tracks_.find(outline.structure);
     const auto track = known != nullptr ? *known : std::make_shared<Track>(Track{ir::Progression(outline)});
     std::optional<Match> match = known != nullptr ? share(*track, graph, outline, maker) : std::nullopt;
     if (!match) {
-        const auto evaluation = maker.plan(std::move(graph));
-        maker.prepare(evaluation);
-        match = Match{track->latest = evaluation};
+        match = plan_exactly();
+        track->latest = match->evaluation;
     }
     if (known == nullptr) tracks_.insert(outline.structure, track, 2 * weight_of(*match->evaluation));
-    return matches_.insert(key, *match, weight_of(*match->evaluation));
+    return keep(*match);
 }
 
 }  // namespace vgpu::runtime
