@@ -85,8 +85,11 @@ std::string Speller::construction(const gpu::Expr& x) {
         const std::string source = part->form == Form::swizzle && part->operands[0]->type.lanes == 4
                                        ? (*this)(part->operands[0])
                                        : "";
-        !source.empty() && source == vector ? void(parts.back() += part->text)
-                                            : parts.push_back((*this)(part));
+        if (!source.empty() && source == vector) {
+            parts.back() += part->text;
+        } else {
+            parts.push_back((*this)(part));
+        }
         vector = source;
     }
     if (parts.size() == 1 && x->operands.size() == 4) return parts[0].ends_with(".xyzw") ? vector : parts[0];

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
+#include <utility>
 
 #include "codegen/glsl/expressions.hpp"
 #include "codegen/text/expression.hpp"
@@ -12,6 +14,10 @@ namespace {
 
 using gpu::Storage;
 using gpu::Verb;
+
+int elements_of(const gpu::Variable& variable) {
+    return std::reduce(variable.extents.begin(), variable.extents.end(), 1, std::multiplies());
+}
 
 class Printer {
 public:
@@ -86,32 +92,34 @@ private:
             return std::tuple(-static_cast<int>(each->storage), each->binding, type_name(each->type),
                               each->name);
         });
-        std::string opening;
         for (const gpu::Variable* variable : globals) {
-            int elements = 1;
-            for (const int extent : variable->extents) elements *= extent;
-            if (variable->storage == Storage::buffer) print_buffer(*variable);
-            if (variable->storage == Storage::shared)
-                shader_.shared_bytes +=
-                    elements * variable->type.lanes * std::max(4, ir::bytes_of(variable->type.element));
-            if (variable->storage == Storage::shared || variable->storage == Storage::global)
-                line("{};", declaration(*variable));
-            if (variable->storage != Storage::uniform) continue;
-            // Uniforms of one type share a line, while it is short.
-            const std::string start = fmt::format("uniform {}", type_name(variable->type));
-            std::string& source = shader_.source;
-            const bool continues = std::exchange(opening, start) == start &&
-                                   source.size() - source.rfind('\n', source.size() - 2) < 90;
-            if (continues) source.resize(source.size() - 2);
-            source += fmt::format("{} {};\n", continues ? "," : start, declarator(*variable));
-            for (int k = 0; k < elements; ++k) {
-                shader_.uniforms.push_back(
-                    {spell_.names.at(variable) + (variable->extents.empty() ? "" : fmt::format("[{}]", k)),
-                     uniform_type(variable->type.element),
-                     [value = variable->value, k](const Arguments& arguments) {
-                         return value(arguments, k);
-                     }});
-            }
+            const Storage storage = variable->storage;
+            if (storage == Storage::buffer) print_buffer(*variable);
+            if (storage == Storage::uniform) print_uniform(*variable);
+            if (storage == Storage::shared || storage == Storage::global) line("{};", declaration(*variable));
+            if (storage == Storage::shared)
+                shader_.shared_bytes += elements_of(*variable) * variable->type.lanes *
+                                        std::max(4, ir::bytes_of(variable->type.element));
+        }
+    }
+
+    /// Uniforms of one type share a line, while it is short.
+    void print_uniform(const gpu::Variable& uniform) {
+        constexpr std::size_t full_line = 89;
+        const std::string start = fmt::format("uniform {} ", type_name(uniform.type));
+        std::string& source = shader_.source;
+        const std::string_view last_line =
+            std::string_view(source).substr(source.rfind('\n', source.size() - 2) + 1);
+        const bool continues = last_line.starts_with(start) && last_line.size() < full_line;
+        if (continues) source.resize(source.rfind(';'));
+        source += fmt::format("{}{};\n", continues ? ", " : start, declarator(uniform));
+        for (int k = 0; k < elements_of(uniform); ++k) {
+            const std::string index = uniform.extents.empty() ? "" : fmt::format("[{}]", k);
+            const auto value = [of = uniform.value, k](const Arguments& arguments) {
+                return of(arguments, k);
+            };
+            shader_.uniforms.push_back(
+                {spell_.names.at(&uniform) + index, uniform_type(uniform.type.element), value});
         }
     }
 
@@ -174,7 +182,8 @@ private:
                 return line("{}{};", declaration(*x[0]->variable), x.size() > 1 ? " = " + spell_(x[1]) : "");
             case Verb::branch:
                 print_block(fmt::format("if ({}) ", spell_(x[0])), stmt.body);
-                return stmt.otherwise.empty() ? void() : print_block("else ", stmt.otherwise);
+                if (!stmt.otherwise.empty()) print_block("else ", stmt.otherwise);
+                return;
             case Verb::loop:
                 if (x.size() == 2) return print_block(fmt::format("while ({}) ", spell_(x[1])), stmt.body);
                 return in_scope([&] {

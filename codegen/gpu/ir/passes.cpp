@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "codegen/gpu/ir/stmt.hpp"
 #include "ir/base/intern.hpp"
@@ -25,8 +26,9 @@ void add_reads(const Stmts& block, std::set<const Variable*>& read) {
         const Variable* target = target_of(stmt);
         for (const Expr& operand : stmt.operands) {
             for_each_part(operand, [&](const Expr& x) {
-                if (x->variable == nullptr) return;
-                x->variable == target ? void(target = nullptr) : void(read.insert(x->variable));
+                // The target comes first, and only that mention of it is no read.
+                if (x->variable != nullptr && x->variable != std::exchange(target, nullptr))
+                    read.insert(x->variable);
             });
         }
         add_reads(stmt.body, read);

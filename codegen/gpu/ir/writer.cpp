@@ -19,20 +19,20 @@ Writer::Writer(const ir::Kernel& written, const GlslTarget& device)
            .fast = device.fast_math,
            .fused_multiply_add = !device.es && device.limits.family.fuses_multiply_add},
       invocations(device.limits.group_size()) {
-    const auto add_name = [&](const std::string& label) {
+    const auto unique_name = [&](const std::string& label) {
         std::string name = identifier(label);
         if (std::ranges::count(names_, name) > 0 && std::ssize(names_) >= kernel.input_count)
             name = "new_" + name;
         while (std::ranges::count(names_, name) > 0) name += fmt::format("_{}", names_.size());
-        names_.push_back(name);
+        return name;
     };
     for (int buffer = 0; buffer < std::ssize(kernel.buffers); ++buffer)
-        add_name(buffer_label(kernel, buffer));
+        names_.push_back(unique_name(buffer_label(kernel, buffer)));
     for (int k = 0; k < std::ssize(kernel.accesses); ++k) {
         const int buffer = kernel.accesses[k].buffer;
         const bool is_only =
             buffer >= 0 && std::ranges::count(kernel.accesses, buffer, &ir::Access::buffer) == 1;
-        is_only ? void(names_.emplace_back(names_[buffer])) : add_name(access_label(kernel, k));
+        names_.push_back(is_only ? names_[buffer] : unique_name(access_label(kernel, k)));
     }
     declare_ids();
 }

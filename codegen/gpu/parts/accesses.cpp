@@ -28,13 +28,6 @@ Expr over_extent(Writer& w, const Expr& position, int axis) {
     });
 }
 
-std::vector<Argument> arguments_of(const Exprs& coordinates) {
-    std::vector<Argument> arguments;
-    for (const Expr& coordinate : coordinates)
-        arguments.push_back({fmt::format("i{}", arguments.size()), coordinate});
-    return arguments;
-}
-
 Expr box_size(Writer& w, int box, int axis) {
     return w.uniform(fmt::format("box{}_size{}", box, axis), uint32, [=](const Arguments& arguments) {
         const ir::Box& bounds = arguments.launch.boxes[box];
@@ -51,6 +44,13 @@ Expr within_box(Writer& w, int box, const Exprs& coordinates, int axes) {
 }
 
 }  // namespace
+
+std::vector<Argument> arguments_of(const Exprs& coordinates) {
+    std::vector<Argument> arguments;
+    for (const Expr& coordinate : coordinates)
+        arguments.push_back({fmt::format("i{}", arguments.size()), coordinate});
+    return arguments;
+}
 
 Exprs locate(Writer& w, Exprs earlier, const Expr& position, int last) {
     const auto first = static_cast<int>(earlier.size());

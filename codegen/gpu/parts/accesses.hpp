@@ -13,6 +13,8 @@ struct Point {
     Expr step = 0;  ///< Of the launch.
 };
 
+/// Coordinates as the arguments i0, i1 and so on.
+std::vector<Argument> arguments_of(const Exprs& coordinates);
 /// Adds the coordinates up to axis `last` to those of the earlier axes, given their row-major position.
 Exprs locate(Writer& w, Exprs earlier, const Expr& position, int last);
 

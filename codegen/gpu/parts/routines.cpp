@@ -182,44 +182,50 @@ BodyFunction::BodyFunction(Writer& w, const ir::Body& body, std::string name, Na
       name_leaf_(std::move(name_leaf)),
       lowered_(lower(body, w.math)) {}
 
+Expr BodyFunction::define(const Exprs& parameters, const std::vector<std::size_t>& computed) const {
+    auto next = parameters.begin();
+    Exprs inputs;
+    for (const int k : lowered_.leaves) {
+        const ir::Statement& leaf = body_.statements[k];
+        inputs.push_back(leaf.op == ir::Op::scalar ? scalar_argument(w_, leaf) : *next++);
+    }
+    const Exprs values = translate(w_, lowered_.module, lowered_.module.main, inputs);
+    if (computed.size() == 1) return values[computed[0]];
+    for (const std::size_t k : computed) w_.set(*next++, values[k]);
+    return {};
+}
+
 Exprs BodyFunction::operator()(const Leaves& leaves) const {
     const Routine& routine = lowered_.module.main;
     std::vector<Argument> arguments;
-    Exprs given;
+    Exprs inputs;
     int lanes = 1;
     for (const int k : lowered_.leaves) {
         const ir::Statement& leaf = body_.statements[k];
-        given.push_back(leaf.op == ir::Op::scalar ? scalar_argument(w_, leaf) : leaves.at(k));
+        inputs.push_back(leaf.op == ir::Op::scalar ? scalar_argument(w_, leaf) : leaves.at(k));
         if (leaf.op != ir::Op::scalar)
-            arguments.push_back({name_leaf_ ? name_leaf_(leaf) : leaf_name(w_, leaf), given.back()});
-        lanes = std::max(lanes, given.back()->type.lanes);
+            arguments.push_back({name_leaf_ ? name_leaf_(leaf) : leaf_name(w_, leaf), inputs.back()});
+        lanes = std::max(lanes, inputs.back()->type.lanes);
     }
-    const auto is_computed = [&](int result) { return result >= routine.parameter_count; };
-    const auto computed = std::ranges::count_if(routine.results, is_computed);
     Exprs results;
+    std::vector<std::size_t> computed;
     for (const int result : routine.results) {
-        results.push_back(is_computed(result) ? Expr() : given[result]);
-        if (!is_computed(result) || computed == 1) continue;
-        const std::string name = results.size() > body_.stores.size()
-                                     ? "position"
-                                     : w_.buffer_name(body_.stores[results.size() - 1].buffer) + "_value";
-        arguments.push_back(
-            {name, results.back() = w_.declare({name, {routine.code[result].type, lanes}}), true});
+        if (result >= routine.parameter_count) computed.push_back(results.size());
+        results.push_back(result < routine.parameter_count ? inputs[result] : Expr());
     }
-    if (computed == 0) return results;
-    const Expr call = w_.call_in_lanes(name_, arguments, [&](const Exprs& x) {
-        auto next = x.begin();
-        for (std::size_t k = 0; k < given.size(); ++k)
-            given[k] = body_.statements[lowered_.leaves[k]].op == ir::Op::scalar ? given[k] : *next++;
-        const Exprs values = translate(w_, lowered_.module, routine, given);
-        for (std::size_t k = 0; k < values.size(); ++k) {
-            if (!is_computed(routine.results[k])) continue;
-            if (computed == 1) return values[k];
-            w_.set(*next++, values[k]);
-        }
-        return Expr();
-    });
-    computed == 1 ? void(*std::ranges::find(results, false, &Expr::exists) = call) : w_.run(call);
+    const auto call = [&] {
+        return w_.call_in_lanes(name_, arguments, [&](const Exprs& x) { return define(x, computed); });
+    };
+    if (computed.size() == 1) results[computed[0]] = call();
+    if (computed.size() <= 1) return results;
+
+    for (const std::size_t k : computed) {
+        const std::string name =
+            k < body_.stores.size() ? w_.buffer_name(body_.stores[k].buffer) + "_value" : "position";
+        results[k] = w_.declare({name, {routine.code[routine.results[k]].type, lanes}});
+        arguments.push_back({.name = name, .value = results[k], .is_result = true});
+    }
+    w_.run(call());
     return results;
 }
 

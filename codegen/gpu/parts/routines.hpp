@@ -20,6 +20,9 @@ public:
     Exprs operator()(const Leaves& leaves) const;
 
 private:
+    /// It returns one computed result, or sets a parameter for each of several.
+    Expr define(const Exprs& parameters, const std::vector<std::size_t>& computed) const;
+
     Writer& w_;
     const ir::Body& body_;
     std::string name_;

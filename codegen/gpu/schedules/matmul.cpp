@@ -107,9 +107,9 @@ private:
     }
 
     /// Puts the coordinates of the batch before some arguments.
-    std::vector<Argument> in_batch(std::vector<Argument> arguments) const {
-        for (int d = batch_rank_ - 1; d >= 0; --d)
-            arguments.insert(arguments.begin(), {fmt::format("i{}", d), batch_[d]});
+    std::vector<Argument> in_batch(std::initializer_list<Argument> others) const {
+        std::vector<Argument> arguments = arguments_of(batch_);
+        arguments.insert(arguments.end(), others);
         return arguments;
     }
 

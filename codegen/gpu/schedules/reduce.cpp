@@ -167,12 +167,10 @@ void build(Writer& w, const ir::Reduce& reduce) {
     const Expr item = w.let("item", w.group() * team.count + team.number);
     const Expr chunk = w.let("chunk", item / rows);
     const Expr row = outer_rank == 0 ? 0 : w.let("row", item - chunk * rows);
-    const Expr pitch = outer_rank == 0
-                           ? 1
-                           : w.integer("chunk_stride",
-                                       [buffer = w.kernel.body().stores[0].buffer](const ir::Launch& launch) {
-                                           return launch.buffer_sizes[buffer] / launch.chunks;
-                                       });
+    const auto totals_per_chunk = [buffer = w.kernel.body().stores[0].buffer](const ir::Launch& launch) {
+        return launch.buffer_sizes[buffer] / launch.chunks;
+    };
+    const Expr pitch = outer_rank == 0 ? 1 : w.integer("chunk_stride", totals_per_chunk);
     RowWriter(w, {.team = team,
                   .across = reduce.across,
                   .batch = reduce.batch,

@@ -113,22 +113,20 @@ private:
 
     /// The set of cells whose coordinate along one axis is from `low` up to `high`.
     Expr cells_between(int d, bool wraps, const Expr& low, const Expr& high) {
-        return w_.call(
-            fmt::format("{}between{}", wraps ? "wrapped_" : "", d),
-            {{"first", firsts_[d]}, {"low", low}, {"high", high}}, [&](const Exprs& x) {
-                w_.comment(
-                    fmt::format("A bit for each cell of a block that is within bounds along axis {}.", d));
-                std::uint32_t layer = 0;
-                for (int cell = 0; cell < cells_; ++cell) layer |= offset_of(cell, d) == 0 ? 1U << cell : 0;
-                Expr cells = w_.variable("cells", Expr(uint32, 0));
-                w_.loop("j", stencil_.cells[d], [&](const Expr& j) {
-                    const Expr i = w_.let("i", wraps ? on_grid(x[0] + j, d) : x[0] + j);
-                    w_.when(i >= x[1] && i < x[2], [&] {
-                        w_.set(cells, cells | (Expr(uint32, layer) << j * stride_in(stencil_.cells, d)));
-                    });
-                });
-                return cells;
+        std::uint32_t layer = 0;
+        for (int cell = 0; cell < cells_; ++cell) layer |= offset_of(cell, d) == 0 ? 1U << cell : 0;
+        const auto define = [&](const Exprs& x) {
+            w_.comment(fmt::format("A bit for each cell of a block that is within bounds along axis {}.", d));
+            Expr cells = w_.variable("cells", Expr(uint32, 0));
+            w_.loop("j", stencil_.cells[d], [&](const Expr& j) {
+                const Expr i = w_.let("i", wraps ? on_grid(x[0] + j, d) : x[0] + j);
+                const Expr bits = Expr(uint32, layer) << j * stride_in(stencil_.cells, d);
+                w_.when(i >= x[1] && i < x[2], [&] { w_.set(cells, cells | bits); });
             });
+            return cells;
+        };
+        const std::string name = fmt::format("{}between{}", wraps ? "wrapped_" : "", d);
+        return w_.call(name, {{"first", firsts_[d]}, {"low", low}, {"high", high}}, define);
     }
 
     Expr along_all_axes(std::string_view symbol, const std::function<Expr(int d)>& along) const {
@@ -284,25 +282,24 @@ private:
         const int access = stencil_.states[state].access;
         const ir::Access& pattern = w_.kernel.accesses[access];
         w_.comment(fmt::format("The middle of the tile has the last {}.", name_of(state)));
-        const Expr kept = w_.let("kept", along_all_axes("&", [&](int d) {
-                                     return cells_between(
-                                         d, false, starts_[d] + halo(d),
-                                         min(starts_[d] + tile_extent(d) - halo(d), box_high(w_, state, d)));
-                                 }));
+        const auto middle = [&](int d) {
+            const Expr end = min(starts_[d] + tile_extent(d) - halo(d), box_high(w_, state, d));
+            return cells_between(d, false, starts_[d] + halo(d), end);
+        };
+        const Expr kept = w_.let("kept", along_all_axes("&", middle));
+        const std::string name = w_.access_name(access) + "_put";
+        const auto put = [&](const Exprs& x) {
+            w_.when(x[rank_], [&] { store(w_, pattern.buffer, address_at(w_, access, {x}), x.back()); });
+            return Expr();
+        };
+        const bool is_vector = is_vector_access(w_.kernel, pattern);
         for (int cell = 0; cell < cells_; cell += 4) {
-            const bool is_vector = is_vector_access(w_.kernel, pattern);
-            std::vector<Argument> arguments;
-            for (const Expr& i : (is_vector ? point_of(cell) : four_from(cell)).coordinates)
-                arguments.push_back({fmt::format("i{}", arguments.size()), i});
+            std::vector<Argument> arguments =
+                arguments_of((is_vector ? point_of(cell) : four_from(cell)).coordinates);
             arguments.push_back(
                 {"is_kept", is_vector ? (kept & Expr(uint32, 1U << cell)) != 0 : lanes_in(kept, cell)});
             arguments.push_back({"value", planes_[state][cell / 4]});
-            w_.run((w_.*(is_vector ? &Writer::call : &Writer::call_in_lanes))(
-                w_.access_name(access) + "_put", arguments, [&](const Exprs& x) {
-                    w_.when(x[rank_],
-                            [&] { store(w_, pattern.buffer, address_at(w_, access, {x}), x.back()); });
-                    return Expr();
-                }));
+            w_.run(is_vector ? w_.call(name, arguments, put) : w_.call_in_lanes(name, arguments, put));
         }
     }
 
