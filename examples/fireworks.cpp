@@ -61,6 +61,7 @@ void solve(example::Program& program, const Settings& settings) {
         start + terminal * duration + (launch - terminal) * (1 - std::exp(-drag * duration)) / drag;
     program.check_at_most("distance from the exact flight", vg::max(vg::abs(position - exact)).item<double>(),
                           1e-3);
+    program.check_at_least("longest flight", vg::max(vg::abs(position - start)).item<double>(), 1e-4);
     program.save_picture(1 - vg::exp(-canvas));
 }
 

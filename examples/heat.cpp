@@ -1,6 +1,7 @@
 // Heat spreads through a plate whose edges keep their temperature. The step is written as in NumPy, with
 // slices, and vg::iterate lets the compiler take many steps in one pass over memory.
 
+#include <cmath>
 #include <numbers>
 
 #include "support/program.hpp"
@@ -77,6 +78,9 @@ void solve(example::Program& program, const Settings& settings) {
                vg::mean(u).item<double>());
 
     if (settings.input.empty()) {
+        const double hot_side = settings.size - 2 * (settings.size / 4),
+                     hot_share = std::pow(hot_side / settings.size, 2);
+        program.check_near("mean at first", vg::mean(start).item<double>(), hot * hot_share, 1e-3);
         // The grid cannot resolve the patch's sharp rim until that has had time to soften.
         const double time = rate * settings.steps, tolerance = hot * (0.1 / time + 2e-4);
         const Array error = vg::max(vg::abs(u - exact_solution(settings.size, time)));

@@ -77,6 +77,9 @@ void solve(example::Program& program, const Settings& settings) {
     }
     bar.erase();
 
+    // The mean of 1.05 r² / (r + 0.1), within the scatter of the draws.
+    program.check_near("angular momentum at first", angular_momentum(start), 0.445,
+                       1.5 / std::sqrt(settings.count));
     const double drift = energy(stars, settings.softening) / energy(start, settings.softening) - 1;
     program.check_near("relative change of energy", drift, 0, 5e-3);
     program.check_near("relative change of angular momentum",

@@ -81,6 +81,8 @@ void solve(example::Program& program, const Settings& settings) {
     fmt::print("width of the swarm: {:.2g} m at first, {:.2g} m after {} s\n",
                vg::ptp(sideways(start)).item<double>(), vg::ptp(sideways(swarm)).item<double>(),
                settings.duration);
+    program.check_near("energy of the first pendulum at the start", energy(start)(0).item<double>(),
+                       3 * g * (1 - std::cos(2)), 1e-4);
     const Array drift = vg::max(vg::abs(energy(swarm) / energy(start) - 1));
     program.check_at_most("relative energy drift", drift.item<double>(), 1e-3);
     program.save_picture(vg::log1p(density), {.colormap = vg::Colormap::inferno});

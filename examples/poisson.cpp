@@ -59,6 +59,8 @@ void solve(example::Program& program, int n) {
     vg::eval(source);
     program.dump_glsl(stencil(source));
 
+    program.check_at_least("size of the source", vg::norm(source).item<double>(), 0.1 * h);
+
     const auto solve_with = [&](const char* name, const Operator& times) {
         const auto [u, steps, converged] = conjugate_gradients(times, source);
         if (!converged) example::refuse("{}: no convergence in {} iterations", name, steps);

@@ -72,6 +72,7 @@ void solve(example::Program& program, int size, int turn) {
     }
     program.dump_glsl(picture);
 
+    program.check_at_least("area of the front faces", front_area.item<double>(), 0.5);
     // A convex body shows all of its front faces, and they hide the others.
     program.check_near("area drawn", 4 * vg::mean(depth < 1).item<double>(), front_area.item<double>(),
                        2.0 / size);
