@@ -50,7 +50,8 @@ Expr Writer::make(Variable variable) {
 
 Expr Writer::global(Variable variable) {
     Expr& known = globals_[variable.name];
-    return known.exists() ? known : known = make(std::move(variable));
+    if (!known.exists()) known = make(std::move(variable));
+    return known;
 }
 
 Expr Writer::uniform(std::string name, DType type, std::function<ir::Bits(const Arguments&)> value) {
