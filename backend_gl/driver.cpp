@@ -55,7 +55,7 @@ ir::Limits read_limits(const GladGLContext& gl, const DriverInfo& info) {
     const ir::Family& family = ir::gpu_family(text(gl, GL_VENDOR), text(gl, GL_RENDERER));
     return {
         .gpu = true,
-        .has_float64 = info.api == Api::desktop,
+        .has_float64 = info.api == Api::desktop && family.has_float64,
         .buffers = std::min({integer(gl, GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS),
                              integer(gl, GL_MAX_COMBINED_SHADER_STORAGE_BLOCKS),
                              integer(gl, GL_MAX_COMBINED_SHADER_OUTPUT_RESOURCES),

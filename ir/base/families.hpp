@@ -17,11 +17,15 @@ struct Family {
     double far_byte_time;        ///< Of a byte to or from main memory, while all units move some.
     double near_byte_time;       ///< Of a byte to or from the cache.
     std::int64_t cache_bytes;
+    bool has_float64 = false;  ///< In hardware. Some drivers emulate it, and take minutes to compile that.
     bool fuses_multiply_add = false;  ///< GLSL's fma() rounds once. The language lets it round twice.
     bool packs_subgroups = false;     ///< Subgroups have one size, and hold consecutive invocations.
 };
 
 const Family& cpu_family();
+/// A capable compiler under a strict watchdog, so that ES 3.1's minimum limits are all that holds a plan
+/// back.
+const Family& es31_minimum_family();
 /// The family of a GL_VENDOR and a GL_RENDERER. An unknown GPU gets cautious values.
 const Family& gpu_family(std::string_view vendor, std::string_view renderer);
 

@@ -50,7 +50,7 @@ struct Limits {
                 .groups = 65535,
                 .invocations = 128,
                 .shared_bytes = 16 << 10,
-                .family = gpu_family("", "")};
+                .family = es31_minimum_family()};
     }
 };
 

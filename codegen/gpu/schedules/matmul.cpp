@@ -64,7 +64,13 @@ public:
             w_.set(first_k, first_k + depth);
             for (const Share& share : shares) w_.set(share.held, fetch(share, first_k));
             // Drivers leave a loop of this size rolled, which costs an eighth of the speed.
-            for (int k = 0; k < depth; ++k) multiply(y, x, k);
+            // Written out, it would have more loads in flight than a small GPU has registers for.
+            if (w_.target.limits.family.registers < 128) {
+                w_.loop("k", w_.integer("depth", [](const ir::Launch& /*launch*/) { return depth; }),
+                        [&](const Expr& k) { multiply(y, x, k); });
+            } else {
+                for (int k = 0; k < depth; ++k) multiply(y, x, k);
+            }
             w_.barrier();
         });
         w_.comment("It stores what lies within the matrix.");
@@ -134,7 +140,7 @@ private:
                        define);
     }
 
-    void multiply(const Expr& y, const Expr& x, int k) {
+    void multiply(const Expr& y, const Expr& x, const Expr& k) {
         w_.run(w_.call("multiply", {{"y", y}, {"x", x}, {"k", k}}, [&](const Exprs& at) {
             w_.comment("Adds the products of one step along the inner axis.");
             std::array<Exprs, 2> factors;
