@@ -13,13 +13,13 @@ constexpr std::int64_t unbounded = std::numeric_limits<std::int64_t>::max();
 // The times are fitted to an H100, and stand in for those of the other GPUs, on which nothing has been timed.
 // Those GPUs' registers and longest kernels are what their compilers take: see scripts/test-drivers.
 // clang-format off
-//                        name              units regs code  dispatch   launch far near cache      float64 fma    subgroups
+//                        name              units regs code  dispatch   launch far near cache      float64 emulated fma    subgroups
 constexpr Family cpu     {"CPU",              4,    0, 3000, unbounded, 2e4,   14, 0.5, 4'000'000, true};
-constexpr Family nvidia  {"NVIDIA",         128,  128, 3000, power(38), 1e6,   11, 5,   8'000'000, true,   true,  true};
-constexpr Family software{"software",       128,  128, 3000, power(38), 1e6,   11, 5,   8'000'000, true,   false, true};
+constexpr Family nvidia  {"NVIDIA",         128,  128, 3000, power(38), 1e6,   11, 5,   8'000'000, true,   false,   true,  true};
+constexpr Family software{"software",       128,  128, 3000, power(38), 1e6,   11, 5,   8'000'000, true,   false,   false, true};
 constexpr Family amd     {"AMD",            128,  128, 3000, power(33), 1e6,   11, 5,   8'000'000, true};
 constexpr Family intel   {"Intel",           32,   64, 1500, power(33), 1e6,   11, 5,   4'000'000, true};
-constexpr Family intel_xe{"Intel Gen11/Xe",  32,   64, 1500, power(33), 1e6,   11, 5,   4'000'000};
+constexpr Family intel_xe{"Intel Gen11/Xe",  32,   64, 1500, power(33), 1e6,   11, 5,   4'000'000, false,  true};
 constexpr Family v3d     {"Raspberry Pi",     4,   30,  500, power(29), 1e6,   11, 5,     250'000};
 constexpr Family es31    {"ES 3.1",         128,  128, 3000, power(29), 1e6,   11, 5,   8'000'000};
 constexpr Family unknown {"unknown",         32,   30,  500, power(29), 1e6,   11, 5,   1'000'000, true};

@@ -17,7 +17,8 @@ struct Family {
     double far_byte_time;        ///< Of a byte to or from main memory, while all units move some.
     double near_byte_time;       ///< Of a byte to or from the cache.
     std::int64_t cache_bytes;
-    bool has_float64 = false;  ///< In hardware. Some drivers emulate it, and take minutes to compile that.
+    bool has_float64 = false;         ///< In hardware.
+    bool emulates_float64 = false;    ///< Its driver offers the type, and takes minutes to compile it.
     bool fuses_multiply_add = false;  ///< GLSL's fma() rounds once. The language lets it round twice.
     bool packs_subgroups = false;     ///< Subgroups have one size, and hold consecutive invocations.
 };

@@ -162,6 +162,13 @@ void Trace::compute_key() {
     key_ = hash_words({words_.data(), word});
 }
 
+bool Trace::is_cheap_formula(int position) const { return entries_[position].formula_cost <= cheap_formula; }
+
+bool Trace::has_float64() const {
+    return std::ranges::any_of(entries_,
+                               [](const Entry& entry) { return entry.node->operation.type == float64; });
+}
+
 std::vector<int> Trace::order() const {
     // In the order of their making, the steps of a loop follow one another, which `roll_loops` relies on.
     std::vector<int> order(entries_.size());
@@ -182,7 +189,7 @@ Graph Trace::graph() const {
         for (const int operand : operands(entry)) value.operands.push_back(ids[operand]);
         ids[position] = graph.add(std::move(value));
     }
-    for (int position = 0; position < static_cast<int>(entries_.size()); ++position) {
+    for (int position = 0; position < size(); ++position) {
         const Entry& entry = entries_[position];
         if (entry.node->storage) {
             graph.donated.push_back(donates(entry));

@@ -23,7 +23,13 @@ public:
     /// The position of each of the graph's first values.
     std::vector<int> order() const;
 
+    int size() const { return static_cast<int>(entries_.size()); }
     Node& node(int position) const { return *entries_[position].node; }
+    std::span<const int> operands(int position) const { return operands(entries_[position]); }
+    bool is_required(int position) const { return entries_[position].required; }
+    /// Whether a value needs no array, and is so cheap that it is made again wherever it is used.
+    bool is_cheap_formula(int position) const;
+    bool has_float64() const;
     std::span<Node* const> inputs() const { return inputs_; }
     std::span<const Bits> scalars() const { return scalars_; }
     /// The nodes that must be stored, and their bytes.

@@ -16,6 +16,10 @@ bool uses_float64(const Kernel& kernel) {
     return std::ranges::count(kernel.buffers, float64) > 0 || std::ranges::any_of(kernel.bodies, in_body);
 }
 
+std::string lack_of_float64(const Limits& limits) {
+    return limits.family.emulates_float64 ? "the device only emulates float64" : "the device has no float64";
+}
+
 bool counts_fit(const Step& step) {
     const Launch& launch = step.launch;
     const int rank = step.kernel.rank;
@@ -40,7 +44,7 @@ std::optional<std::string> find_fallback_reason(const Custom& custom, const Limi
                            custom.group_size, limits.invocations);
     }
     if (!limits.has_float64 && std::ranges::count(custom.parameters, float64, &Parameter::type) > 0)
-        return "the device has no float64";
+        return lack_of_float64(limits);
     return std::nullopt;
 }
 
@@ -55,7 +59,7 @@ std::optional<std::string> find_fallback_reason(const Plan& plan, const Limits& 
     }
     std::optional<std::string> reason;
     for_each_kernel(plan, [&](const Step& step) {
-        if (!limits.has_float64 && uses_float64(step.kernel)) reason = "the device has no float64";
+        if (!limits.has_float64 && uses_float64(step.kernel)) reason = lack_of_float64(limits);
         if (const auto* code = step.kernel.as<UserCode>(); code && !reason)
             reason = find_fallback_reason(*code->custom, limits);
         if (!counts_fit(step)) reason = "a kernel has more elements than 32-bit addresses can count";

@@ -8,6 +8,7 @@
 #include "ir/graph/faults.hpp"
 #include "ir/graph/trace.hpp"
 #include "ir/plan/fallback.hpp"
+#include "ir/plan/split.hpp"
 #include "runtime/execute/plan_cache.hpp"
 #include "runtime/inspect/counters.hpp"
 #include "runtime/inspect/names.hpp"
@@ -51,6 +52,10 @@ struct Device::State {
         return std::unique_lock(mutex);
     }
     void evaluate(std::span<const ir::NodeRef> wanted, ir::Occasion occasion);
+    /// Makes the trace of those that are pending, and says whether any is.
+    bool flatten(std::span<const ir::NodeRef> wanted, ir::Occasion occasion);
+    /// Runs the trace as one plan, on one device.
+    void evaluate_trace(ir::Occasion occasion);
     void add_roots(std::span<const ir::NodeRef> wanted);
     /// Adds the roots that keep retained arrays within their budget, and gives them to be held meanwhile.
     std::vector<ir::NodeRef> add_relief(ir::Occasion occasion);
@@ -109,10 +114,23 @@ std::vector<ir::NodeRef> Device::State::add_relief(ir::Occasion occasion) {
 }
 
 void Device::State::evaluate(std::span<const ir::NodeRef> wanted, ir::Occasion occasion) {
+    if (!flatten(wanted, occasion)) return;
+    ir::Parts parts = ir::split_around_float64(trace, executor.backend().limits());
+    if (parts.empty()) return evaluate_trace(occasion);
+    for (std::vector<ir::NodeRef>& part : parts) {
+        if (flatten(part, occasion)) evaluate_trace(occasion);
+        part.clear();  // So that later parts may overwrite its arrays.
+    }
+}
+
+bool Device::State::flatten(std::span<const ir::NodeRef> wanted, ir::Occasion occasion) {
     roots.clear();
     add_roots(wanted);
-    if (roots.empty()) return;
-    trace.flatten(roots, occasion);
+    if (!roots.empty()) trace.flatten(roots, occasion);
+    return !roots.empty();
+}
+
+void Device::State::evaluate_trace(ir::Occasion occasion) {
     const auto relief =
         retention.is_due(trace.required_bytes()) ? add_relief(occasion) : std::vector<ir::NodeRef>();
     Match match = find_or_prepare();
@@ -224,8 +242,12 @@ Origin Device::State::inspect(const ir::NodeRef& node) {
     if (node->open_loop != 0) fail("inspect: this array depends on the state of a loop that is being traced");
     const auto lock = lock_graph();
     trace.flatten(std::array{node.get()}, ir::Occasion::request);
-    return node->storage ? with_name(buffer_of(*node).origin, node->name)
-                         : Origin{plan(trace.graph()), names_in(trace)};
+    if (node->storage) return with_name(buffer_of(*node).origin, node->name);
+    const auto evaluation = plan(trace.graph());
+    if (!evaluation->fallback_reason.empty() &&
+        !ir::split_around_float64(trace, executor.backend().limits()).empty())
+        evaluation->fallback_reason += " (shown whole, though only the parts that need it will move)";
+    return {evaluation, names_in(trace)};
 }
 
 Device::Device(std::string name, std::unique_ptr<Backend> backend, Device* fallback)

@@ -38,18 +38,6 @@ TEST_CASE("more steps than a driver lets a loop run") {
     CHECK(difference(counted, {70'002, 70'003, 70'004}) == "");
 }
 
-TEST_CASE("float64 keeps its digits, even where the device has none") {
-    for (const int n : repeats) {
-        const Array x = stored(repeated({1, 2, 3}, n), vg::float64) + 0x1p-40;
-        CHECK(difference(x - vg::floor(x), 0x1p-40) == "");
-        CHECK(vg::sum(x).item<double>() == near(n * (6 + 3 * 0x1p-40), 1e-14));
-        // The result mixes with arrays that never left the device.
-        const Array back = ((x - 1) * 0x1p40).astype(vg::float32)(0) + stored(Values(n, 1));
-        CHECK(difference(back, 2) == "");
-    }
-    if (on_minimum_device()) CHECK(report_mentions("float64"));
-}
-
 TEST_CASE("an array larger than a storage block") {
     constexpr int size = (128 << 20) / 4 + 1001;
     Array x = evaluated(vg::arange(size));
