@@ -19,6 +19,11 @@ constexpr int prefetch_cost = 12;
 constexpr int prefetch_window = 4096;
 constexpr int least_prefetch_distance = 256;
 
+/// The compiler's time goes with the instructions after inlining. So a longer kernel keeps one copy of each
+/// helper, unless that is about as short as a call.
+constexpr int longest_inlined_kernel = 2000;
+constexpr int longest_always_inlined = 16;
+
 /// How many elements ahead each stream is fetched, or 0 for not at all.
 int prefetch_distance(const BlockSource& source) {
     if (ir::cost_of(source.body) < prefetch_cost * std::ssize(source.inputs)) return 0;
@@ -197,6 +202,16 @@ std::vector<const Routine*> common_routines(const Module& module) {
     return routines;
 }
 
+/// A routine's instructions, with those of the helpers that it always calls.
+std::int64_t inlined_length(const Module& module, const Routine& routine) {
+    std::int64_t length = 0;
+    for (const Instruction& instruction : routine.code)
+        length += instruction.prim == Prim::call
+                      ? inlined_length(module, module.helpers[instruction.immediate])
+                      : 1;
+    return length;
+}
+
 /// The widest type sets the number of lanes, since GCC compares oversized vectors one lane at a time.
 int widest_bytes(std::span<const Routine* const> routines) {
     int bytes = 4;
@@ -224,6 +239,11 @@ public:
     }
 
 private:
+    bool is_inlined(const Routine& helper) const {
+        return std::ranges::find(common_, &helper) != common_.end() &&
+               (!is_long_ || inlined_length(body_.module, helper) <= longest_always_inlined);
+    }
+
     std::string helper(const Routine& routine) {
         std::string parameters;
         for (int k = 0; k < routine.parameter_count; ++k) {
@@ -231,8 +251,8 @@ private:
                                       variable(routine, k));
         }
         const RoutinePrinter printer(source_, body_.module, vectors_, routine, "    ");
-        const bool common = std::ranges::find(common_, &routine) != common_.end();
-        return fmt::format("\n{} {} {}({}) {{\n{}    return {};\n}}\n", common ? "INLINE" : "RARE",
+        return fmt::format("\n{} {} {}({}) {{\n{}    return {};\n}}\n",
+                           is_inlined(routine) ? "INLINE" : "NOINLINE",
                            vectors_.type(routine.code[routine.results[0]].type), routine.name, parameters,
                            printer.statements(), printer.result(0));
     }
@@ -304,6 +324,7 @@ void {}(long long count, const void* const* inputs, const unsigned long long* sc
     const BlockSource& source_;
     const LoweredBody body_;
     const std::vector<const Routine*> common_;
+    const bool is_long_ = inlined_length(body_.module, body_.module.main) > longest_inlined_kernel;
     CVectors vectors_;
     const int prefetch_distance_ = prefetch_distance(source_);
     int input_count_ = 0;

@@ -87,7 +87,7 @@ constexpr std::array<Definition, 16> definitions_by_name{{
     $store$(to, value);
 }
 )"},
-    {"store_first", R"(RARE void $F$($M$* to, $V$ value, long long count) {
+    {"store_first", R"(NOINLINE void $F$($M$* to, $V$ value, long long count) {
     $M$ lanes[LANES];
     $store$(lanes, value);
     __builtin_memcpy(to, lanes, count * sizeof *to);
@@ -168,7 +168,7 @@ CVectors::CVectors(int lanes, int mask_bytes)
       types_(fmt::format(R"(#define LANES {}
 #define EACH_LANE for (int k = 0; k < LANES; ++k)
 #define INLINE static inline __attribute__((always_inline))
-#define RARE static __attribute__((noinline))
+#define NOINLINE static __attribute__((noinline))
 
 typedef struct {{ const void* data; long long size; }} buffer;
 )",

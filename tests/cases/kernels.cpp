@@ -1,6 +1,7 @@
 // The kernels that only large or oddly shaped arrays get.
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <span>
 
@@ -357,4 +358,27 @@ TEST_CASE("tuning changes no result" * doctest::skip(!on_gl())) {
     const Array moved = vg::iterate_indexed(moves, move, grid);
     CHECK(vg::explain(moved).find("tiled in time") != std::string::npos);
     CHECK(vg::array_equal(moved, vg::roll(vg::roll(grid, moves, 0), -moves, 1) + moves * (moves - 1) / 2));
+}
+
+TEST_CASE("a long chain of functions is cut, and gives the C compiler one copy of each") {
+    const auto chain = [](auto x, int rounds) {
+        using std::cos, std::exp, std::sin, std::tanh;
+        for (int round = 0; round < rounds; ++round) x = round % 7 < 3 ? sin(cos(x)) : tanh(exp(x));
+        return x;
+    };
+    const auto inlines_sin = [](const Array& a) {
+        return vg::c_source(a).find("\nINLINE f32 sin_f32") != std::string::npos;
+    };
+    const Array x = stored({-2, 0.5});
+    CHECK(inlines_sin(chain(x, 4)));
+    // Equal rounds would become a loop.
+    Array y = x;
+    double expected = 0.5;
+    for (int rounds = 1; rounds <= 16; ++rounds) {
+        y = chain(y, rounds);
+        expected = chain(expected, rounds);
+    }
+    CHECK(vg::explain(y).find("would be too long") != std::string::npos);
+    CHECK_FALSE(inlines_sin(y));
+    CHECK(difference(y, expected, {.relative = 1e-5}) == "");
 }
