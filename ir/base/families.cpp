@@ -10,19 +10,28 @@ namespace {
 constexpr std::int64_t power(int exponent) { return std::int64_t{1} << exponent; }
 constexpr std::int64_t unbounded = std::numeric_limits<std::int64_t>::max();
 
-// The times are fitted to an H100, and stand in for those of the other GPUs, on which nothing has been timed.
-// Those GPUs' registers and longest kernels are what their compilers take: see scripts/test-drivers.
+constexpr Family cpu{.name = "CPU",
+                     .units = 4,
+                     .longest_kernel = 3000,
+                     .dispatch_work = unbounded,
+                     .cache_bytes = 4'000'000,
+                     .has_float64 = true,
+                     .launch_time = 2e4,
+                     .far_byte_time = 14,
+                     .near_byte_time = 0.5};
+
+// The registers, groups and longest kernels are what each GPU's compiler takes: see scripts/test-drivers.
+using enum Odds;
 // clang-format off
-//                        name              units regs code  dispatch   launch far near cache      float64 emulated fma    subgroups
-constexpr Family cpu     {"CPU",              4,    0, 3000, unbounded, 2e4,   14, 0.5, 4'000'000, true};
-constexpr Family nvidia  {"NVIDIA",         128,  128, 3000, power(38), 1e6,   11, 5,   8'000'000, true,   false,   true,  true};
-constexpr Family software{"software",       128,  128, 3000, power(38), 1e6,   11, 5,   8'000'000, true,   false,   false, true};
-constexpr Family amd     {"AMD",            128,  128, 3000, power(33), 1e6,   11, 5,   8'000'000, true};
-constexpr Family intel   {"Intel",           32,   64, 1500, power(33), 1e6,   11, 5,   4'000'000, true};
-constexpr Family intel_xe{"Intel Gen11/Xe",  32,   64, 1500, power(33), 1e6,   11, 5,   4'000'000, false,  true};
-constexpr Family v3d     {"Raspberry Pi",     4,   30,  500, power(29), 1e6,   11, 5,     250'000};
-constexpr Family es31    {"ES 3.1",         128,  128, 3000, power(29), 1e6,   11, 5,   8'000'000};
-constexpr Family unknown {"unknown",         32,   30,  500, power(29), 1e6,   11, 5,   1'000'000, true};
+//                        name             units regs group code  dispatch   cache      odds           float64 emulated fma    subgroups
+constexpr Family nvidia  {"NVIDIA",         128, 128, 512,  3000, power(38), 8'000'000, surely_faster, true,   false,   true,  true};
+constexpr Family software{"software",       128, 128, 512,  3000, power(38), 8'000'000, slower,        true,   false,   false, true};
+constexpr Family amd     {"AMD",            128, 128, 512,  3000, power(33), 8'000'000, faster,        true};
+constexpr Family intel   {"Intel",           32,  64, 256,  1500, power(33), 4'000'000, faster,        true};
+constexpr Family intel_xe{"Intel Gen11/Xe",  32,  64, 256,  1500, power(33), 4'000'000, faster,        false,  true};
+constexpr Family v3d     {"Raspberry Pi",     4,  30, 256,   400, power(29),   250'000, slower};
+constexpr Family es31    {"ES 3.1",         128, 128, 512,  3000, power(29), 8'000'000, faster};
+constexpr Family unknown {"unknown",         32,  30, 256,   400, power(29), 1'000'000, faster,        true};
 // clang-format on
 
 struct Sign {

@@ -7,20 +7,31 @@
 
 namespace vgpu::ir {
 
+/// How a GPU compares with the CPU beside it, where nothing has been measured.
+enum class Odds : std::uint8_t { slower, faster, surely_faster };
+
 struct Family {
     std::string_view name;
-    int units;                   ///< The groups, or a CPU's tiles, that run at once.
-    int registers;               ///< The words that an invocation can keep before its compiler spills some.
-    int longest_kernel;          ///< The simple instructions that compile in good time.
-    std::int64_t dispatch_work;  ///< The simple instructions that one dispatch may take under the watchdog.
-    double launch_time;          ///< The fixed time of a launch.
-    double far_byte_time;        ///< Of a byte to or from main memory, while all units move some.
-    double near_byte_time;       ///< Of a byte to or from the cache.
-    std::int64_t cache_bytes;
+    int units = 0;           ///< The groups, or a CPU's tiles, that run at once.
+    int registers = 0;       ///< The words that an invocation can keep before its compiler spills some.
+    int roomy_group = 0;     ///< The most invocations in a group that leave each all those registers.
+    int longest_kernel = 0;  ///< The simple instructions that compile in good time.
+    std::int64_t dispatch_work =
+        0;  ///< The simple instructions that one dispatch may take under the watchdog.
+    std::int64_t cache_bytes = 0;
+    Odds odds = Odds::faster;
     bool has_float64 = false;         ///< In hardware.
     bool emulates_float64 = false;    ///< Its driver offers the type, and takes minutes to compile it.
     bool fuses_multiply_add = false;  ///< GLSL's fma() rounds once. The language lets it round twice.
     bool packs_subgroups = false;     ///< Subgroups have one size, and hold consecutive invocations.
+
+    // These are fitted to an H100, and stand in for those of the other GPUs, on which nothing has been timed.
+    double launch_time = 1e6;   ///< The fixed time of a launch.
+    double far_byte_time = 11;  ///< Of a byte to or from main memory, while all units move some.
+    double near_byte_time = 5;  ///< Of a byte to or from the cache.
+
+    /// Kernels should hold no value that only hides latency.
+    bool is_short_of_registers() const { return registers < 64; }
 };
 
 const Family& cpu_family();

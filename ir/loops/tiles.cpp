@@ -93,7 +93,7 @@ private:
         stencil.cells = block.cells;
         const int cells = product(block.cells);
         // A quarter of the registers is left for addresses and edges.
-        return product(block.invocations) <= limits_.invocations &&
+        return product(block.invocations) <= std::min(limits_.invocations, family_.roomy_group) &&
                shared_bytes_of(stencil) <= limits_.shared_bytes &&
                cells * (loaded_bytes_ + stored_bytes_) / 4 <= family_.registers * 3 / 4 &&
                cells * code_size_ <= family_.longest_kernel * 4 / 3;

@@ -5,7 +5,7 @@
 namespace vgpu::ir {
 
 int Sort::keys_per_invocation(DType type, const Limits& limits) {
-    int keys = 7;
+    int keys = limits.family.is_short_of_registers() ? 5 : 7;
     while (keys * limits.group_size() * (bytes_of(type) + bytes_of(int32)) >= limits.shared_bytes) keys -= 2;
     return keys;
 }

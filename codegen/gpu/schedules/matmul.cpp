@@ -53,16 +53,23 @@ public:
         for_each_sum([&](const Expr& sum, int /*row*/, int /*column*/) { w_.set(sum, zeros()); });
         std::vector<Share> shares;
         for (const Panel& panel : panels_) add_shares(panel, shares);
-        for (Share& share : shares)
-            share.held = w_.declare({"next_" + share.panel.name, {type_, 4}}, fetch(share, first_k));
+        const bool fetches_ahead = !w_.target.limits.family.is_short_of_registers();
+        const auto fetch_shares = [&] {
+            for (Share& share : shares)
+                share.held = w_.declare({"next_" + share.panel.name, {type_, 4}}, fetch(share, first_k));
+        };
+        if (fetches_ahead) fetch_shares();
         w_.loop("turn", turns, [&](const Expr& /*turn*/) {
+            if (!fetches_ahead) fetch_shares();
             for (const Share& share : shares)
                 w_.set(share.panel.at(share.k, share.vector),
                        select(w_, first_k + share.k < w_.extent(batch_rank_ + 2), share.held, zeros()));
             w_.barrier();
-            w_.comment("The next turn's elements arrive while this one multiplies.");
+            if (fetches_ahead) w_.comment("The next turn's elements arrive while this one multiplies.");
             w_.set(first_k, first_k + depth);
-            for (const Share& share : shares) w_.set(share.held, fetch(share, first_k));
+            if (fetches_ahead) {
+                for (const Share& share : shares) w_.set(share.held, fetch(share, first_k));
+            }
             // Drivers leave a loop of this size rolled, which costs an eighth of the speed.
             // Written out, it would have more loads in flight than a small GPU has registers for.
             if (w_.target.limits.family.registers < 128) {
