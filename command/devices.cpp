@@ -50,7 +50,8 @@ Findings describe_device(const std::string& name) {
 }
 
 Findings automatic_choice() {
-    Findings choice{{"device", frontend::open_device("devices", "auto").name()}};
+    Findings choice{{"device", frontend::open_device("devices", "auto").name()},
+                    {"reason", frontend::why_picked()}};
     if (const std::string reason = frontend::why_no_gpu(); !reason.empty()) choice["why_no_gpu"] = reason;
     return choice;
 }

@@ -133,8 +133,11 @@ std::vector<Array> CustomKernel::operator()(const Arguments& arguments) const {
     check_count(name, "scalars", scalars.size(), std::ssize(kernel_->parameters) - kernel_->arrays());
     if (invocations < 0 || invocations > ir::largest_gpu_count)
         fail("{}: set invocations to a number from 0 to {}", name, ir::largest_gpu_count);
-    if (!kernel_->on_host && outputs[0].device() == "cpu")
-        fail("{}: the arrays are on the CPU, but the kernel has no cpu function", name);
+    if (!kernel_->on_host && outputs[0].device() == "cpu") {
+        runtime::Device* const gpu = open_slower_gpu(name);
+        if (gpu == nullptr) fail("{}: the arrays are on the CPU, but the kernel has no cpu function", name);
+        device_of(outputs[0]).leave_glsl_to(*gpu);
+    }
 
     std::vector<Array> operands;
     const auto next_parameter = [&]() -> const ir::Parameter& {

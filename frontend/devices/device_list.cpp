@@ -6,6 +6,7 @@
 
 #include "backend_cpu/cpu_backend.hpp"
 #include "backend_gl/gl_backend.hpp"
+#include "frontend/devices/contest.hpp"
 #include "ir/base/errors.hpp"
 #include "runtime/log.hpp"
 #include "runtime/os/mutex.hpp"
@@ -28,7 +29,8 @@ struct DeviceList {
     std::vector<runtime::Device*> removed;
     std::atomic<runtime::Device*> current = nullptr;
     runtime::Device* best = nullptr;
-    std::string why_no_gpu;
+    std::string why_best;
+    bool has_slower_gpu = false;
 };
 
 DeviceList& list() {
@@ -57,17 +59,22 @@ runtime::Device& open_gl(std::string_view name, const gl::Request& request) {
 
 bool is_usable(const gl::Adapter& adapter) { return adapter.desktop || adapter.es; }
 
+std::unique_ptr<runtime::Backend> open_hardware() { return gl::make_backend({.allow_software = false}); }
+
 runtime::Device& open_best() {
     try {
-        runtime::Device* gpu = find_opened("gl");
-        if (gpu == nullptr) return open_gl("gl", {.allow_software = false});
-        const auto is_hardware = [](const gl::Adapter& each) { return is_usable(each) && !each.software; };
-        if (std::ranges::any_of(gl::adapters(), is_hardware)) return *gpu;
-        list().why_no_gpu = "the only GL driver is a software one";
+        auto backend = open_hardware();
+        const Verdict verdict = weigh_against_cpu(*backend, open_hardware);
+        list().why_best = verdict.reason;
+        list().has_slower_gpu = !verdict.gpu_wins;
+        if (verdict.gpu_wins) {
+            runtime::Device* const gpu = find_opened("gl");
+            return gpu != nullptr ? *gpu : open_with_fallback("gl", std::move(backend));
+        }
     } catch (const Error& error) {
-        list().why_no_gpu = error.what();
+        list().why_best = error.what();
     }
-    runtime::log_info("using the CPU: " + list().why_no_gpu);
+    runtime::log_info("using the CPU: " + list().why_best);
     return open_cpu();
 }
 
@@ -125,9 +132,22 @@ runtime::Device& current_device() {
     return *list().current;
 }
 
+std::string why_picked() {
+    const std::scoped_lock lock(list().mutex);
+    return list().why_best;
+}
+
 std::string why_no_gpu() {
     const std::scoped_lock lock(list().mutex);
-    return list().why_no_gpu;
+    return list().best != nullptr && !list().best->limits().gpu ? list().why_best : "";
+}
+
+runtime::Device* open_slower_gpu(std::string_view operation) {
+    {
+        const std::scoped_lock lock(list().mutex);
+        if (!list().has_slower_gpu) return nullptr;
+    }
+    return &open_device(operation, "gl");
 }
 
 ir::Node& empty_node() { return *static_cast<OpenDevice&>(current_device()).empty; }

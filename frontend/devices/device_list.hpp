@@ -21,8 +21,12 @@ void remove_device(runtime::Device& device);
 /// Where new arrays go.
 runtime::Device& current_device();
 
-/// Why `auto` passed over the GPU, if it did.
+/// Why `auto` picked its device. Empty until it has.
+std::string why_picked();
+/// The same if that is the CPU, and else empty.
 std::string why_no_gpu();
+/// The GPU that `auto` passed over for its speed alone, if any.
+runtime::Device* open_slower_gpu(std::string_view operation);
 
 /// What a default-constructed array stands for.
 ir::Node& empty_node();

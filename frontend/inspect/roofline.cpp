@@ -89,17 +89,20 @@ double polynomial_rate(runtime::Device& device) {
 
 }  // namespace
 
+Roofline measure_roofline(runtime::Device& device) {
+    const runtime::Unprofiled unprofiled;
+    // On the CPU only BLAS fuses a multiply with an add.
+    return {stream_rate(device),
+            std::max(product_rate(device), device.limits().gpu ? polynomial_rate(device) : 0)};
+}
+
 Roofline roofline_of(runtime::Device& device) {
     static runtime::Mutex mutex;
     static auto* const known =
         new std::map<const runtime::Device*, Roofline>;  // Never destroyed, like the devices.
     const std::scoped_lock lock(mutex);
     if (const auto found = known->find(&device); found != known->end()) return found->second;
-    const runtime::Unprofiled unprofiled;
-    // On the CPU only BLAS fuses a multiply with an add.
-    const Roofline roof{stream_rate(device),
-                        std::max(product_rate(device), device.limits().gpu ? polynomial_rate(device) : 0)};
-    return (*known)[&device] = roof;
+    return (*known)[&device] = measure_roofline(device);
 }
 
 }  // namespace vgpu::frontend

@@ -10,7 +10,9 @@ struct Roofline {
     double flops_per_second = 0;
 };
 
-/// The first call for a device runs kernels on it for a moment, outside any profile. Throws if they fail.
+/// Runs kernels on a device for a moment, outside any profile. Throws if they fail.
+Roofline measure_roofline(runtime::Device& device);
+/// The same, but only on the first call for one of the opened devices.
 Roofline roofline_of(runtime::Device& device);
 
 }  // namespace vgpu::frontend

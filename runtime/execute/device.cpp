@@ -32,6 +32,8 @@ void plan_on(Executor& executor, Evaluation& evaluation) {
     evaluation.plan = ir::make_plan(graph, limits);
 }
 
+bool is_only_glsl(const ir::Value& value) { return value.op == ir::Op::custom && !value.custom->on_host; }
+
 void require_cpu_functions(const Evaluation& evaluation) {
     ir::for_each_kernel(evaluation.plan, [&](const ir::Step& step) {
         const auto* const code = step.kernel.as<ir::UserCode>();
@@ -79,11 +81,13 @@ struct Device::State {
 
     /// Guards all below, and the operands and storage of this device's nodes.
     GuardedMutex mutex;
+    State* glsl_device = nullptr;
     PlanCache plans;
     LruCache<std::pair<Origin, ir::Plan>> named_plans{PlanCache::capacity};
     RecompileWatch recompiles;
     RetentionWatch retention;
     std::int64_t evaluations = 0;
+    std::int64_t glsl_evaluations = 0;  ///< Those that were left to `glsl_device`.
     std::int64_t plans_made = 0;
     std::map<std::string, std::int64_t> fallbacks;  ///< Evaluations by reason.
 
@@ -136,7 +140,11 @@ void Device::State::evaluate_trace(ir::Occasion occasion) {
     Match match = find_or_prepare();
     const Origin origin{std::move(match.evaluation), names_in(trace)};
     const Evaluation* evaluation = origin.evaluation.get();
-    ++(evaluation->fallback_reason.empty() ? evaluations : fallbacks[evaluation->fallback_reason]);
+    if (evaluation->executor == &executor) {
+        ++evaluations;
+    } else {
+        ++(evaluation->fallback_reason.empty() ? glsl_evaluations : fallbacks[evaluation->fallback_reason]);
+    }
 
     // A frame that outlived a failure would keep its inputs from being overwritten, and their memory in use.
     const std::unique_ptr<Frame, void (*)(Frame*)> release(&frame, [](Frame* used) { used->clear(); });
@@ -169,10 +177,14 @@ void Device::State::run(const Origin& origin, const ir::Indices& indices) {
 std::shared_ptr<Evaluation> Device::State::plan(ir::Graph graph) {
     auto evaluation =
         std::make_shared<Evaluation>(Evaluation{.graph = std::move(graph), .order = trace.order()});
-    plan_on(executor, *evaluation);
-    if (auto reason = ir::find_fallback_reason(evaluation->plan, executor.backend().limits())) {
+    State& first = glsl_device != nullptr && std::ranges::any_of(evaluation->graph.values, is_only_glsl)
+                       ? *glsl_device
+                       : *this;
+    evaluation->device = first.name;
+    plan_on(first.executor, *evaluation);
+    if (auto reason = ir::find_fallback_reason(evaluation->plan, first.executor.backend().limits())) {
         evaluation->fallback_reason = std::move(*reason);
-        plan_on(*fallback, *evaluation);
+        plan_on(*first.fallback, *evaluation);
     }
     ir::for_each_kernel(evaluation->plan, [&](const ir::Step& /*step*/) { ++evaluation->kernels; });
     for (const ir::Value& value : evaluation->graph.values) {
@@ -187,7 +199,7 @@ void Device::State::prepare(const std::shared_ptr<Evaluation>& evaluation, bool 
     if (!evaluation->fallback_reason.empty() && !fallbacks.contains(evaluation->fallback_reason)) {
         log_info(fmt::format("work for {} moves to the CPU, since {}", name, evaluation->fallback_reason));
     }
-    if (logs_debug()) log_debug("a new plan. " + show_plan({evaluation, names_in(trace)}, name));
+    if (logs_debug()) log_debug("a new plan. " + show_plan({evaluation, names_in(trace)}));
     evaluation->programs = evaluation->executor->prepare(evaluation->plan, fast);
     if (evaluation->programs.new_kernels > 0) recompiles.note(evaluation->graph, name);
     ++plans_made;
@@ -260,6 +272,11 @@ const std::string& Device::name() const { return state_->name; }
 std::string Device::description() const { return state_->executor.backend().description(); }
 const ir::Limits& Device::limits() const { return state_->executor.backend().limits(); }
 
+void Device::leave_glsl_to(Device& gpu) {
+    const std::scoped_lock lock(state_->mutex);
+    state_->glsl_device = gpu.state_.get();
+}
+
 ir::NodeRef Device::upload(const Shape& shape, DType type, std::span<const std::byte> data,
                            std::optional<ValueRange> range) {
     make_room(std::ssize(data));
@@ -316,13 +333,17 @@ std::string Device::glsl(const ir::NodeRef& node) {
 }
 std::string Device::c_source(const ir::NodeRef& node) { return show_c(state_->inspect(node)); }
 std::string Device::graphviz(const ir::NodeRef& node) { return show_graph(state_->inspect(node)); }
-std::string Device::explain(const ir::NodeRef& node) { return show_plan(state_->inspect(node), name()); }
+std::string Device::explain(const ir::NodeRef& node) { return show_plan(state_->inspect(node)); }
 
 std::string Device::report() {
     const std::scoped_lock lock(state_->mutex);
     std::string text = fmt::format("{}: {}\n  evaluations: {}\n", name(), description(), state_->evaluations);
     for (const auto& [reason, count] : state_->fallbacks)
         text += fmt::format("  evaluations that fell back to the cpu, since {}: {}\n", reason, count);
+    if (state_->glsl_device != nullptr) {
+        text += fmt::format("  evaluations on {}, for kernels without a cpu function: {}\n",
+                            state_->glsl_device->name, state_->glsl_evaluations);
+    }
     text += fmt::format("  plans: {}\n", state_->plans_made);
     for (const std::string& warning : state_->recompiles.warnings()) text += fmt::format("  {}\n", warning);
     return text;

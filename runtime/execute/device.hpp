@@ -27,6 +27,9 @@ public:
     std::string description() const;
     const ir::Limits& limits() const;
 
+    /// For the CPU: from now on, `gpu` runs each evaluation with a custom kernel that has no CPU function.
+    void leave_glsl_to(Device& gpu);
+
     /// Makes an evaluated node from dense row-major data. `range` is remembered for `known_range`.
     ir::NodeRef upload(const Shape& shape, DType type, std::span<const std::byte> data,
                        std::optional<ValueRange> range = {});

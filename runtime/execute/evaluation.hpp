@@ -11,6 +11,7 @@ struct Evaluation {
     ir::Graph graph;         ///< Kept to show the code for other devices.
     std::vector<int> order;  ///< As `Trace::order` gave it.
     ir::Plan plan;
+    std::string_view device;  ///< The name of the one that was asked to run it.
     Executor* executor = nullptr;
     std::string fallback_reason;  ///< Why that is the fallback's, if it is.
     Programs programs;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 
@@ -20,5 +21,23 @@ inline Counters& counters() {
     static Counters totals;
     return totals;
 }
+
+/// Takes back what is counted during its life, which is work that the program did not ask for.
+class Uncounted {
+public:
+    Uncounted() {
+        for (std::size_t k = 0; k < totals.size(); ++k) before_[k] = counters().*totals[k];
+    }
+    Uncounted(const Uncounted&) = delete;
+    Uncounted& operator=(const Uncounted&) = delete;
+    ~Uncounted() {
+        for (std::size_t k = 0; k < totals.size(); ++k) counters().*totals[k] = before_[k];
+    }
+
+private:
+    static constexpr std::array totals{&Counters::dispatches, &Counters::compiles,     &Counters::memory_hits,
+                                       &Counters::disk_hits,  &Counters::loops_traced, &Counters::peak_bytes};
+    std::array<std::int64_t, totals.size()> before_{};
+};
 
 }  // namespace vgpu::runtime

@@ -84,10 +84,11 @@ private:
 
 }  // namespace
 
-std::string show_plan(const Origin& origin, const std::string& device) {
+std::string show_plan(const Origin& origin) {
     if (!origin.evaluation || origin.evaluation->plan.steps.empty()) return std::string(no_kernel);
     const std::string& reason = origin.evaluation->fallback_reason;
-    return fmt::format("On {}:\n{}", reason.empty() ? device : "cpu, since " + reason,
+    return fmt::format("On {}:\n{}",
+                       reason.empty() ? std::string(origin.evaluation->device) : "cpu, since " + reason,
                        Listing(origin).text());
 }
 

@@ -12,6 +12,7 @@ struct Rigging {
     std::size_t most_bytes = std::numeric_limits<std::size_t>::max();
     std::size_t bytes = 0;  ///< Allocated now, the pool's spares included.
     std::function<void()> before_dispatch = [] {};
+    bool skips_dispatches = false;
 };
 
 /// The CPU's back end, behind a rigging.
@@ -43,6 +44,7 @@ public:
     }
     void dispatch(vg::runtime::Program& program, const vg::runtime::Dispatch& dispatch) override {
         rigging_.before_dispatch();
+        if (rigging_.skips_dispatches) return;
         std::vector<Memory*> buffers(dispatch.buffers.size());
         std::ranges::transform(dispatch.buffers, buffers.begin(), real);
         cpu_->dispatch(program, {dispatch.launch, buffers, dispatch.scalars});

@@ -16,5 +16,6 @@ vgpu_test(gl.plain_driver ON gles COMMAND ${with} MESA_SHADER_CACHE_DISABLE=true
 vgpu_test(gl.window ON gl COMMAND
     ${VGPU_XVFB_RUN} --auto-servernum ${with} LD_LIBRARY_PATH=${no_egl} $<TARGET_FILE:test_gl>)
 
+add_subdirectory(automatic)
 add_subdirectory(exit)
 add_subdirectory(no_driver)

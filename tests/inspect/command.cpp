@@ -40,6 +40,7 @@ TEST_SUITE("command") {
                 device.value().dump().find("llvmpipe") != std::string::npos)
                 CHECK_HAS(found["passed_over"][device.key()].dump(), "software driver");
         }
+        CHECK(found["auto"]["reason"] != "");
         CHECK(found["auto"].contains("why_no_gpu") == (found["auto"]["device"] == "cpu"));
         CHECK_HAS(run("devices").output, "\n  cpu:\n    description: ");
     }
