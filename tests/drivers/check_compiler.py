@@ -18,6 +18,7 @@ sys.path.insert(0, str(ROOT / "bench"))
 import cases
 
 MOST_SECONDS = 2
+TINY_GRID = 64
 # What each driver prints for a shader: the setting that asks for it, its registers, and its spills.
 STATISTICS = {
     "pi": ("V3D_DEBUG=shaderdb", r"(\d+) max-temps", r"(\d+):\d+ spills"),
@@ -54,9 +55,11 @@ def programs(build):
     """The name and the command of each example and each workload, and whether it checks itself."""
     for source in sorted((ROOT / "examples").glob("*.cpp")):
         yield source.stem, [build / "examples" / source.stem], True
-    # These sizes fit every GPU's storage block.
-    for case in cases.CPU:
-        arguments = [case.workload, case.size, case.steps, case.style, "--untimed"]
+    # The CPU's sizes fit every GPU's storage block. The GPU's list adds other workloads, and tiny grids.
+    covered = {(case.workload, case.style) for case in cases.CPU}
+    others = [case for case in cases.GPU if (case.workload, case.style) not in covered or case.size <= TINY_GRID]
+    for case in cases.CPU + others:
+        arguments = [case.workload, min(case.size, cases.M + 1), case.steps, case.style, "--untimed"]
         yield case.label.replace("`", ""), [build / "bench/bench_vgpu", *arguments], False
 
 

@@ -1,7 +1,7 @@
 // Compiles shader files one by one. After whatever the driver prints for each, it prints the file and the
-// seconds.
+// processor's seconds, which other work on the machine does not stretch.
 
-#include <chrono>
+#include <ctime>
 #include <fstream>
 #include <iostream>
 #include <span>
@@ -18,15 +18,15 @@ int main(int argc, char** argv) try {
     for (const char* path : std::span(argv, argc).subspan(1)) {
         std::ostringstream source;
         source << std::ifstream(path).rdbuf();
-        const auto start = std::chrono::steady_clock::now();
+        const std::clock_t start = std::clock();
         worker->call([&](Engine& engine) {
             dispatch.program =
                 engine.add_program(LinkedProgram::compile(engine.driver(), {.source = source.str()}));
             engine.dispatch(dispatch);  // The Raspberry Pi's driver compiles only now.
             engine.finish();
         });
-        const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-        std::cerr << "compiled " << path << " in " << time.count() << " s\n";
+        const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+        std::cerr << "compiled " << path << " in " << seconds << " s\n";
     }
     worker->stop();
 } catch (const std::exception& error) {
