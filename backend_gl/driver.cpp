@@ -1,6 +1,7 @@
 #include "backend_gl/driver.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "ir/base/errors.hpp"
 #include "runtime/execute/backend.hpp"
@@ -34,6 +35,15 @@ bool is_software(std::string_view renderer) { return ir::gpu_family("", renderer
 bool is_integrated(std::string_view renderer) {
     const auto has = [&](std::string_view name) { return renderer.find(name) != renderer.npos; };
     return is_software(renderer) || has("V3D") || (has("Intel") && !has("Arc") && !has("DG") && !has("BMG"));
+}
+
+/// On a CPU, Zink compiles uniforms into a shader by default, and may then keep the old bound of a loop.
+void refuse_inlined_uniforms(std::string_view renderer) {
+    if (!renderer.starts_with("zink") || !is_software(renderer)) return;
+    const char* setting = std::getenv("ZINK_INLINE_UNIFORMS");
+    if (setting == nullptr || std::string_view(setting) != "false") {
+        fail("Zink on a CPU gives wrong sums unless ZINK_INLINE_UNIFORMS=false is set");
+    }
 }
 
 int subgroup_size(const GladGLContext& gl, const ir::Family& family) {
@@ -98,6 +108,7 @@ DriverInfo read_info(const GladGLContext& gl, const Route& route, Api api) {
 
 Driver::Driver(const Route& route, Api api) : context_(route.open(api)) {
     load_functions(api);
+    refuse_inlined_uniforms(text(gl, GL_RENDERER));
     info_ = read_info(gl, route, api);
     check();
 }

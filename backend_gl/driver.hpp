@@ -28,7 +28,7 @@ struct DriverInfo {
 /// A context with its functions and its health. Only the thread that made it may use it.
 class Driver {
 public:
-    /// Throws if the route gives no context with compute shaders.
+    /// Throws if the route gives no context with compute shaders, or one that is known to compute wrongly.
     Driver(const Route& route, Api api);
 
     GladGLContext gl{};
