@@ -78,8 +78,8 @@ void solve(example::Program& program, const Settings& settings) {
                vg::mean(u).item<double>());
 
     if (settings.input.empty()) {
-        const double hot_side = settings.size - 2 * (settings.size / 4),
-                     hot_share = std::pow(hot_side / settings.size, 2);
+        const int margin = settings.size / 4;
+        const double hot_share = std::pow(1 - 2.0 * margin / settings.size, 2);
         program.check_near("mean at first", vg::mean(start).item<double>(), hot * hot_share, 1e-3);
         // The grid cannot resolve the patch's sharp rim until that has had time to soften.
         const double time = rate * settings.steps, tolerance = hot * (0.1 / time + 2e-4);

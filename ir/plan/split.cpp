@@ -110,8 +110,8 @@ void assign_parts(std::vector<Piece>& pieces) {
             Piece& source = pieces[index];
             if (source.needs_cpu == piece.needs_cpu || source.reader_part >= 0) continue;
             source.reader_part = piece.part;
-            if ((bytes_handed_over[source.part] += bytes_to_store(*source.node)) >= most_bytes_handed_over)
-                earliest = piece.part;
+            bytes_handed_over[source.part] += bytes_to_store(*source.node);
+            if (bytes_handed_over[source.part] >= most_bytes_handed_over) earliest = piece.part;
         }
     }
 }
