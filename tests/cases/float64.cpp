@@ -32,7 +32,7 @@ TEST_CASE("float64 keeps its digits, even where the device has none") {
         const Array back = ((x - 1) * 0x1p40).astype(vg::float32)(0) + stored(Values(n, 1));
         CHECK(difference(back, 2) == "");
     }
-    CHECK((vg::report().find("has no float64") != std::string::npos) == lacks_float64());
+    CHECK(report_mentions("has no float64") == lacks_float64());
 }
 
 TEST_CASE("float32 work stays on its device beside float64 work") {

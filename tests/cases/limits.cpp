@@ -6,8 +6,6 @@ namespace {
 
 bool on_minimum_device() { return on_gl() && environment("VGPU_LIMITS") == "es31-min"; }
 
-bool report_mentions(const char* word) { return vg::report().find(word) != std::string::npos; }
-
 }  // namespace
 
 TEST_CASE("more elements than 65,535 groups hold at one each") {

@@ -64,6 +64,7 @@ private:
 
 /// Whether VGPU_DEVICE names a GL device.
 bool on_gl();
+bool report_mentions(const std::string& words);
 
 /// Runs the current test case again in new processes, all at once, with extra NAME=value settings, and checks
 /// that it passes.

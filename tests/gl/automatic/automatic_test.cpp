@@ -12,8 +12,6 @@ namespace {
 const std::string pi = "force_gl_renderer=V3D 4.2";
 const std::string tiger_lake = "force_gl_renderer=Mesa Intel(R) Xe Graphics (TGL GT2)";
 
-bool report_mentions(const std::string& words) { return vg::report().find(words) != std::string::npos; }
-
 }  // namespace
 
 TEST_CASE("without a measurement, a Raspberry Pi's CPU wins, but its GPU still runs GLSL") {
