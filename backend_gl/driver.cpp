@@ -31,12 +31,6 @@ GLint along_x(const GladGLContext& gl, GLenum name) {
 
 bool is_software(std::string_view renderer) { return ir::gpu_family("", renderer).name == "software"; }
 
-/// GL has no query for this. A GPU that is not known here is treated as one with memory of its own.
-bool is_integrated(std::string_view renderer) {
-    const auto has = [&](std::string_view name) { return renderer.find(name) != renderer.npos; };
-    return is_software(renderer) || has("V3D") || (has("Intel") && !has("Arc") && !has("DG") && !has("BMG"));
-}
-
 /// On a CPU, Zink compiles uniforms into a shader by default, and may then keep the old bound of a loop.
 void refuse_inlined_uniforms(std::string_view renderer) {
     if (!renderer.starts_with("zink") || !is_software(renderer)) return;
@@ -55,10 +49,16 @@ int subgroup_size(const GladGLContext& gl, const ir::Family& family) {
 
 std::int64_t block_bytes(const GladGLContext& gl) {
     constexpr GLint64 addressable = (GLint64{1} << 31) - 256;
+    if (runtime::settings().limits == runtime::LoweredLimits::small_blocks) return 16 << 10;
     GLint64 bytes = 0;
     gl.GetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &bytes);
     // Some drivers let a size of 2 GiB or more wrap around.
     return bytes < 0 ? addressable : std::min(bytes / 256 * 256, addressable);
+}
+
+bool reports_resets(const GladGLContext& gl) {
+    return gl.GetGraphicsResetStatus != nullptr &&
+           integer(gl, GL_RESET_NOTIFICATION_STRATEGY) == GL_LOSE_CONTEXT_ON_RESET;
 }
 
 ir::Limits read_limits(const GladGLContext& gl, const DriverInfo& info) {
@@ -76,6 +76,7 @@ ir::Limits read_limits(const GladGLContext& gl, const DriverInfo& info) {
                                 along_x(gl, GL_MAX_COMPUTE_WORK_GROUP_SIZE)),
         .shared_bytes = integer(gl, GL_MAX_COMPUTE_SHARED_MEMORY_SIZE),
         .subgroup_size = subgroup_size(gl, family),
+        .counts_groups = family.may_drop_work || !reports_resets(gl),
         .family = family,
     };
 }
@@ -96,7 +97,7 @@ DriverInfo read_info(const GladGLContext& gl, const Route& route, Api api) {
             fmt::format("{}; {}; {}; {}", version_of(api).name, text(gl, GL_VENDOR), renderer, version),
         .software = route.software || is_software(renderer),
         .buffer_storage = gl.BufferStorage != nullptr,
-        .shares_memory = gl.BufferStorage != nullptr && is_integrated(renderer),
+        .shares_memory = gl.BufferStorage != nullptr && ir::is_integrated(renderer),
         .program_binaries = integer(gl, GL_NUM_PROGRAM_BINARY_FORMATS) > 0,
         .timer_queries = has_timestamps(gl),
     };

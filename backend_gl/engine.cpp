@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "ir/base/errors.hpp"
+#include "runtime/settings.hpp"
 
 namespace vgpu::gl {
 namespace {
@@ -33,7 +34,9 @@ GLuint Engine::create_buffer(std::size_t bytes) {
 void Engine::delete_buffer(GLuint buffer) {
     gl_.DeleteBuffers(1, &buffer);
     buffer_bytes_.erase(buffer);
-    std::ranges::replace(bound_, buffer, GLuint{0});  // The next buffer may get the same name.
+    for (BufferRange& range : bound_) {
+        if (range.buffer == buffer) range = {};  // The next buffer may get the same name.
+    }
 }
 
 void Engine::delete_all_buffers() {
@@ -48,6 +51,7 @@ void Engine::upload(GLuint buffer, std::span<const std::byte> data) {
 void Engine::download(GLuint buffer, std::span<std::byte> data) {
     prepare_copy();
     transfers_.download(buffer, data);
+    check_tally();
 }
 
 void Engine::copy(GLuint from, GLuint to, std::size_t bytes) {
@@ -96,49 +100,80 @@ void Engine::delete_program(GLuint program) {
 }
 
 void Engine::dispatch(const DispatchCommand& command) {
+    make_room_in_batch(command.work);
+    if (command.is_counted) expect_groups(command.groups);
     if (in_use_ == nullptr || in_use_->name() != command.program) {
         in_use_ = programs_.at(command.program).get();
         gl_.UseProgram(command.program);
     }
     in_use_->set_uniforms(command.uniforms);
     const std::span buffers(command.buffers);
-    for (GLuint binding = 0; binding < buffers.size(); ++binding) bind(binding, buffers[binding]);
+    for (GLuint binding = 0; binding < buffers.size(); ++binding)
+        bind(binding, {buffers[binding], command.starts.empty() ? 0 : command.starts[binding]});
     if (hazards_.before_dispatch(buffers.first(command.input_count), buffers.subspan(command.input_count))) {
         gl_.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
     }
     gl_.DispatchCompute(command.groups, 1, 1);
-    limit_work_in_flight();
 }
 
 void Engine::finish() {
     last_batch_.place();
     last_batch_.wait();
-    batch_size_ = 0;
+    batch_ = {};
+    check_tally();
 }
 
 void Engine::forget_bindings() {
     in_use_ = nullptr;
-    std::ranges::fill(bound_, GLuint{0});
+    std::ranges::fill(bound_, BufferRange{});
+    tally_.is_bound = false;
 }
 
-void Engine::bind(GLuint binding, GLuint buffer) {
-    if (std::exchange(bound_.at(binding), buffer) == buffer) return;
-    if (!buffer_bytes_.contains(buffer)) return gl_.BindBufferBase(GL_SHADER_STORAGE_BUFFER, binding, buffer);
-    // An array that fits a storage block may lie in an allocation that does not.
-    const auto bytes =
-        std::min(static_cast<std::int64_t>(buffer_bytes_.at(buffer)), driver_->info().limits.buffer_bytes);
-    gl_.BindBufferRange(GL_SHADER_STORAGE_BUFFER, binding, buffer, 0, bytes);
+void Engine::bind(GLuint binding, const BufferRange& range) {
+    if (std::exchange(bound_.at(binding), range) == range) return;
+    const auto own = buffer_bytes_.find(range.buffer);
+    if (own == buffer_bytes_.end() && range.start == 0)
+        return gl_.BindBufferBase(GL_SHADER_STORAGE_BUFFER, binding, range.buffer);
+    const auto size =
+        static_cast<std::int64_t>(own != buffer_bytes_.end() ? own->second : foreign_bytes(range.buffer));
+    gl_.BindBufferRange(GL_SHADER_STORAGE_BUFFER, binding, range.buffer, range.start,
+                        std::min(size - range.start, driver_->info().limits.buffer_bytes));
 }
 
 void Engine::prepare_copy() {
     if (hazards_.before_copy()) gl_.MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
 }
 
-void Engine::limit_work_in_flight() {
-    if (++batch_size_ < dispatches_per_batch) return;
-    batch_size_ = 0;
-    last_batch_.wait();
-    last_batch_.place();
+// A fence ends a submission. AMD's watchdog times a whole one, and a desktop gets its turn between two.
+void Engine::make_room_in_batch(std::int64_t work) {
+    const bool is_full = batch_.dispatches == dispatches_per_batch ||
+                         batch_.work + work > driver_->info().limits.family.dispatch_work;
+    if (is_full && batch_.dispatches > 0) {
+        last_batch_.wait();
+        last_batch_.place();
+        batch_ = {};
+    }
+    ++batch_.dispatches;
+    batch_.work += work;
+}
+
+void Engine::expect_groups(GLuint groups) {
+    if (tally_.buffer == 0) {
+        tally_.buffer = create_buffer(sizeof tally_.expected);
+        upload(tally_.buffer, std::as_bytes(std::span(&tally_.expected, 1)));
+    }
+    if (!std::exchange(tally_.is_bound, true)) gl_.BindBufferBase(GL_ATOMIC_COUNTER_BUFFER, 0, tally_.buffer);
+    tally_.expected += groups;
+    tally_.is_checked = false;
+}
+
+void Engine::check_tally() {
+    if (std::exchange(tally_.is_checked, true) || runtime::settings().ignores_lost_work) return;
+    GLuint counted = 0;
+    download(tally_.buffer, std::as_writable_bytes(std::span(&counted, 1)));
+    if (counted != tally_.expected)
+        driver_->give_up(
+            "some of its work did not run, as after a reset or a kernel that was too large for it");
 }
 
 }  // namespace vgpu::gl

@@ -13,6 +13,14 @@
 
 namespace vgpu::gl {
 
+/// What a kernel sees of a buffer: as much from `start` on as a storage block holds.
+struct BufferRange {
+    GLuint buffer = 0;
+    GLintptr start = 0;
+
+    friend bool operator==(const BufferRange&, const BufferRange&) = default;
+};
+
 /// One glDispatchCompute, with all that it needs.
 struct DispatchCommand {
     GLuint program = 0;
@@ -20,6 +28,9 @@ struct DispatchCommand {
     std::size_t input_count = 0;
     std::vector<GLuint> buffers;  ///< The inputs, then the outputs.
     std::vector<ir::Bits> uniforms;
+    std::vector<GLintptr> starts;  ///< The byte at which each buffer is bound. Empty if all are 0.
+    std::int64_t work = 0;         ///< In simple instructions.
+    bool is_counted = false;       ///< Its groups add themselves to the tally.
 };
 
 /// Turns commands into GL calls, with the barriers that they need and no call that changes nothing.
@@ -51,9 +62,24 @@ public:
     void forget_bindings();
 
 private:
-    void bind(GLuint binding, GLuint buffer);
+    struct Batch {
+        int dispatches = 0;
+        std::int64_t work = 0;
+    };
+    /// An atomic counter. Both counts wrap around.
+    struct Tally {
+        GLuint buffer = 0;  ///< Made on first use.
+        GLuint expected = 0;
+        bool is_bound = false;
+        bool is_checked = true;
+    };
+
+    void bind(GLuint binding, const BufferRange& range);
     void prepare_copy();
-    void limit_work_in_flight();
+    void make_room_in_batch(std::int64_t work);
+    void expect_groups(GLuint groups);
+    /// Gives the driver up if fewer groups have run than were dispatched.
+    void check_tally();
 
     std::unique_ptr<Driver> driver_;
     const GladGLContext& gl_;
@@ -63,10 +89,11 @@ private:
     std::unordered_map<GLuint, std::unique_ptr<LinkedProgram>> programs_;
 
     LinkedProgram* in_use_ = nullptr;
-    std::vector<GLuint> bound_;  ///< The buffer at each storage binding.
+    std::vector<BufferRange> bound_;  ///< For each storage binding.
 
     Fence last_batch_;
-    int batch_size_ = 0;  ///< The dispatches since `last_batch_`.
+    Batch batch_;  ///< What was dispatched since `last_batch_`.
+    Tally tally_;
 };
 
 }  // namespace vgpu::gl

@@ -55,14 +55,12 @@ struct GlMemory final : runtime::Memory {
 };
 
 struct GlProgram final : runtime::Program {
-    GlProgram(std::shared_ptr<Worker> worker, GLuint name, ir::Kernel structure, codegen::Shader compiled)
-        : program(std::move(worker), Command::Kind::delete_program, name),
-          kernel(std::move(structure)),
-          shader(std::move(compiled)) {}
+    GlProgram(ir::Kernel structure, codegen::Shader printed)
+        : kernel(std::move(structure)), shader(std::move(printed)) {}
 
-    Object program;
     ir::Kernel kernel;
     codegen::Shader shader;
+    std::unique_ptr<Object> linked;
 };
 
 const GlMemory& gl_memory(const runtime::Memory& memory) { return static_cast<const GlMemory&>(memory); }
@@ -88,20 +86,25 @@ void check_buffers(const ir::Kernel& kernel, const runtime::Dispatch& dispatch, 
     ensure(dispatch.buffers.size() == count && dispatch.launch.buffer_sizes.size() == count,
            "a launch has other buffers than its kernel");
     for (std::size_t k = 0; k < count; ++k) {
-        const std::int64_t bytes = dispatch.launch.buffer_sizes[k] * ir::bytes_of(kernel.buffers[k]);
-        require_within(bytes, limits.buffer_bytes, "bytes in one buffer");
-        ensure(std::cmp_less_equal(bytes, gl_memory(*dispatch.buffers[k]).bytes),
+        const int element_bytes = ir::bytes_of(kernel.buffers[k]);
+        require_within(dispatch.launch.buffer_sizes[k] * element_bytes, limits.buffer_bytes,
+                       "bytes in one buffer");
+        ensure(std::cmp_less_equal(ir::end_of_buffer(dispatch.launch, k) * element_bytes,
+                                   gl_memory(*dispatch.buffers[k]).bytes),
                "an array is larger than its buffer");
     }
 }
 
 void write_dispatch(DispatchCommand& command, const GlProgram& program,
                     std::span<runtime::Memory* const> buffers, const codegen::Arguments& arguments) {
-    command.program = program.program.name();
+    command.program = program.linked->name();
     command.input_count = program.kernel.input_count;
     command.buffers.resize(buffers.size());
     std::ranges::transform(buffers, command.buffers.begin(),
                            [](const runtime::Memory* memory) { return gl_memory(*memory).buffer.name(); });
+    command.starts.resize(arguments.launch.windows.size());
+    for (std::size_t k = 0; k < command.starts.size(); ++k)
+        command.starts[k] = arguments.launch.windows[k].start * ir::bytes_of(program.kernel.buffers[k]);
     command.uniforms.resize(program.shader.uniforms.size());
     std::ranges::transform(program.shader.uniforms, command.uniforms.begin(),
                            [&](const codegen::Uniform& uniform) { return uniform.value(arguments); });
@@ -111,7 +114,9 @@ class GlBackend final : public runtime::Backend {
 public:
     explicit GlBackend(std::shared_ptr<Worker> worker)
         : worker_(std::move(worker)),
-          limits_(runtime::settings().es31_minimum ? ir::Limits::es31_minimum() : worker_->info().limits) {}
+          limits_(runtime::settings().limits == runtime::LoweredLimits::es31_minimum
+                      ? ir::Limits::es31_minimum()
+                      : worker_->info().limits) {}
     ~GlBackend() override { worker_->stop(); }
 
     std::string description() const override { return worker_->info().description; }
@@ -144,14 +149,24 @@ public:
     }
 
     std::shared_ptr<runtime::Program> prepare(const ir::Kernel& kernel, bool fast_math) override {
-        codegen::Shader shader =
-            codegen::print_glsl(kernel, {.es = is_es(), .fast_math = fast_math, .limits = limits_});
-        const runtime::CacheKey key{ir::hash_of(kernel), worker_->info().toolchain, shader.source};
-        runtime::dump_source(key.kernel, "comp", shader.source);
-        check_shader(kernel, shader, limits_);
-        GLuint name = load_cached(key, shader);
-        if (name == 0) name = compile_and_cache(key, shader);
-        return std::make_shared<GlProgram>(worker_, name, kernel, std::move(shader));
+        return prepare_all(std::array{&kernel}, fast_math).front();
+    }
+
+    std::vector<std::shared_ptr<runtime::Program>> prepare_all(std::span<const ir::Kernel* const> kernels,
+                                                               bool fast_math) override {
+        std::vector<std::shared_ptr<runtime::Program>> programs;
+        std::vector<GlProgram*> uncached;
+        for (const ir::Kernel* kernel : kernels) {
+            const auto program = std::make_shared<GlProgram>(
+                *kernel,
+                codegen::print_glsl(*kernel, {.es = is_es(), .fast_math = fast_math, .limits = limits_}));
+            runtime::dump_source(ir::hash_of(*kernel), "comp", program->shader.source);
+            check_shader(*kernel, program->shader, limits_);
+            if (!load_cached(*program)) uncached.push_back(program.get());
+            programs.push_back(program);
+        }
+        if (!uncached.empty()) compile_and_cache(uncached);
+        return programs;
     }
 
     void dispatch(runtime::Program& prepared, const runtime::Dispatch& dispatch) override {
@@ -159,13 +174,15 @@ public:
         const ir::Launch& launch = dispatch.launch;
         if (worker_->is_guest() && dispatch_padded(prepared, dispatch)) return;
         check_buffers(program.kernel, dispatch, limits_);
-        const std::int64_t share = std::min(
-            codegen::groups_per_dispatch(program.shader, {launch, dispatch.scalars}, limits_), launch.groups);
+        const std::int64_t group_work = codegen::work_per_group(program.shader, {launch, dispatch.scalars});
+        const std::int64_t share = std::min(codegen::groups_per_dispatch(group_work, limits_), launch.groups);
         require_within(share, limits_.groups, "groups in one dispatch");
         for (std::int64_t first = 0; first < launch.groups; first += share) {
             worker_->post([&](Command& command) {
                 command.kind = Command::Kind::dispatch;
                 command.dispatch.groups = static_cast<GLuint>(std::min(share, launch.groups - first));
+                command.dispatch.work = command.dispatch.groups * group_work;
+                command.dispatch.is_counted = limits_.counts_groups;
                 write_dispatch(command.dispatch, program, dispatch.buffers,
                                {launch, dispatch.scalars, first});
             });
@@ -219,11 +236,11 @@ private:
         const ir::Kernel& kernel = static_cast<const GlProgram&>(program).kernel;
         for (int k = 0; k < kernel.input_count; ++k) {
             const GlMemory& memory = gl_memory(*wanted.buffers[k]);
-            const std::int64_t bytes = wanted.launch.buffer_sizes[k] * ir::bytes_of(kernel.buffers[k]);
+            const std::int64_t bytes = ir::end_of_buffer(wanted.launch, k) * ir::bytes_of(kernel.buffers[k]);
             if (!memory.buffer.is_borrowed() ||
                 std::cmp_less_equal(ir::round_up(bytes, vector_bytes), memory.bytes))
                 continue;
-            const auto padded = allocate(ir::allocation_bytes(bytes));
+            const auto padded = allocate(ir::allocation_bytes(static_cast<std::int64_t>(memory.bytes)));
             copy(*wanted.buffers[k], *padded, memory.bytes);
             std::vector<runtime::Memory*> buffers(wanted.buffers.begin(), wanted.buffers.end());
             buffers[k] = padded.get();
@@ -233,31 +250,42 @@ private:
         return false;
     }
 
-    /// Gives 0 if the cache has no binary that the driver takes.
-    GLuint load_cached(const runtime::CacheKey& key, const codegen::Shader& shader) {
-        if (!worker_->info().program_binaries) return 0;
-        const auto binary = runtime::disk_cache().load(key);
-        if (!binary) return 0;
-        GLuint name = 0;
-        worker_->call([&](Engine& engine) {
-            auto program = LinkedProgram::load(engine.driver(), shader, *binary);
-            if (program != nullptr) name = engine.add_program(std::move(program));
-        });
-        if (name != 0) ++runtime::counters().disk_hits;
-        return name;
+    runtime::CacheKey key_of(const GlProgram& program) const {
+        return {ir::hash_of(program.kernel), worker_->info().toolchain, program.shader.source};
     }
 
-    GLuint compile_and_cache(const runtime::CacheKey& key, const codegen::Shader& shader) {
-        GLuint name = 0;
-        std::vector<std::byte> binary;
+    void adopt(Engine& engine, std::unique_ptr<LinkedProgram> linked, GlProgram& program) {
+        program.linked = std::make_unique<Object>(worker_, Command::Kind::delete_program,
+                                                  engine.add_program(std::move(linked)));
+    }
+
+    /// Says whether the cache has a binary that the driver takes.
+    bool load_cached(GlProgram& program) {
+        if (!worker_->info().program_binaries) return false;
+        const auto binary = runtime::disk_cache().load(key_of(program));
+        if (!binary) return false;
         worker_->call([&](Engine& engine) {
-            auto program = LinkedProgram::compile(engine.driver(), shader);
-            binary = program->binary();
-            name = engine.add_program(std::move(program));
+            auto linked = LinkedProgram::load(engine.driver(), program.shader, *binary);
+            if (linked != nullptr) adopt(engine, std::move(linked), program);
         });
-        ++runtime::counters().compiles;
-        if (!binary.empty()) runtime::disk_cache().store(key, binary);
-        return name;
+        if (program.linked) ++runtime::counters().disk_hits;
+        return program.linked != nullptr;
+    }
+
+    void compile_and_cache(std::span<GlProgram* const> programs) {
+        std::vector<const codegen::Shader*> shaders;
+        for (const GlProgram* program : programs) shaders.push_back(&program->shader);
+        std::vector<std::vector<std::byte>> binaries;
+        worker_->call([&](Engine& engine) {
+            for (auto& linked : LinkedProgram::compile(engine.driver(), shaders)) {
+                binaries.push_back(linked->binary());
+                adopt(engine, std::move(linked), *programs[binaries.size() - 1]);
+            }
+        });
+        runtime::counters().compiles += std::ssize(programs);
+        for (std::size_t k = 0; k < programs.size(); ++k) {
+            if (!binaries[k].empty()) runtime::disk_cache().store(key_of(*programs[k]), binaries[k]);
+        }
     }
 
     std::shared_ptr<Worker> worker_;

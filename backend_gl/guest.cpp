@@ -34,23 +34,23 @@ void clear_errors(PFNGLGETERRORPROC get_error) {
 /// All the state that an engine changes.
 class SavedState {
 public:
-    SavedState(const GladGLContext& gl, std::size_t bindings) : gl_(gl), ranges_(bindings) {
+    SavedState(const GladGLContext& gl, std::size_t bindings) : gl_(gl) {
         gl_.GetIntegerv(GL_CURRENT_PROGRAM, &program_);
         for (Target& target : targets_) gl_.GetIntegerv(target.query, &target.buffer);
-        for (GLuint k = 0; k < bindings; ++k) {
-            gl_.GetIntegeri_v(GL_SHADER_STORAGE_BUFFER_BINDING, k, &ranges_[k].buffer);
-            gl_.GetInteger64i_v(GL_SHADER_STORAGE_BUFFER_START, k, &ranges_[k].start);
-            gl_.GetInteger64i_v(GL_SHADER_STORAGE_BUFFER_SIZE, k, &ranges_[k].size);
-        }
+        for (GLuint k = 0; k < bindings; ++k)
+            save({GL_SHADER_STORAGE_BUFFER, k}, GL_SHADER_STORAGE_BUFFER_BINDING,
+                 GL_SHADER_STORAGE_BUFFER_START, GL_SHADER_STORAGE_BUFFER_SIZE);
+        if (bindings > 0)
+            save({GL_ATOMIC_COUNTER_BUFFER, 0}, GL_ATOMIC_COUNTER_BUFFER_BINDING,
+                 GL_ATOMIC_COUNTER_BUFFER_START, GL_ATOMIC_COUNTER_BUFFER_SIZE);
     }
     SavedState(const SavedState&) = delete;
     SavedState& operator=(const SavedState&) = delete;
 
     ~SavedState() {
-        for (GLuint k = 0; k < ranges_.size(); ++k) {
-            const auto [buffer, start, size] = ranges_[k];
-            size > 0 ? gl_.BindBufferRange(GL_SHADER_STORAGE_BUFFER, k, if_alive(buffer), start, size)
-                     : gl_.BindBufferBase(GL_SHADER_STORAGE_BUFFER, k, if_alive(buffer));
+        for (const auto& [target, binding, buffer, start, size] : ranges_) {
+            size > 0 ? gl_.BindBufferRange(target, binding, if_alive(buffer), start, size)
+                     : gl_.BindBufferBase(target, binding, if_alive(buffer));
         }
         for (const Target& target : targets_) gl_.BindBuffer(target.name, if_alive(target.buffer));
         // A program that was deleted while in use is gone once another has been used.
@@ -64,17 +64,27 @@ private:
         GLint buffer = 0;
     };
     struct Range {
+        GLenum target;
+        GLuint binding;
         GLint buffer = 0;
         GLint64 start = 0;
         GLint64 size = 0;  ///< 0 for the whole buffer.
     };
+
+    void save(Range range, GLenum buffer_query, GLenum start_query, GLenum size_query) {
+        gl_.GetIntegeri_v(buffer_query, range.binding, &range.buffer);
+        gl_.GetInteger64i_v(start_query, range.binding, &range.start);
+        gl_.GetInteger64i_v(size_query, range.binding, &range.size);
+        ranges_.push_back(range);
+    }
 
     /// The application may have left a buffer of ours bound, which we have just deleted.
     GLuint if_alive(GLint buffer) const { return gl_.IsBuffer(buffer) == GL_TRUE ? buffer : 0; }
 
     const GladGLContext& gl_;
     GLint program_ = 0;
-    std::array<Target, 3> targets_{{{GL_SHADER_STORAGE_BUFFER, GL_SHADER_STORAGE_BUFFER_BINDING},
+    std::array<Target, 4> targets_{{{GL_ATOMIC_COUNTER_BUFFER, GL_ATOMIC_COUNTER_BUFFER_BINDING},
+                                    {GL_SHADER_STORAGE_BUFFER, GL_SHADER_STORAGE_BUFFER_BINDING},
                                     {GL_COPY_READ_BUFFER, GL_COPY_READ_BUFFER_BINDING},
                                     {GL_COPY_WRITE_BUFFER, GL_COPY_WRITE_BUFFER_BINDING}}};
     std::vector<Range> ranges_;

@@ -5,6 +5,8 @@
 #include <string>
 #include <utility>
 
+#include <array>
+#include <deque>
 #include "ir/base/errors.hpp"
 
 namespace vgpu::gl {
@@ -49,6 +51,18 @@ private:
     GLuint name_;
 };
 
+[[noreturn]] void report_failure(Driver& driver, const codegen::Shader& shader,
+                                 const AttachedShader& attached, GLuint program) {
+    driver.check();
+    const std::string link_log = read_log(driver.gl.GetProgramInfoLog, program);
+    // The program's log often repeats the shader's.
+    if (shader.blame) throw Error(shader.blame(attached.compiled() ? link_log : attached.log()));
+    fail(
+        "{} cannot compile a kernel:\n{}{}\nVGPU_DEVICE=cpu avoids this. Please report it, with the "
+        "shaders that VGPU_DUMP=<folder> saves",
+        driver.info().description, attached.log(), link_log);
+}
+
 void send_uniform(const GladGLContext& gl, GLint location, codegen::UniformType type, ir::Bits bits) {
     using enum codegen::UniformType;
     const auto low = static_cast<GLuint>(bits);
@@ -64,24 +78,29 @@ void send_uniform(const GladGLContext& gl, GLint location, codegen::UniformType 
 }  // namespace
 
 std::unique_ptr<LinkedProgram> LinkedProgram::compile(Driver& driver, const codegen::Shader& shader) {
+    return std::move(compile(driver, std::array{&shader}).front());
+}
+
+std::vector<std::unique_ptr<LinkedProgram>> LinkedProgram::compile(
+    Driver& driver, std::span<const codegen::Shader* const> shaders) {
     const GladGLContext& gl = driver.gl;
-    auto program = std::make_unique<LinkedProgram>(driver);
-    const AttachedShader attached(gl, program->name_, shader.source.c_str());
-    gl.ProgramParameteri(program->name_, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
-    gl.LinkProgram(program->name_);
-    if (!program->linked()) {  // Some drivers find compile errors only now.
-        driver.check();
-        // The program's log often repeats the shader's.
-        if (shader.blame)
-            throw Error(shader.blame(attached.compiled() ? read_log(gl.GetProgramInfoLog, program->name_)
-                                                         : attached.log()));
-        fail(
-            "{} cannot compile a kernel:\n{}{}\nVGPU_DEVICE=cpu avoids this. Please report it, with the "
-            "shaders that VGPU_DUMP=<folder> saves",
-            driver.info().description, attached.log(), read_log(gl.GetProgramInfoLog, program->name_));
+    std::vector<std::unique_ptr<LinkedProgram>> programs;
+    std::deque<AttachedShader> attached;
+    // Any question about a program waits for it, so all are started first.
+    for (const codegen::Shader* shader : shaders) {
+        programs.push_back(std::make_unique<LinkedProgram>(driver));
+        attached.emplace_back(gl, programs.back()->name_, shader->source.c_str());
     }
-    program->find_uniforms(shader);
-    return program;
+    for (const auto& program : programs) {
+        gl.ProgramParameteri(program->name_, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
+        gl.LinkProgram(program->name_);
+    }
+    for (std::size_t k = 0; k < programs.size(); ++k) {
+        // Some drivers find compile errors only when they link.
+        if (!programs[k]->linked()) report_failure(driver, *shaders[k], attached[k], programs[k]->name_);
+        programs[k]->find_uniforms(*shaders[k]);
+    }
+    return programs;
 }
 
 std::unique_ptr<LinkedProgram> LinkedProgram::load(Driver& driver, const codegen::Shader& shader,

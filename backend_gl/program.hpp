@@ -15,6 +15,9 @@ class LinkedProgram {
 public:
     /// Throws an `Error` with the driver's log if the shader is refused.
     static std::unique_ptr<LinkedProgram> compile(Driver& driver, const codegen::Shader& shader);
+    /// The same for several, which compile side by side if the driver has threads for that.
+    static std::vector<std::unique_ptr<LinkedProgram>> compile(
+        Driver& driver, std::span<const codegen::Shader* const> shaders);
     /// Takes what `binary` gave for the same shader. Null if the driver refuses it.
     static std::unique_ptr<LinkedProgram> load(Driver& driver, const codegen::Shader& shader,
                                                std::span<const std::byte> binary);

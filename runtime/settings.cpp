@@ -54,8 +54,11 @@ Settings read_environment() {
         .device = device.empty() ? "auto" : device,
         .cache_dir = cache_dir(),
         .dump_dir = variable("VGPU_DUMP"),
-        .es31_minimum = choice("VGPU_LIMITS", false, {{"es31-min", true}}),
+        .limits = choice(
+            "VGPU_LIMITS", LoweredLimits::none,
+            {{"es31-min", LoweredLimits::es31_minimum}, {"small-blocks", LoweredLimits::small_blocks}}),
         .subgroups = choice("VGPU_SUBGROUPS", true, {{"on", true}, {"off", false}}),
+        .ignores_lost_work = choice("VGPU_LOST_WORK", false, {{"error", false}, {"ignore", true}}),
         .cpu_jit =
             choice("VGPU_CPU_JIT", automatic, {{"auto", automatic}, {"always", always}, {"never", never}}),
         .threads = thread_count(),

@@ -7,13 +7,16 @@ namespace vgpu::runtime {
 
 enum class JitMode : std::uint8_t { automatic, always, never };
 
+enum class LoweredLimits : std::uint8_t { none, es31_minimum, small_blocks };
+
 /// The VGPU_* environment variables.
 struct Settings {
     std::string device = "auto";
     std::string cache_dir;  ///< Empty if there is nowhere to keep a cache.
     std::string dump_dir;   ///< Empty for no dumps.
-    bool es31_minimum = false;
+    LoweredLimits limits = LoweredLimits::none;
     bool subgroups = true;  ///< Otherwise a GPU's invocations exchange values through shared memory alone.
+    bool ignores_lost_work = false;
     JitMode cpu_jit = JitMode::automatic;
     int threads = 0;  ///< 0 for all.
     bool tune = true;

@@ -93,7 +93,9 @@ Shader print_custom(const ir::Custom& custom, const GlslTarget& target) {
     declare_parameters(custom, head, shader);
     head += fmt::format("{}\n", whole_launch_ids);
 
+    if (target.limits.counts_groups) head += fmt::format("#define main {}\n", counted_main);
     shader.source = fmt::format("{}{}\n", head, fmt::join(own_lines, "\n"));
+    if (target.limits.counts_groups) shader.source += fmt::format("#undef main\n{}", counting_main);
     shader.blame = [name = custom.name, lines = lines_of(shader.source),
                     declarations = static_cast<int>(lines_of(head).size())](const std::string& log) {
         return fmt::format("{}: the kernel does not compile:{}", name, quote_lines(log, lines, declarations));

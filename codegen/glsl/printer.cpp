@@ -22,11 +22,18 @@ int elements_of(const gpu::Variable& variable) {
 class Printer {
 public:
     Printer(const gpu::Function& main, const ir::Kernel& kernel, const GlslTarget& target)
-        : usage_(main), kernel_(kernel), es_(target.es), taken_(usage_.built_ins) {
+        : usage_(main),
+          kernel_(kernel),
+          es_(target.es),
+          counts_groups_(target.limits.counts_groups),
+          taken_(usage_.built_ins) {
         taken_.insert({"barrier", "memoryBarrierShared", "uintBitsToFloat", "packDouble2x32"});
         for (const std::string word : {"infinity", "not_a_number", "minus_zero"})
             taken_.insert({word, word + "_f64"});
-        for (const gpu::Function* function : usage_.functions) claim(function, function->name);
+        if (counts_groups_) claim(&main, std::string(counted_main));
+        for (const gpu::Function* function : usage_.functions) {
+            if (!spell_.names.contains(function)) claim(function, function->name);
+        }
         for (const gpu::Variable* variable : usage_.globals) claim(variable, variable->name);
     }
 
@@ -43,6 +50,7 @@ public:
         print_globals();
         for (const auto& [name, meaning] : spell_.macros) line("#define {} {}", name, meaning);
         shader_.source += functions;
+        if (counts_groups_) shader_.source += counting_main;
         shader_.invocations = invocations;
         return std::move(shader_);
     }
@@ -203,6 +211,7 @@ private:
     const gpu::Usage usage_;
     const ir::Kernel& kernel_;
     bool es_;
+    bool counts_groups_;
     Speller spell_;
     std::set<std::string> taken_;
     std::vector<std::string> scope_;

@@ -28,9 +28,12 @@ Shader print_glsl(const ir::Kernel& kernel, const GlslTarget& target) {
                       kernel.schedule);
 }
 
-std::int64_t groups_per_dispatch(const Shader& shader, const Arguments& arguments, const ir::Limits& limits) {
-    const std::int64_t work = shader.invocations * (1 + (shader.cost ? shader.cost(arguments) : 0));
-    return std::clamp<std::int64_t>(limits.family.dispatch_work / work, 1, limits.groups);
+std::int64_t work_per_group(const Shader& shader, const Arguments& arguments) {
+    return shader.invocations * (1 + (shader.cost ? shader.cost(arguments) : 0));
+}
+
+std::int64_t groups_per_dispatch(std::int64_t group_work, const ir::Limits& limits) {
+    return std::clamp<std::int64_t>(limits.family.dispatch_work / group_work, 1, limits.groups);
 }
 
 }  // namespace vgpu::codegen

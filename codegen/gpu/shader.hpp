@@ -49,7 +49,9 @@ struct Shader {
 
 Shader print_glsl(const ir::Kernel& kernel, const GlslTarget& target);
 
+/// In simple instructions.
+std::int64_t work_per_group(const Shader& shader, const Arguments& arguments);
 /// The most groups that one dispatch may have, given the device's limit and its watchdog.
-std::int64_t groups_per_dispatch(const Shader& shader, const Arguments& arguments, const ir::Limits& limits);
+std::int64_t groups_per_dispatch(std::int64_t group_work, const ir::Limits& limits);
 
 }  // namespace vgpu::codegen

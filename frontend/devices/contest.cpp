@@ -64,7 +64,6 @@ Scores measure(std::unique_ptr<runtime::Backend> gpu_backend) {
 Verdict weigh_against_cpu(const runtime::Backend& gpu,
                           const std::function<std::unique_ptr<runtime::Backend>()>& open_again) {
     const ir::Family& family = gpu.limits().family;
-    if (family.odds == ir::Odds::surely_faster) return by_family(family, "");
     if (!runtime::settings().tune) return by_family(family, ", and VGPU_TUNE=off rules out a measurement");
 
     const std::string devices = fmt::format("{}; {}", gpu.description(), cpu::make_backend()->description());

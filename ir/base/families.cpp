@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <limits>
+#include <string>
 
 namespace vgpu::ir {
 namespace {
@@ -23,15 +25,15 @@ constexpr Family cpu{.name = "CPU",
 // The registers, groups and longest kernels are what each GPU's compiler takes: see scripts/test-drivers.
 using enum Odds;
 // clang-format off
-//                        name             units regs group code  dispatch   cache      odds           float64 emulated fma    subgroups
-constexpr Family nvidia  {"NVIDIA",         128, 128, 512,  3000, power(38), 8'000'000, surely_faster, true,   false,   true,  true};
-constexpr Family software{"software",       128, 128, 512,  3000, power(38), 8'000'000, slower,        true,   false,   false, true};
-constexpr Family amd     {"AMD",            128, 128, 512,  3000, power(33), 8'000'000, faster,        true};
-constexpr Family intel   {"Intel",           32,  64, 256,  1500, power(33), 4'000'000, faster,        true};
-constexpr Family intel_xe{"Intel Gen11/Xe",  32,  64, 256,  1500, power(33), 4'000'000, faster,        false,  true};
-constexpr Family v3d     {"Raspberry Pi",     4,  30, 256,   400, power(29),   250'000, slower};
-constexpr Family es31    {"ES 3.1",         128, 128, 512,  3000, power(29), 8'000'000, faster};
-constexpr Family unknown {"unknown",         32,  30, 256,   400, power(29), 1'000'000, faster,        true};
+//                        name             units regs group code  dispatch   cache      odds     float64 emulated fma    subgroups huge   drops
+constexpr Family nvidia  {"NVIDIA",         128, 128, 512,  3000, power(38), 8'000'000, faster,  true,   false,   true,  true,     true};
+constexpr Family software{"software",       128, 128, 512,  3000, power(38), 8'000'000, slower,  true,   false,   false, true};
+constexpr Family amd     {"AMD",            128, 128, 512,  3000, power(33), 8'000'000, faster,  true};
+constexpr Family intel   {"Intel",           32,  64, 256,  1500, power(33), 4'000'000, faster,  true};
+constexpr Family intel_xe{"Intel Gen11/Xe",  32,  64, 256,  1500, power(33), 4'000'000, faster,  false,  true};
+constexpr Family v3d     {"Raspberry Pi",     4,  30, 256,   400, power(29),   250'000, slower,  false,  false,   false, false,    false, true};
+constexpr Family es31    {"ES 3.1",         128, 128, 512,  3000, power(29), 8'000'000, faster,  false,  false,   false, false,    false, true};
+constexpr Family unknown {"unknown",         32,  30, 256,   400, power(29), 1'000'000, faster,  true,   false,   false, false,    false, true};
 // clang-format on
 
 struct Sign {
@@ -49,6 +51,21 @@ constexpr std::array signs{
     Sign{"V3D", v3d},
 };
 
+/// The chips of AMD's APUs, as Mesa has named them.
+constexpr std::string_view amd_apus =
+    "kaveri|kabini|mullins|carrizo|stoney|raven|picasso|renoir|vangogh|rembrandt|yellow_carp|raphael|"
+    "mendocino|phoenix|gfx1036|gfx1037|gfx1103|gfx115";
+constexpr std::string_view intel_cards = "(DG1|(DG2|(SG1|(ATS|(BMG";
+
+bool has_any(std::string_view text, std::string_view words) {
+    while (!words.empty()) {
+        const std::string_view word = words.substr(0, words.find('|'));
+        if (text.find(word) != text.npos) return true;
+        words.remove_prefix(std::min(words.size(), word.size() + 1));
+    }
+    return false;
+}
+
 }  // namespace
 
 const Family& cpu_family() { return cpu; }
@@ -56,13 +73,18 @@ const Family& es31_minimum_family() { return es31; }
 
 const Family& gpu_family(std::string_view vendor, std::string_view renderer) {
     for (const auto& [words, family] : signs) {
-        for (std::string_view rest = words; !rest.empty();) {
-            const std::string_view word = rest.substr(0, rest.find('|'));
-            if (vendor.find(word) != vendor.npos || renderer.find(word) != renderer.npos) return family;
-            rest.remove_prefix(std::min(rest.size(), word.size() + 1));
-        }
+        if (has_any(vendor, words) || has_any(renderer, words)) return family;
     }
     return unknown;
+}
+
+bool is_integrated(std::string_view renderer) {
+    const Family* const family = &gpu_family("", renderer);
+    if (family == &intel || family == &intel_xe) return !has_any(renderer, intel_cards);
+    if (family != &amd) return family == &software || family == &v3d;
+    std::string lower(renderer);
+    for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    return has_any(lower, amd_apus);
 }
 
 }  // namespace vgpu::ir

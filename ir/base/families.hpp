@@ -8,7 +8,7 @@
 namespace vgpu::ir {
 
 /// How a GPU compares with the CPU beside it, where nothing has been measured.
-enum class Odds : std::uint8_t { slower, faster, surely_faster };
+enum class Odds : std::uint8_t { slower, faster };
 
 struct Family {
     std::string_view name;
@@ -16,14 +16,16 @@ struct Family {
     int registers = 0;       ///< The words that an invocation can keep before its compiler spills some.
     int roomy_group = 0;     ///< The most invocations in a group that leave each all those registers.
     int longest_kernel = 0;  ///< The simple instructions that compile in good time.
-    std::int64_t dispatch_work =
-        0;  ///< The simple instructions that one dispatch may take under the watchdog.
+    /// The simple instructions that one submission may take under the watchdog.
+    std::int64_t dispatch_work = 0;
     std::int64_t cache_bytes = 0;
     Odds odds = Odds::faster;
     bool has_float64 = false;         ///< In hardware.
     bool emulates_float64 = false;    ///< Its driver offers the type, and takes minutes to compile it.
     bool fuses_multiply_add = false;  ///< GLSL's fma() rounds once. The language lets it round twice.
     bool packs_subgroups = false;     ///< Subgroups have one size, and hold consecutive invocations.
+    bool has_huge_arrays = false;     ///< One allocation may be larger than 2 GiB.
+    bool may_drop_work = false;       ///< Its driver may skip a dispatch, and report nothing.
 
     // These are fitted to an H100, and stand in for those of the other GPUs, on which nothing has been timed.
     double launch_time = 1e6;   ///< The fixed time of a launch.
@@ -40,5 +42,7 @@ const Family& cpu_family();
 const Family& es31_minimum_family();
 /// The family of a GL_VENDOR and a GL_RENDERER. An unknown GPU gets cautious values.
 const Family& gpu_family(std::string_view vendor, std::string_view renderer);
+/// Whether a GL_RENDERER has no memory of its own. GL has no query for this, so an unknown GPU has.
+bool is_integrated(std::string_view renderer);
 
 }  // namespace vgpu::ir

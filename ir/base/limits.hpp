@@ -22,8 +22,15 @@ struct Limits {
     int invocations = 1;      ///< Per group.
     int shared_bytes = 0;
     int subgroup_size = 1;  ///< The neighbouring invocations that can read each other's registers.
+    /// Work may be lost unreported, so each group adds itself to a tally that the host checks.
+    bool counts_groups = false;
     Family family = cpu_family();
 
+    /// The largest allocation. A kernel binds one that is larger than `buffer_bytes` in windows.
+    std::int64_t array_bytes() const {
+        return !gpu || family.has_huge_arrays ? std::numeric_limits<std::int64_t>::max()
+                                              : (std::int64_t{1} << 31) - 256;
+    }
     /// The invocations in a group, unless a schedule has a number of its own.
     int group_size() const { return std::min(256, invocations); }
     /// Enough to fill the device. Beyond that, longer runs use the memory better.
@@ -50,6 +57,7 @@ struct Limits {
                 .groups = 65535,
                 .invocations = 128,
                 .shared_bytes = 16 << 10,
+                .counts_groups = true,
                 .family = es31_minimum_family()};
     }
 };

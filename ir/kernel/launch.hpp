@@ -21,14 +21,24 @@ struct Affine {
 /// Each point's own row-major position.
 inline Affine dense_address(const Shape& domain) { return {0, dense_strides(domain)}; }
 
+/// The part of an array that one of a kernel's buffers is, where a storage block cannot hold it all.
+/// It counts in elements, and addresses count from its `start`.
+struct Window {
+    std::int64_t start = 0;
+    std::int64_t array_size = 0;  ///< 0 for a buffer that is its whole array.
+    Moving least;                 ///< Of the addresses in the array.
+    std::int64_t span = 0;        ///< From there to past the greatest.
+};
+
 /// The integers that one run of a kernel takes. The domain is never empty, but a reduced axis may be.
 struct Launch {
     std::vector<std::int64_t> extents;
     std::vector<Affine> addresses;
     std::vector<Box> boxes;
     std::vector<std::int64_t> buffer_sizes;  ///< In elements.
-    std::vector<Moving> moving_extents;      ///< If the domain changes. `extents` then has their bounds.
-    std::int64_t steps = 1;                  ///< Of a loop, for a schedule that runs several.
+    std::vector<Window> windows;         ///< For each buffer, if this is a piece of a kernel on huge arrays.
+    std::vector<Moving> moving_extents;  ///< If the domain changes. `extents` then has their bounds.
+    std::int64_t steps = 1;              ///< Of a loop, for a schedule that runs several.
     ScheduleArguments own;
 
     // How a GPU shares out the work. The CPU back end makes its own arrangements.
@@ -49,6 +59,11 @@ std::int64_t count_of(const Launch& launch, int first, int last);
 
 inline int rank_of(const Launch& launch) { return static_cast<int>(launch.extents.size()); }
 inline std::int64_t point_count(const Launch& launch) { return count_of(launch, 0, rank_of(launch)); }
+
+/// How far into its array a buffer reaches.
+inline std::int64_t end_of_buffer(const Launch& launch, std::size_t buffer) {
+    return (launch.windows.empty() ? 0 : launch.windows[buffer].start) + launch.buffer_sizes[buffer];
+}
 
 /// The least and the greatest value of an address over the domain.
 std::pair<std::int64_t, std::int64_t> range_of(const Affine& address, const Launch& launch);

@@ -21,6 +21,8 @@ bool slides_over_constant(const LoopRequest& request, const Cuts& cuts, const Va
 std::optional<std::string> find_barrier(const LoopRequest& request) {
     const Graph& graph = request.graph;
     if (request.steps < 2) return "there is only one step";
+    if (std::ranges::max(request.replay.buffer_bytes) > request.limits.buffer_bytes)
+        return "an array is larger than the device's storage block";
     const Cuts cuts = choose_cuts(graph);
     for (int id = 0; id < graph.size(); ++id) {
         const Value& value = graph[id];
@@ -70,8 +72,7 @@ void separate_results(Plan& body, const Limits& limits) {
             continue;
         }
         const std::int64_t bytes = body.buffer_bytes[result.buffer];
-        body.steps.push_back(
-            copy_step(result.buffer, static_cast<int>(body.buffer_bytes.size()), bytes, limits));
+        add_copy(body, result.buffer, static_cast<int>(body.buffer_bytes.size()), bytes, limits);
         result.buffer = static_cast<int>(body.buffer_bytes.size());
         body.buffer_bytes.push_back(bytes);
     }

@@ -87,8 +87,8 @@ private:
             if (last_use_[edit.from] == now && (edit.safe_to_read || !is_read)) {
                 hand_on(edit.from, edit.to);
             } else {
-                plan_.steps.push_back(
-                    copy_step(buffer_of(edit.from), buffer_of(edit.to), bytes(edit.to), limits_));
+                const int from = buffer_of(edit.from);
+                add_copy(plan_, from, buffer_of(edit.to), bytes(edit.to), limits_);
             }
         }
         const auto dying = std::ranges::find_if(task.expendable, [&](int array) {

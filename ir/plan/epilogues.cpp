@@ -64,8 +64,9 @@ Step join(const Step& product, const Step& epilogue, const TaskList& list) {
 bool is_plain_map(const Task& task) {
     const Kernel& kernel = task.step.kernel;
     return !task.step.loop && task.edits.empty() && kernel.is<Map>() &&
-           task.step.launch.moving_extents.empty() && kernel.body().stores.size() == 1 &&
-           bytes_of(kernel.buffers.back()) >= 4 && cost_of(kernel) <= dearest_epilogue;
+           task.step.launch.moving_extents.empty() && task.step.launch.windows.empty() &&
+           kernel.body().stores.size() == 1 && bytes_of(kernel.buffers.back()) >= 4 &&
+           cost_of(kernel) <= dearest_epilogue;
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ir/graph/custom.hpp"
+#include "ir/kernel/windows.hpp"
 
 namespace vgpu::ir {
 namespace {
@@ -53,16 +54,19 @@ std::optional<std::string> find_fallback_reason(const Custom& custom, const Limi
 std::optional<std::string> find_fallback_reason(const Plan& plan, const Limits& limits) {
     if (!limits.gpu) return std::nullopt;
     if (std::ranges::any_of(plan.buffer_bytes,
-                            [&](std::int64_t bytes) { return bytes > limits.buffer_bytes; })) {
-        return fmt::format("an array is larger than the device's storage block of {} MiB",
-                           limits.buffer_bytes >> 20);
-    }
+                            [&](std::int64_t bytes) { return bytes > limits.array_bytes(); }))
+        return "an array is larger than the 2 GiB that the device can allocate";
     std::optional<std::string> reason;
     for_each_kernel(plan, [&](const Step& step) {
         if (!limits.has_float64 && uses_float64(step.kernel)) reason = lack_of_float64(limits);
         if (const auto* code = step.kernel.as<UserCode>(); code && !reason)
             reason = find_fallback_reason(*code->custom, limits);
         if (!counts_fit(step)) reason = "a kernel has more elements than 32-bit addresses can count";
+        if (has_huge_buffer(step, limits) ||
+            (!step.launch.windows.empty() && std::ssize(step.buffers) > limits.buffers)) {
+            reason = fmt::format("a {} needs more of an array than the device's storage blocks hold",
+                                 name_of(step.kernel.schedule));
+        }
     });
     return reason;
 }

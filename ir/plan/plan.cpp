@@ -10,6 +10,7 @@
 #include "ir/plan/expand.hpp"
 #include "ir/plan/fuse.hpp"
 #include "ir/plan/phases.hpp"
+#include "ir/plan/pieces.hpp"
 #include "ir/plan/retention.hpp"
 
 namespace vgpu::ir {
@@ -23,6 +24,7 @@ Plan plan_kernels(const Graph& program, const Limits& limits, Priority priority)
     if (cut_hazards(graph, cuts)) cut_to_fit(graph, limits, cuts);
     TaskList list = fuse(graph, cuts, limits, priority);
     list = plan_loops(std::move(list), graph, limits);
+    list = split_into_pieces(std::move(list), limits);
     list = finish_reductions(std::move(list), limits);
     list = fuse_rows(std::move(list), limits);
     list = fuse_epilogues(std::move(list), limits);

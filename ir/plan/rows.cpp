@@ -22,7 +22,8 @@ const Step* writer_of(Tasks tasks, int array) {
 
 bool works_on_whole_rows(const Task& task, const Limits& limits) {
     const Step& step = task.step;
-    if (step.loop || step.kernel.rank != 2 || !task.edits.empty() || !step.launch.moving_extents.empty())
+    if (step.loop || step.kernel.rank != 2 || !task.edits.empty() || !step.launch.moving_extents.empty() ||
+        !step.launch.windows.empty())
         return false;
     if (step.kernel.is<Map>()) return !limits.gpu || !TiledMap::takes_over(step);
     const auto* reduce = step.kernel.as<Reduce>();

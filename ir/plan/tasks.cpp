@@ -4,6 +4,7 @@
 
 #include "ir/graph/custom.hpp"
 #include "ir/kernel/layout.hpp"
+#include "ir/plan/pieces.hpp"
 
 namespace vgpu::ir {
 namespace {
@@ -221,15 +222,19 @@ void add_tasks(TaskList& list, const Group& group, const Graph& graph, const Cut
     TaskMaker(list, group, graph, cuts, limits).run();
 }
 
-Step copy_step(int from, int to, std::int64_t bytes, const Limits& limits) {
+void add_copy(Plan& plan, int from, int to, std::int64_t bytes, const Limits& limits) {
     const Shape words{bytes / 4};
-    const std::vector<Stored> arrays(2, {uint32, words[0]});
-    Draft draft(Map{}, words, arrays);
+    TaskList list{Graph()};
+    list.arrays.assign(2, {uint32, words[0]});
+    Draft draft(Map{}, words, list.arrays);
     draft.store(draft.load(0, dense_address(words)), 1, dense_address(words));
-    draft.step.buffers = {from, to};
     draft.step.reason = "the array is about to change, and is still needed as it is";
-    lay_out(draft.step, limits);
-    return std::move(draft.step);
+    list.tasks.push_back({std::move(draft.step)});
+    for (Task& piece : split_into_pieces(std::move(list), limits).tasks) {
+        piece.step.buffers = {from, to};
+        lay_out(piece.step, limits);
+        plan.steps.push_back(std::move(piece.step));
+    }
 }
 
 }  // namespace vgpu::ir

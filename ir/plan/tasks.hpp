@@ -18,7 +18,7 @@ struct Group {
 void add_tasks(TaskList& list, const Group& group, const Graph& graph, const Cuts& cuts,
                const Limits& limits);
 
-/// A step that copies one whole buffer to another.
-Step copy_step(int from, int to, std::int64_t bytes, const Limits& limits);
+/// Appends the steps that copy one whole buffer to another.
+void add_copy(Plan& plan, int from, int to, std::int64_t bytes, const Limits& limits);
 
 }  // namespace vgpu::ir

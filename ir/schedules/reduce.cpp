@@ -53,7 +53,8 @@ void reduce_over(unsigned axes, Step& step) {
 
 void Reduce::choose(Step& step, const Limits& limits) {
     const int rank = step.kernel.rank;
-    choose_lanes(step, limits, inner_rank == rank ? Overrun::by_lane : Overrun::never);
+    if (writes_whole_buffers(step))
+        choose_lanes(step, limits, inner_rank == rank ? Overrun::by_lane : Overrun::never);
     if (suits_vectors(step, limits) && count_of(step.launch, rank - inner_rank, rank) > 2)
         batch = 4 / step.kernel.lanes.count;
 }

@@ -34,8 +34,8 @@ bool rereads(const Kernel& kernel) {
 bool writes_whole_buffers(const Step& step) {
     const PerAxis dense = dense_strides(Shape(step.launch.extents));
     return std::ranges::all_of(step.kernel.body().stores, [&](const Store& store) {
-        return step.launch.addresses[store.access].strides == dense &&
-               step.launch.buffer_sizes[store.buffer] == point_count(step.launch);
+        return store.is_total() || (step.launch.addresses[store.access].strides == dense &&
+                                    step.launch.buffer_sizes[store.buffer] == point_count(step.launch));
     });
 }
 

@@ -77,6 +77,13 @@ public:
     /// Makes a program from the disk cache or from source, and counts which in `counters()`.
     /// The caller keeps programs in memory, by kernel.
     virtual std::shared_ptr<Program> prepare(const ir::Kernel& kernel, bool fast_math) = 0;
+    /// The same for several kernels, which a back end may compile side by side.
+    virtual std::vector<std::shared_ptr<Program>> prepare_all(std::span<const ir::Kernel* const> kernels,
+                                                              bool fast_math) {
+        std::vector<std::shared_ptr<Program>> programs;
+        for (const ir::Kernel* kernel : kernels) programs.push_back(prepare(*kernel, fast_math));
+        return programs;
+    }
     /// Submits a launch, and counts it. It may return before the work is done.
     virtual void dispatch(Program& program, const Dispatch& dispatch) = 0;
     /// Waits for all submitted work.

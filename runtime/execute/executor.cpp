@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "ir/base/intern.hpp"
 #include "ir/kernel/layout.hpp"
+#include "ir/kernel/windows.hpp"
 #include "runtime/inspect/counters.hpp"
 
 namespace vgpu::runtime {
@@ -63,26 +65,39 @@ std::shared_ptr<Buffer> Executor::resized(Buffer& buffer, std::int64_t bytes) {
 
 Programs Executor::prepare(const ir::Plan& plan, bool fast_math) {
     const std::scoped_lock lock(mutex_);
-    return prepare_locked(plan, fast_math);
-}
-
-Programs Executor::prepare_locked(const ir::Plan& plan, bool fast_math) {
-    Programs programs;
-    for (const ir::Step& step : plan.steps) {
-        if (step.loop) {
-            programs.steps.push_back(prepare_locked(step.loop->body, fast_math));
-            programs.new_kernels += programs.steps.back().new_kernels;
-            continue;
-        }
+    std::vector<std::shared_ptr<Program>> found;
+    std::vector<ir::Hash> new_keys;
+    std::vector<const ir::Kernel*> new_kernels;
+    std::vector<std::pair<std::size_t, int>> gaps;  // A place in `found`, and the new kernel that fills it.
+    ir::for_each_kernel(plan, [&](const ir::Step& step) {
         ir::Hash key = ir::hash_of(step.kernel);
         key.high += fast_math ? 1 : 0;
         const auto* known = programs_.find(key);
-        if (known != nullptr) ++counters().memory_hits;
-        if (known == nullptr) ++programs.new_kernels;
+        if (known == nullptr) gaps.emplace_back(found.size(), ir::intern(new_keys, key));
+        if (new_keys.size() > new_kernels.size()) new_kernels.push_back(&step.kernel);
+        found.push_back(known != nullptr ? *known : nullptr);
+    });
+    counters().memory_hits += std::ssize(found) - std::ssize(new_kernels);
+    const auto made = backend_->prepare_all(new_kernels, fast_math);
+    for (std::size_t k = 0; k < made.size(); ++k) programs_.insert(new_keys[k], made[k], 1);
+    for (const auto& [place, kernel] : gaps) found[place] = made[kernel];
+
+    std::span<const std::shared_ptr<Program>> rest = found;
+    Programs programs = arrange(plan, rest);
+    programs.new_kernels = static_cast<int>(made.size());
+    return programs;
+}
+
+Programs Executor::arrange(const ir::Plan& plan, std::span<const std::shared_ptr<Program>>& rest) {
+    Programs programs;
+    for (const ir::Step& step : plan.steps) {
+        if (step.loop) {
+            programs.steps.push_back(arrange(step.loop->body, rest));
+            continue;
+        }
         programs.steps.push_back(
-            {known != nullptr ? *known : programs_.insert(key, backend_->prepare(step.kernel, fast_math), 1),
-             tuner_for(step)});
-        programs.steps.back().moves = ir::moves(step.launch);
+            {.kernel = rest.front(), .tuner = tuner_for(step), .moves = ir::moves(step.launch)});
+        rest = rest.subspan(1);
     }
     return programs;
 }
@@ -150,6 +165,7 @@ void Executor::run_kernel(const ir::Step& step, const Programs& programs, const 
         launch_ = step.launch;
         launch_.steps = moment.steps;
         ir::move_to(moment.indices, launch_);
+        ir::place_windows(step.kernel, moment.indices, launch_);
         if (!launch_.moving_extents.empty()) ir::share_out(step.kernel, backend_->limits(), {}, launch_);
     }
     const Dispatch dispatch{differs ? launch_ : step.launch, memories_, arguments_};

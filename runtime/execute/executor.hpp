@@ -19,7 +19,7 @@ struct Programs {
     std::shared_ptr<Tuner> tuner;  ///< Null if there is nothing to tune.
     std::vector<Programs> steps;   ///< Of the plan, or of a loop's body.
     bool moves = false;            ///< The launch depends on the plan's indices.
-    int new_kernels = 0;           ///< Those of them that were not in memory.
+    int new_kernels = 0;           ///< In a whole plan, those that were not in memory.
 };
 
 /// The buffers that a plan works on.
@@ -66,7 +66,8 @@ private:
         std::int64_t steps = 1;  ///< In this pass.
     };
 
-    Programs prepare_locked(const ir::Plan& plan, bool fast_math);
+    /// Takes a program for each of a plan's kernels from the front of `rest`.
+    Programs arrange(const ir::Plan& plan, std::span<const std::shared_ptr<Program>>& rest);
     std::shared_ptr<Tuner> tuner_for(const ir::Step& step);
     void run_steps(const ir::Plan& plan, const Programs& programs, Frame& frame, const Moment& moment);
     void run_loop(const ir::Step& step, const Programs& programs, Frame& frame, const Moment& moment);

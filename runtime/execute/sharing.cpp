@@ -78,7 +78,7 @@ ir::NodeRef write_in_place(Device& device, const Shape& shape, DType type,
     device.make_room(bytes);
     device.with_executor([&](Executor& executor) {
         executor.with_backend([&](Backend& backend, Pool& pool) {
-            if (bytes > backend.limits().buffer_bytes) return;
+            if (bytes > backend.limits().array_bytes()) return;
             buffer = std::make_shared<Buffer>(executor, Allocation(pool, ir::allocation_bytes(bytes)));
             address = backend.map(buffer->allocation.memory());
         });

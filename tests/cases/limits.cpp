@@ -44,6 +44,7 @@ TEST_CASE("an array larger than a storage block") {
     CHECK(difference(x(slice(-3, {})), {size - 2, -4, size}) == "");
     CHECK(vg::max(x).item<int>() == size);
     CHECK(vg::min(x).item<int>() == -4);
+    CHECK_FALSE(report_mentions("block"));
     CHECK(difference(x(stored({0, size - 1}, vg::int32)), {1, size}) == "");
     if (on_minimum_device()) CHECK(report_mentions("block"));
 }

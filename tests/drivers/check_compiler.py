@@ -19,6 +19,7 @@ import cases
 
 MOST_SECONDS = 2
 TINY_GRID = 64
+BEYOND_A_BLOCK = {"difference": 2**25 + 1001, "heat": 5801, "column_sums": 5801}
 # What each driver prints for a shader: the setting that asks for it, its registers, and its spills.
 STATISTICS = {
     "pi": ("V3D_DEBUG=shaderdb", r"(\d+) max-temps", r"(\d+):\d+ spills"),
@@ -55,12 +56,14 @@ def programs(build):
     """The name and the command of each example and each workload, and whether it checks itself."""
     for source in sorted((ROOT / "examples").glob("*.cpp")):
         yield source.stem, [build / "examples" / source.stem], True
-    # The CPU's sizes fit every GPU's storage block. The GPU's list adds other workloads, and tiny grids.
+    # The CPU's sizes fit a storage block. The GPU's list adds other workloads, and tiny grids.
     covered = {(case.workload, case.style) for case in cases.CPU}
     others = [case for case in cases.GPU if (case.workload, case.style) not in covered or case.size <= TINY_GRID]
     for case in cases.CPU + others:
         arguments = [case.workload, min(case.size, cases.M + 1), case.steps, case.style, "--untimed"]
         yield case.label.replace("`", ""), [build / "bench/bench_vgpu", *arguments], False
+    for workload, size in BEYOND_A_BLOCK.items():
+        yield f"{workload} in windows", [build / "bench/bench_vgpu", workload, size, "--untimed", "--explain"], False
 
 
 def collect(driver, build, folder):
@@ -69,14 +72,24 @@ def collect(driver, build, folder):
     shaders = folder / "shaders"
     for name, command, checks_itself in programs(build):
         settings = {"VGPU_DEVICE": "gl", "VGPU_TUNE": "off", "VGPU_CACHE_DIR": folder / "cache", "VGPU_DUMP": shaders}
-        run = on_driver(driver, *command, folder=folder, MESA_SHADER_CACHE_DIR=folder / "mesa", **settings)
+        settings |= {"VGPU_LOST_WORK": "ignore", "MESA_SHADER_CACHE_DIR": folder / "mesa"}
+        run = on_driver(driver, *command, folder=folder, **settings)
         if checks_itself and run.returncode != 1:
             faults.append(f"{name} ends with status {run.returncode}, not with a failed check:\n{run.stdout[-500:]}")
         if not checks_itself and run.returncode != 0:
             faults.append(f"{name} does not run:\n{run.stdout[-500:]}")
+        if name.endswith("in windows") and "fell back" in run.stdout:
+            faults.append(f"{name} leaves the GPU:\n{run.stdout[-500:]}")
         for path in sorted(set(shaders.glob("*.comp")) - kernels.keys()):
             kernels[path] = Kernel(name, re.search(r"^// vgpu (.*) \w+$", path.read_text(), re.MULTILINE)[1])
     return kernels, faults
+
+
+def check_lost_work(driver, build, folder):
+    """The Raspberry Pi's driver reports no lost work, so vgpu itself must notice that nothing ran."""
+    settings = {"VGPU_DEVICE": "gl", "VGPU_CACHE_DIR": folder / "cache"}
+    run = on_driver(driver, build / "examples/von_mises", folder=folder, **settings)
+    return [] if "did not run" in run.stdout else [f"lost work goes unnoticed:\n{run.stdout[-500:]}"]
 
 
 def measure(driver, build, folder, kernels):
@@ -105,6 +118,7 @@ def main():
 
     with tempfile.TemporaryDirectory() as folder:
         kernels, faults = collect(driver, build, Path(folder))
+        faults += check_lost_work(driver, build, Path(folder)) if driver.startswith("pi") else []
         measure(driver, build, Path(folder), kernels)
     slowest = sorted(kernels.values(), key=lambda kernel: -kernel.seconds)
     lines = [f"{driver}: {len(kernels)} kernels", f"  {'program':32}{'schedule':16}seconds  registers  spills"]

@@ -31,8 +31,9 @@ struct Fixture {
 };
 
 TEST_CASE_FIXTURE(Fixture, "VGPU_LIMITS=es31-min lowers the limits") {
-    const ir::Limits expected =
-        runtime::settings().es31_minimum ? ir::Limits::es31_minimum() : Rig().worker->info().limits;
+    const ir::Limits expected = runtime::settings().limits == runtime::LoweredLimits::es31_minimum
+                                    ? ir::Limits::es31_minimum()
+                                    : Rig().worker->info().limits;
     CHECK(limits.buffers == expected.buffers);
     CHECK(limits.invocations == expected.invocations);
     CHECK(limits.family.dispatch_work == expected.family.dispatch_work);

@@ -56,6 +56,22 @@ TEST_CASE_FIXTURE(Recorder,
     CHECK(recorded() == "dd|dd");
 }
 
+TEST_CASE_FIXTURE(Recorder, "a submission ends before it holds more work than the watchdog allows") {
+    worker->call([](Engine& engine) { engine.driver().gl.Flush = [] { calls += '.'; }; });
+    const std::int64_t most = worker->info().limits.family.dispatch_work;
+    worker->call([&](Engine& engine) {
+        calls.clear();
+        for (const std::int64_t work : {most / 2, most / 2, most / 2, most, most / 4, most / 4})
+            engine.dispatch({.program = program,
+                             .groups = 1,
+                             .input_count = 2,
+                             .buffers = {a, b},
+                             .uniforms = {1},
+                             .work = work});
+        CHECK(calls == "dd.d.d.dd");
+    });
+}
+
 TEST_CASE_FIXTURE(Recorder, "a copy waits for dispatches, and its barrier does not stand in for theirs") {
     pass(a, b);
     read(b, 1);

@@ -41,5 +41,17 @@ TEST_CASE_FIXTURE(Rig, "a driver's limits are at least what its API guarantees")
     CHECK(limits.family.dispatch_work >= least.family.dispatch_work);
 }
 
+TEST_CASE("integrated GPUs are known by their names") {
+    for (const char* renderer :
+         {"AMD Radeon Graphics (radeonsi, renoir, LLVM 15.0.6, DRM 3.49)", "AMD RENOIR (DRM 3.40.0)",
+          "AMD Radeon 780M (radeonsi, gfx1103_r1, LLVM 17.0.6)", "Mesa Intel(R) Arc(tm) Graphics (MTL)",
+          "Mesa Intel(R) Xe Graphics (TGL GT2)", "V3D 7.1"})
+        CHECK_MESSAGE(ir::is_integrated(renderer), renderer);
+    for (const char* renderer :
+         {"AMD Radeon RX 6800 (radeonsi, navi21, LLVM 15.0.6)", "Mesa Intel(R) Arc(tm) A770 Graphics (DG2)",
+          "Mesa Intel(R) Arc(tm) B580 Graphics (BMG G21)", "NVIDIA H100 80GB HBM3/PCIe/SSE2", "Mali-G610"})
+        CHECK_MESSAGE(!ir::is_integrated(renderer), renderer);
+}
+
 }  // namespace
 }  // namespace vgpu::gl

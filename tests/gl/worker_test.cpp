@@ -153,5 +153,25 @@ TEST_CASE_FIXTURE(Rig, "a forked child gets an error, and the parent goes on") {
     CHECK(read(buffer, 1) == Words{5});
 }
 
+TEST_CASE_FIXTURE(Rig, "programs that compile together are all started before any is waited for") {
+    static std::string steps;
+    static GladGLContext real;
+    worker->call([](Engine& engine) {
+        GladGLContext& gl = engine.driver().gl;
+        real = gl;
+        gl.LinkProgram = [](GLuint program) {
+            steps += 'l';
+            real.LinkProgram(program);
+        };
+        gl.GetProgramiv = [](GLuint program, GLenum name, GLint* value) {
+            steps += '?';
+            real.GetProgramiv(program, name, value);
+        };
+        const codegen::Shader shader = add_shader();
+        CHECK(LinkedProgram::compile(engine.driver(), std::array{&shader, &shader, &shader}).size() == 3);
+    });
+    CHECK(steps == "lll???");
+}
+
 }  // namespace
 }  // namespace vgpu::gl
