@@ -28,8 +28,8 @@ struct Limits {
 
     /// The largest allocation. A kernel binds one that is larger than `buffer_bytes` in windows.
     std::int64_t array_bytes() const {
-        return !gpu || family.has_huge_arrays ? std::numeric_limits<std::int64_t>::max()
-                                              : (std::int64_t{1} << 31) - 256;
+        if (!gpu) return buffer_bytes;
+        return family.has_huge_arrays ? std::int64_t{1} << 35 : (std::int64_t{1} << 31) - 256;
     }
     /// The invocations in a group, unless a schedule has a number of its own.
     int group_size() const { return std::min(256, invocations); }

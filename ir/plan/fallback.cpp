@@ -55,7 +55,8 @@ std::optional<std::string> find_fallback_reason(const Plan& plan, const Limits& 
     if (!limits.gpu) return std::nullopt;
     if (std::ranges::any_of(plan.buffer_bytes,
                             [&](std::int64_t bytes) { return bytes > limits.array_bytes(); }))
-        return "an array is larger than the 2 GiB that the device can allocate";
+        return fmt::format("an array is larger than the {} GiB that the device can allocate",
+                           ceil_div(limits.array_bytes(), 1 << 30));
     std::optional<std::string> reason;
     for_each_kernel(plan, [&](const Step& step) {
         if (!limits.has_float64 && uses_float64(step.kernel)) reason = lack_of_float64(limits);

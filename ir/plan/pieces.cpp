@@ -124,7 +124,8 @@ private:
 }  // namespace
 
 TaskList split_into_pieces(TaskList list, const Limits& limits) {
-    if (!limits.gpu) return list;
+    const auto is_too_large = [&](const Stored& array) { return array.bytes() > limits.array_bytes(); };
+    if (!limits.gpu || std::ranges::any_of(list.arrays, is_too_large)) return list;
     PieceMaker splitter(list, limits);
     for (Task& task : std::exchange(list.tasks, {})) splitter.add(std::move(task));
     return list;

@@ -64,7 +64,7 @@ private:
         if (node.storage || node.open_loop != 0) return false;
         if (trace_.is_required(position) || has_results(op)) return true;
         return !is_view(op) && op != Op::result && !trace_.is_cheap_formula(position) &&
-               byte_count(node.operation) <= limits_.array_bytes();
+               byte_count(node.operation) <= limits_.buffer_bytes;
     }
 
     Piece collect(int root) {
