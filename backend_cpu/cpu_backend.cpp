@@ -132,7 +132,7 @@ private:
         }
     }
 
-    const ir::Limits limits_;
+    const ir::Limits limits_{.tiles = runtime::settings().tiles};
     const runtime::JitMode mode_;
     Threads threads_;
     Jit jit_;

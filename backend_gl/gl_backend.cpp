@@ -116,7 +116,9 @@ public:
         : worker_(std::move(worker)),
           limits_(runtime::settings().limits == runtime::LoweredLimits::es31_minimum
                       ? ir::Limits::es31_minimum()
-                      : worker_->info().limits) {}
+                      : worker_->info().limits) {
+        limits_.tiles = runtime::settings().tiles;
+    }
     ~GlBackend() override { worker_->stop(); }
 
     std::string description() const override { return worker_->info().description; }

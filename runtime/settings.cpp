@@ -62,6 +62,10 @@ Settings read_environment() {
         .cpu_jit =
             choice("VGPU_CPU_JIT", automatic, {{"auto", automatic}, {"always", always}, {"never", never}}),
         .threads = thread_count(),
+        .tiles = choice("VGPU_TILES", ir::TileUse::if_faster,
+                        {{"auto", ir::TileUse::if_faster},
+                         {"always", ir::TileUse::always},
+                         {"never", ir::TileUse::never}}),
         .tune = choice("VGPU_TUNE", true, {{"on", true}, {"off", false}}),
         .fast_math = choice("VGPU_MATH", false, {{"accurate", false}, {"fast", true}}),
         .profile = choice("VGPU_PROFILE", false, {{"on", true}, {"off", false}}),

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include "ir/base/limits.hpp"
 
 namespace vgpu::runtime {
 
@@ -19,6 +20,7 @@ struct Settings {
     bool ignores_lost_work = false;
     JitMode cpu_jit = JitMode::automatic;
     int threads = 0;  ///< 0 for all.
+    ir::TileUse tiles = ir::TileUse::if_faster;
     bool tune = true;
     bool fast_math = false;
     bool profile = false;

@@ -20,6 +20,13 @@ struct Job {
     bool has_slack = true;  ///< Each buffer is followed by `codegen::stream_slack` readable bytes.
 };
 
+/// Where an access is in one of the launch's steps.
+inline ir::Affine address_in_step(const Job& job, int access, std::int64_t step) {
+    ir::Affine address = job.launch.addresses[access];
+    if (job.kernel.accesses[access].steps) address.offset += step * address.rates[ir::step_index];
+    return address;
+}
+
 // Each schedule that runs on the CPU defines its `run` in kernels/. No result depends on the number of
 // threads.
 #define VGPU_DECLARE_RUN(Name) void run(const Job& job, const ir::Name& schedule, Threads& threads);

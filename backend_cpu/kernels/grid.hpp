@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "backend_cpu/blocks/tiling.hpp"
-#include "ir/schedules/stencil.hpp"
+#include "ir/kernel/kernel.hpp"
 
 namespace vgpu::cpu {
 
-/// One number per axis of a stencil's grid. A grid with fewer than three axes has the last ones.
+/// One number per axis of a layer of a stencil's grid. A layer with fewer than three axes has the last ones.
 using Cell = std::array<std::int64_t, ir::max_grid_rank>;
 
 /// The cells with low[d] <= i[d] < high[d].
@@ -51,55 +51,57 @@ struct Tile {
     Region whole;
     Region middle;  ///< What it stores.
     std::vector<Piece> pieces;
+    // The layers that it stores. A tile that does not stream has one.
+    std::int64_t first_layer = 0;
+    std::int64_t end_layer = 1;
 };
 
-/// How one of the kernel's boxes cuts a tile.
-struct BoxSplit {
-    std::vector<Region> inside;
-    std::vector<Region> outside;
-    Region bounds;  ///< Of all that is inside.
-    bool mostly_outside = false;
-};
-
-/// The geometry of a stencil launch: its tiles, and where a tile's cells lie in a plane.
+/// The geometry of a stencil launch: its tiles, and where a tile's cells lie in a layer of a plane.
 class Grid {
 public:
     Grid(const ir::Stencil& stencil, const ir::Launch& launch);
 
-    std::int64_t tile_count() const { return tiles_[0] * tiles_[1] * tiles_[2]; }
     Tile tile(std::int64_t index) const;
-    BoxSplit cut(const Tile& tile, int box) const;
+    /// What a box has of each layer that it meets.
     Region box(int index) const;
+    bool box_meets(int index, std::int64_t layer) const;
+    /// The parts of a tile's layers that lie in a box.
+    std::vector<Region> parts_in(const Tile& tile, int box) const;
+    /// The layer of the grid that one stands for.
+    std::int64_t on_grid(std::int64_t layer) const;
 
-    /// The cells of a tile that its middle depends on, `steps` steps before the end.
-    Region needed(const Tile& tile, std::int64_t steps) const;
+    /// The cells of a tile that its middle needs of a stage, when `steps` more steps follow.
+    Region needed(const Tile& tile, const ir::Stage& stage, std::int64_t steps) const;
+    bool is_needed(const Tile& tile, const ir::Stage& stage, std::int64_t steps, std::int64_t layer) const;
 
-    /// The elements in a plane, and from one cell to the next along each axis.
-    std::int64_t plane_size() const { return strides_[0] * span_[0]; }
+    /// The elements in a layer, and from one cell to the next along each axis.
+    std::int64_t layer_size() const { return strides_[0] * span_[0]; }
     const Cell& strides() const { return strides_; }
     std::int64_t distance(const ir::GridVector& shift) const;
     std::int64_t position(const Tile& tile, const Cell& cell) const {
         const Cell& low = tile.whole.low;
         return (cell[0] - low[0]) * strides_[0] + (cell[1] - low[1]) * strides_[1] + cell[2] - low[2];
     }
-
-    /// The block of the kernel's domain that a row of a piece stands for.
-    Block row(const Piece& piece, const Cell& first) const;
+    /// The block of the kernel's domain that a row of a piece stands for, in a layer of the grid.
+    Block row(const Piece& piece, const Cell& first, std::int64_t layer) const;
 
 private:
-    /// Moves the numbers for the kernel's axes to the last of three.
+    /// Moves the numbers for a layer's axes to the last of three.
     template <class Numbers>
     Cell padded(const Numbers& numbers, std::int64_t filler) const {
         Cell cell{filler, filler, filler};
-        std::copy_n(numbers.begin(), rank_, cell.end() - rank_);
+        const int first = stencil_.first_layer_axis();
+        std::copy_n(numbers.begin() + first, rank_ - first, cell.end() - (rank_ - first));
         return cell;
     }
 
+    const ir::Stencil& stencil_;
     const ir::Launch& launch_;
     int rank_;
     Cell extents_;
     Cell wraps_;
     Cell reach_;
+    Cell margin_;
     Cell halo_;
     Cell middle_{};  ///< The extents of what a tile stores.
     Cell span_{};    ///< The greatest extents of a tile.

@@ -1,199 +1,160 @@
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
-#include <limits>
-#include <vector>
 
 #include "backend_cpu/blocks/element_types.hpp"
-#include "backend_cpu/blocks/step_scalars.hpp"
-#include "backend_cpu/blocks/strided.hpp"
-#include "backend_cpu/kernels/grid.hpp"
+#include "backend_cpu/kernels/combine.hpp"
+#include "backend_cpu/kernels/tile_data.hpp"
+#include "backend_cpu/kernels/uniform_planes.hpp"
 
 namespace vgpu::cpu {
 namespace {
 
-/// Where the planes of one tile lie. Planes share an area while they are equal, and an area is used again as
-/// soon as its planes are dead, so that a tile stays in the second-level cache.
-class Planes {
-public:
-    Planes(const ir::Stencil& stencil, const Grid& grid, Scratch& scratch)
-        : scratch_(scratch), states_(stencil.states), next_states_(states_.size()) {
-        places_.resize(stencil.planes.size());
-        last_readers_.resize(stencil.planes.size(), -1);
-        std::int64_t farthest = 0;
-        for (int stage = 0; stage < std::ssize(stencil.stages); ++stage) {
-            if (stencil.stages[stage].base >= 0) last_readers_[stencil.stages[stage].base] = stage;
-            for (const ir::Tap& tap : stencil.stages[stage].taps) {
-                last_readers_[tap.plane] = stage;
-                farthest = std::max(farthest, std::abs(grid.distance(tap.shift)));
-            }
-        }
-        for (const ir::StencilState& state : states_) last_readers_[state.next] = forever;
-        std::fill(last_readers_.begin() + std::ssize(states_), last_readers_.begin() + stencil.given_planes(),
-                  forever);
-
-        const int widest = ir::bytes_of(std::ranges::max(stencil.planes, {}, ir::bytes_of));
-        margin_ = ir::round_up(farthest * widest, cache_line);
-        area_bytes_ = 2 * margin_ + grid.plane_size() * widest + codegen::stream_slack;
-    }
-
-    std::byte*& operator[](int plane) { return places_[plane]; }
-
-    /// An area for good, with room around it for any tap.
-    std::byte* new_area() { return scratch_.bytes(area_bytes_) + margin_; }
-
-    /// An area that none of the planes before `plane` needs in `stage` or later.
-    std::byte* free_area(int plane, int stage) {
-        const auto free =
-            std::ranges::find_if(areas_, [&](const std::byte* area) { return !in_use(area, plane, stage); });
-        return free != areas_.end() ? *free : areas_.emplace_back(new_area());
-    }
-
-    bool in_use(const std::byte* area, int plane, int stage) const {
-        for (int earlier = 0; earlier < plane; ++earlier) {
-            if (places_[earlier] == area && last_readers_[earlier] >= stage) return true;
-        }
-        return false;
-    }
-
-    void end_step() {
-        std::ranges::transform(states_, next_states_.begin(),
-                               [&](const ir::StencilState& state) { return places_[state.next]; });
-        std::ranges::copy(next_states_, places_.begin());
-    }
-
-private:
-    static constexpr int forever = std::numeric_limits<int>::max();
-
-    Scratch& scratch_;
-    std::span<const ir::StencilState> states_;
-    std::vector<std::byte*> next_states_;
-    std::vector<std::byte*> places_;
-    std::vector<int> last_readers_;  ///< A stage for each plane.
-    std::vector<std::byte*> areas_;
-    std::size_t margin_ = 0;
-    std::size_t area_bytes_ = 0;
-};
-
-/// Takes one tile after another through all the steps, on one thread. In a plane, a tap is a fixed distance,
-/// so a stage's block function can run over many rows at once.
+/// Takes one tile after another through all the steps, on one thread.
 class TileRunner {
 public:
-    TileRunner(const Job& job, const ir::Stencil& stencil, const Grid& grid, Scratch& scratch)
+    TileRunner(const Job& job, const ir::Stencil& stencil, const Grid& grid, const UniformPlanes& uniforms,
+               Scratch& scratch)
         : job_(job),
           stencil_(stencil),
           grid_(grid),
-          planes_(stencil, grid, scratch),
-          scalars_(job, scratch),
-          masks_(job.launch.boxes.size()) {
-        for (std::size_t stage = 0; stage < stencil_.stages.size(); ++stage) {
-            const BlockFunction& function = *job.bodies[stage];
-            callers_.emplace_back(function, scalars_.values(), job.buffers, scratch);
-            feeds_.emplace_back();
-            for (const int input : function.source().inputs)
-                feeds_.back().push_back(
-                    feed_of(stencil_.stages[stage], function.source().body.statements[input]));
-            inputs_.resize(std::max(inputs_.size(), feeds_.back().size()));
+          uniforms_(uniforms),
+          data_(job, stencil, grid, scratch),
+          arguments_(uniforms.in_step(0).begin(), uniforms.in_step(0).end()),
+          histories_(ir::histories_of(stencil, stencil.stages)),
+          last_uses_(stencil.stages.size()),
+          interior_(stencil.stages.size()),
+          given_(stencil.given_planes) {
+        for (const auto& body : job.bodies) callers_.emplace_back(*body, arguments_, job.buffers, scratch);
+        for (const int history : histories_) {
+            newest_.push_back(layers_per_step_);
+            layers_per_step_ += history + 1;
         }
+        layers_.resize(layers_per_step_ * (stencil.streams ? job.launch.steps : 1));
+        find_last_uses();
+        find_interior_stages();
     }
 
-    void run(std::int64_t tile) {
-        tile_ = grid_.tile(tile);
-        cuts_.clear();
-        for (const ir::Stage& stage : stencil_.stages) cuts_.push_back(grid_.cut(tile_, stage.box));
-        for (int plane = 0; plane < stencil_.given_planes(); ++plane) load(plane);
-        for (int box = 0; box < std::ssize(masks_); ++box) {
-            if (masks_[box] != nullptr) fill_mask(box);
-        }
-        const int last = static_cast<int>(stencil_.stages.size()) - 1;
-        for (std::int64_t step = 0; step < job_.launch.steps; ++step) {
-            scalars_.select(step, callers_);
-            const std::int64_t steps_left = job_.launch.steps - step;
-            for (int stage = 0; stage <= last; ++stage) {
-                run_stage(stage, grid_.needed(tile_, stage < last ? steps_left : steps_left - 1));
+    void run(std::int64_t index) {
+        data_.start(index);
+        const Tile& tile = data_.tile();
+        const std::int64_t steps = job_.launch.steps;
+        std::ranges::fill(layers_, data_.blank());
+        start_totals(index);
+        for (std::int64_t done = tile.first_layer - steps * stencil_.warm_up; done < tile.end_layer; ++done) {
+            const std::int64_t layer = done + steps * stencil_.lag;
+            for (int plane = 0; plane < stencil_.given_planes; ++plane) {
+                const ir::Plane& facts = stencil_.planes[plane];
+                if (!facts.is_uniform)
+                    given_[plane] =
+                        data_.load(plane, facts.type, grid_.on_grid(layer - facts.lag), 0, tile.whole);
             }
-            planes_.end_step();
+            for (std::int64_t step = 0; step < steps; ++step)
+                run_step(index, step, layer - step * stencil_.lag);
         }
-        for (int state = 0; state < std::ssize(stencil_.states); ++state) store(state);
     }
 
 private:
-    /// Where an input stream of a stage comes from.
-    struct Feed {
-        std::byte* const* area;
-        std::int64_t distance;
-        int bytes;
-    };
+    Layer& layer_of(int plane, int age = 0) { return step_layers_[newest_[plane] + age]; }
 
-    Feed feed_of(const ir::Stage& stage, const ir::Statement& statement) {
-        if (statement.op == ir::Op::inside) {
-            if (masks_[statement.box] == nullptr) masks_[statement.box] = planes_.new_area();
-            return {&masks_[statement.box], 0, 1};
-        }
-        const ir::Tap& tap = stage.taps[statement.tap];
-        return {&planes_[tap.plane], grid_.distance(tap.shift), bytes_of(tap.plane)};
-    }
-
-    int bytes_of(int plane) const { return ir::bytes_of(stencil_.planes[plane]); }
-    std::int64_t position(const Cell& cell) const { return grid_.position(tile_, cell); }
-
-    void load(int plane) {
-        std::byte* const area = planes_[plane] = planes_.free_area(plane, -1);
-        const int buffer = job_.kernel.accesses[plane].buffer;
-        const ir::Affine& address = job_.launch.addresses[plane];
-        const int bytes = bytes_of(plane);
-        for (const Piece& piece : tile_.pieces) {
-            piece.region.for_each_row([&](const Cell& first) {
-                std::byte* const row = area + position(first) * bytes;
-                if (buffer < 0) return fill_addresses(grid_.row(piece, first), address, bytes, row);
-                read_strided(grid_.row(piece, first), address, job_.buffers[buffer], bytes, row);
-            });
+    void find_last_uses() {
+        std::vector<bool> is_used_later(stencil_.planes.size());
+        for (auto k = std::ssize(stencil_.stages) - 1; k >= 0; --k) {
+            for (const int tap : stencil_.stages[k].taps) {
+                const int plane = stencil_.taps[tap].plane;
+                if (!is_used_later[plane]) last_uses_[k].push_back(plane);
+                is_used_later[plane] = true;
+            }
         }
     }
 
-    void fill_mask(int box) {
-        std::memset(masks_[box], 0, grid_.plane_size());
-        for (const Region& region : grid_.cut(tile_, box).inside) {
-            region.for_each_row(
-                [&](const Cell& first) { std::memset(masks_[box] + position(first), 1, region.extent(2)); });
+    /// A stage can take its interior form only if that has all its planes: other layers may need them.
+    void find_interior_stages() {
+        for (std::size_t k = 0; k < stencil_.stages.size(); ++k) {
+            const auto same =
+                std::ranges::find(stencil_.interior_stages, stencil_.stages[k].planes, &ir::Stage::planes);
+            interior_[k] = same != stencil_.interior_stages.end() ? &*same : &stencil_.stages[k];
         }
     }
 
-    void store(int state) {
-        const int access = stencil_.states[state].access;
-        const Piece piece{intersection(tile_.middle, grid_.box(state)), {}};
-        const int bytes = bytes_of(state);
-        piece.region.for_each_row([&](const Cell& first) {
-            write_strided(grid_.row(piece, first), job_.launch.addresses[access],
-                          job_.buffers[job_.kernel.accesses[access].buffer], bytes,
-                          planes_[state] + position(first) * bytes);
-        });
+    void run_step(std::int64_t tile, std::int64_t step, std::int64_t layer) {
+        step_layers_ = layers_.data() + (stencil_.streams ? step * layers_per_step_ : 0);
+        if (uniforms_.changes()) {
+            std::ranges::copy(uniforms_.in_step(step), arguments_.begin());
+            for (BlockCaller& caller : callers_) caller.reread_scalars();
+        }
+        for (int plane = 0; plane < stencil_.given_planes; ++plane) push(plane, std::move(given_[plane]));
+        for (std::size_t k = 0; k < stencil_.stages.size(); ++k) {
+            const std::int64_t own_layer = layer - stencil_.stages[k].lag;
+            run_stage(data_.is_interior(grid_.on_grid(own_layer)) ? *interior_[k] : stencil_.stages[k], step,
+                      own_layer);
+            for (const int plane : last_uses_[k]) layer_of(plane, histories_[plane]) = {};
+        }
+        for (const ir::Observation& seen : stencil_.observations)
+            observe(seen, tile, step, layer - stencil_.lag);
+        if (step + 1 < job_.launch.steps) {
+            for (int plane = 0; plane < stencil_.given_planes; ++plane)
+                given_[plane] = layer_of(stencil_.next[plane]);
+        } else {
+            for (const ir::StencilOutput& output : stencil_.outputs) {
+                if (!stencil_.planes[output.plane].is_uniform)
+                    data_.store(output, layer - stencil_.lag, layer_of(output.plane));
+            }
+        }
+        for (const int plane : stencil_.stages.back().planes) layer_of(plane) = {};
     }
 
-    void run_stage(int stage, const Region& needed) {
-        const int plane = stencil_.given_planes() + stage;
-        const int bytes = bytes_of(plane);
-        const BoxSplit& cut = cuts_[stage];
-        std::byte* const base =
-            stencil_.stages[stage].base >= 0 ? planes_[stencil_.stages[stage].base] : nullptr;
-        const Region computed = intersection(cut.bounds, needed);
-        if (base != nullptr && computed.empty()) {
-            planes_[plane] = base;
+    void push(int plane, Layer layer) {
+        for (int age = histories_[plane]; age > 0; --age)
+            layer_of(plane, age) = std::move(layer_of(plane, age - 1));
+        layer_of(plane) = std::move(layer);
+    }
+
+    const Layer& tapped(const ir::Tap& tap, const ir::Stage& stage) {
+        return layer_of(tap.plane, stencil_.age_of(tap, stage));
+    }
+
+    void run_stage(const ir::Stage& stage, std::int64_t step, std::int64_t layer) {
+        const std::int64_t steps_left = job_.launch.steps - 1 - step;
+        if (!grid_.is_needed(data_.tile(), stage, steps_left, layer)) {
+            for (const int plane : stage.planes) push(plane, data_.blank());
             return;
         }
-        std::byte* const area = planes_[plane] = planes_.free_area(plane, stage);
-        if (!computed.empty()) compute(stage, computed, area, bytes);
-        if (base == nullptr) return;
-        if (cut.mostly_outside && !planes_.in_use(base, plane, stage + 1)) {  // As when a boundary is set.
-            for (const Region& region : cut.inside) copy(intersection(region, needed), area, base, bytes);
-            planes_[plane] = base;
-        } else {
-            for (const Region& region : cut.outside) copy(intersection(region, needed), base, area, bytes);
+        const Region region = grid_.needed(data_.tile(), stage, steps_left);
+        for (std::size_t k = 0; k < stage.planes.size(); ++k) {
+            const ir::Tap* const tap = stage.body < 0 ? &stencil_.taps[stage.taps[k]] : nullptr;
+            push(stage.planes[k],
+                 tap != nullptr ? data_.shifted(tapped(*tap, stage), *tap, region) : data_.fresh());
         }
+        if (stage.body < 0) return;
+        gather_streams(stage, step, grid_.on_grid(layer), region);
+        compute(callers_[stage.body], stage.planes.size(), region);
+        loaded_.clear();
+    }
+
+    /// Lists a body's inputs and then its outputs.
+    void gather_streams(const ir::Stage& stage, std::int64_t step, std::int64_t layer, const Region& region) {
+        const codegen::BlockSource& source = job_.bodies[stage.body]->source();
+        streams_.clear();
+        for (const int input : source.inputs) {
+            const ir::Statement& leaf = source.body.statements[input];
+            const int bytes = ir::bytes_of(leaf.type);
+            if (leaf.tap >= 0) {
+                const ir::Tap& tap = stencil_.taps[leaf.tap];
+                streams_.push_back({tapped(tap, stage).data() + grid_.distance(tap.shift) * bytes, bytes});
+            } else if (leaf.box >= 0) {
+                streams_.push_back({data_.mask(leaf.box, layer).data(), bytes});
+            } else {
+                streams_.push_back(
+                    {loaded_.emplace_back(data_.load(leaf.access, leaf.type, layer, step, region)).data(),
+                     bytes});
+            }
+        }
+        for (const int plane : stage.planes)
+            streams_.push_back({layer_of(plane).data(), ir::bytes_of(stencil_.planes[plane].type)});
     }
 
     /// Computes a region, and with it the cells between its rows or slabs where that spares many calls.
-    void compute(int stage, const Region& region, std::byte* area, int bytes) {
+    void compute(BlockCaller& caller, std::size_t outputs, const Region& region) {
         constexpr std::int64_t cells_per_call = 64;
         const Cell& strides = grid_.strides();
         Region starts = region;
@@ -202,52 +163,91 @@ private:
             count += (region.extent(axis) - 1) * strides[axis];
             starts.high[axis] = starts.low[axis] + 1;
         }
-        const std::span<const Feed> feeds = feeds_[stage];
+        pointers_.resize(streams_.size());
         starts.for_each_row([&](const Cell& first) {
             // Starting early, on a cache line, makes most loads and stores aligned.
-            const std::int64_t lead = position(first) % (cache_line / sizeof(float));
-            const std::int64_t start = position(first) - lead;
-            for (std::size_t k = 0; k < feeds.size(); ++k)
-                inputs_[k] = *feeds[k].area + (start + feeds[k].distance) * feeds[k].bytes;
-            std::byte* const output = area + start * bytes;
-            callers_[stage](lead + count, inputs_.data(), &output);
+            const std::int64_t lead = data_.position(first) % (cache_line / sizeof(float));
+            const std::int64_t start = data_.position(first) - lead;
+            for (std::size_t k = 0; k < streams_.size(); ++k)
+                pointers_[k] = streams_[k].data + start * streams_[k].bytes;
+            caller(lead + count, pointers_.data(), pointers_.data() + pointers_.size() - outputs);
         });
     }
 
-    void copy(const Region& region, const std::byte* from, std::byte* to, int bytes) const {
-        if (region.extent(2) != 1) {
-            return region.for_each_row([&](const Cell& first) {
-                std::memcpy(to + position(first) * bytes, from + position(first) * bytes,
-                            region.extent(2) * bytes);
-            });
+    std::byte* total_of(const ir::Observation& seen, std::int64_t tile, std::int64_t step) const {
+        return job_.buffers[seen.buffer].data +
+               (step * ir::tile_count(job_.launch) + tile) * ir::bytes_of(job_.kernel.buffers[seen.buffer]);
+    }
+
+    void start_totals(std::int64_t tile) const {
+        for (const ir::Observation& seen : stencil_.observations) {
+            for (std::int64_t step = 0; step < job_.launch.steps && seen.positions < 0; ++step)
+                combiner_for(seen.combine, job_.kernel.buffers[seen.buffer])
+                    .identity(total_of(seen, tile, step), 1);
         }
-        with_word_type(bytes, [&]<class Word>(Word) {
-            region.for_each_row([&](const Cell& cell) {
-                elements<Word>(to)[position(cell)] = elements<Word>(from)[position(cell)];
-            });
+    }
+
+    void observe(const ir::Observation& seen, std::int64_t tile, std::int64_t step, std::int64_t layer) {
+        const Region region = data_.own_cells(seen.box, layer);
+        const int bytes = ir::bytes_of(job_.kernel.buffers[seen.buffer]);
+        const auto count = static_cast<int>(region.extent(2));
+        region.for_each_row([&](const Cell& first) {
+            const std::byte* const values = layer_of(seen.plane).data() + data_.position(first) * bytes;
+            if (seen.positions < 0) {
+                const Combiner combiner = combiner_for(seen.combine, job_.kernel.buffers[seen.buffer]);
+                alignas(ir::Bits) std::array<std::byte, sizeof(ir::Bits)> of_row{};
+                combiner.rows(values, 1, count, of_row.data());
+                return combiner.pairs(total_of(seen, tile, step), of_row.data(), total_of(seen, tile, step),
+                                      1);
+            }
+            const std::span positions(
+                elements<std::int32_t>(layer_of(seen.positions).data()) + data_.position(first), count);
+            for (int k = 0; k < count; ++k) {
+                if (positions[k] >= 0)
+                    std::memcpy(job_.buffers[seen.buffer].data + std::int64_t{positions[k]} * bytes,
+                                values + std::int64_t{k} * bytes, bytes);
+            }
         });
     }
+
+    struct Stream {
+        std::byte* data;
+        int bytes;  ///< Per element.
+    };
 
     const Job& job_;
     const ir::Stencil& stencil_;
     const Grid& grid_;
-    Planes planes_;
-    StepScalars scalars_;
-    std::vector<std::byte*> masks_;  ///< For each box that a body tests, a plane of bools.
+    const UniformPlanes& uniforms_;
+    TileData data_;
+    std::vector<ir::Bits> arguments_;
     std::vector<BlockCaller> callers_;
-    std::vector<std::vector<Feed>> feeds_;
-    std::vector<const std::byte*> inputs_;
-    Tile tile_;
-    std::vector<BoxSplit> cuts_;  ///< For each stage.
+
+    std::vector<int> histories_;
+    std::vector<std::vector<int>> last_uses_;  ///< The planes that each stage is the last to tap.
+    std::vector<const ir::Stage*> interior_;   ///< What runs for each stage in the interior.
+
+    std::vector<Layer> layers_;  ///< For each step in flight, for each plane, by age.
+    std::vector<int> newest_;    ///< Where each plane's are within a step's.
+    int layers_per_step_ = 0;
+    Layer* step_layers_ = nullptr;
+    std::vector<Layer> given_;  ///< For the next step.
+
+    // Kept between stages to spare allocations.
+    std::vector<Layer> loaded_;
+    std::vector<Stream> streams_;
+    std::vector<std::byte*> pointers_;
 };
 
 }  // namespace
 
 void run(const Job& job, const ir::Stencil& schedule, Threads& threads) {
     const Grid grid(schedule, job.launch);
-    threads.parallel_for(grid.tile_count(), grid.plane_size() * job.launch.steps * job.point_cost,
+    const UniformPlanes uniforms(job, schedule);
+    const std::int64_t tiles = ir::tile_count(job.launch);
+    threads.parallel_for(tiles, ir::point_count(job.launch) / tiles * job.launch.steps * job.point_cost,
                          [&](std::int64_t begin, std::int64_t end, Scratch& scratch) {
-                             TileRunner runner(job, schedule, grid, scratch);
+                             TileRunner runner(job, schedule, grid, uniforms, scratch);
                              for (std::int64_t tile = begin; tile < end; ++tile) runner.run(tile);
                          });
 }

@@ -24,6 +24,11 @@ struct BlockSource {
     std::vector<ir::Walk> walks;  ///< Of each input. One that is no load counts as strided.
 };
 
+/// A stencil's uniform planes are further scalar arguments.
+inline int argument_of_plane(const ir::Kernel& kernel, int plane) {
+    return kernel.series.first + kernel.series.count + plane;
+}
+
 /// One of a kernel's buffers.
 struct Buffer {
     std::byte* data = nullptr;

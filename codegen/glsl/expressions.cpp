@@ -82,7 +82,7 @@ std::string Speller::construction(const gpu::Expr& x) {
     std::vector<std::string> parts;
     std::string vector;
     for (const gpu::Expr& part : x->operands) {
-        const std::string source = part->form == Form::swizzle && part->operands[0]->type.lanes == 4
+        const std::string source = part->form == Form::swizzle && part->operands[0]->type.lanes > 1
                                        ? (*this)(part->operands[0])
                                        : "";
         if (!source.empty() && source == vector) {

@@ -222,11 +222,13 @@ private:
 }  // namespace
 
 std::string type_name(gpu::Type type) {
-    if (gpu::is_pair(type.element)) return type.lanes == 1 ? "uvec2" : "uvec2[4]";
+    if (gpu::is_pair(type.element)) return type.lanes == 1 ? "uvec2" : fmt::format("uvec2[{}]", type.lanes);
     const std::map<DType, std::string> names{
         {bool_, "bool"}, {int32, "int"}, {uint32, "uint"}, {float32, "float"}, {float64, "double"}};
     const std::string& name = names.at(type.element);
-    return type.lanes == 1 ? name : name.substr(0, type.element == float32 ? 0 : 1) + "vec4";
+    return type.lanes == 1
+               ? name
+               : name.substr(0, type.element == float32 ? 0 : 1) + fmt::format("vec{}", type.lanes);
 }
 
 UniformType uniform_type(DType type) {

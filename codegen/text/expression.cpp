@@ -85,29 +85,40 @@ std::vector<std::string> spell(const ir::Kernel& kernel, const ir::Body& body, c
     return texts;
 }
 
+void add_stage_lines(const ir::Kernel& kernel, const ir::Stencil& stencil, const ir::Stage& stage,
+                     std::vector<std::string>& lines) {
+    const auto name_tap = [&](int number) {
+        const ir::Tap& tap = stencil.taps[number];
+        return fmt::format("p{}{}", tap.plane, compass_suffix(tap.shift, kernel.rank));
+    };
+    const auto name_leaf = [&](const ir::Statement& leaf) {
+        return leaf.op == Op::tap ? name_tap(leaf.tap) : leaf_label(kernel, leaf);
+    };
+    const auto texts = stage.body < 0 ? std::vector<std::string>()
+                                      : spell(kernel, kernel.bodies[stage.body], name_leaf, lines);
+    for (std::size_t k = 0; k < stage.planes.size(); ++k) {
+        lines.push_back(fmt::format(
+            "p{} = {}", stage.planes[k],
+            stage.body < 0 ? name_tap(stage.taps[k]) : texts[kernel.bodies[stage.body].stores[k].value]));
+    }
+}
+
 std::vector<std::string> stencil_lines(const ir::Kernel& kernel, const ir::Stencil& stencil) {
     std::vector<std::string> lines;
-    int plane = 0;
-    for (; plane < stencil.given_planes(); ++plane) {
-        const int buffer = kernel.accesses[plane].buffer;
-        if (buffer >= 0 && !given_name(kernel, buffer).empty())
-            lines.push_back(fmt::format("p{} = {}", plane, buffer_label(kernel, buffer)));
+    for (int plane = 0; plane < stencil.given_planes; ++plane)
+        lines.push_back(fmt::format("p{} = {}", plane, access_label(kernel, plane)));
+    add_stage_lines(kernel, stencil, stencil.uniform_stage, lines);
+    for (const ir::Stage& stage : stencil.stages) add_stage_lines(kernel, stencil, stage, lines);
+    for (std::size_t plane = 0; plane < stencil.next.size(); ++plane)
+        lines.push_back(fmt::format("the next p{} = p{}", plane, stencil.next[plane]));
+    for (const ir::Observation& seen : stencil.observations) {
+        const std::string name = buffer_label(kernel, seen.buffer);
+        lines.push_back(seen.positions < 0
+                            ? fmt::format("{} = {}(p{})", name, combination_name(seen.combine), seen.plane)
+                            : fmt::format("{}[p{}] = p{}", name, seen.positions, seen.plane));
     }
-    for (const ir::Stage& stage : stencil.stages) {
-        const auto name_leaf = [&](const ir::Statement& leaf) {
-            if (leaf.op != Op::tap) return leaf_label(kernel, leaf);
-            const ir::Tap& tap = stage.taps[leaf.tap];
-            return fmt::format("p{}{}", tap.plane, compass_suffix(tap.shift, kernel.rank));
-        };
-        const std::string value =
-            spell(kernel, kernel.bodies[plane - stencil.given_planes()], name_leaf, lines).back();
-        lines.push_back(stage.base < 0 ? fmt::format("p{} = {}", plane, value)
-                                       : fmt::format("p{} = where(in_box{}, {}, p{})", plane, stage.box,
-                                                     value, stage.base));
-        ++plane;
-    }
-    for (int state = 0; state < std::ssize(stencil.states); ++state)
-        lines.push_back(fmt::format("the next p{} = p{}", state, stencil.states[state].next));
+    for (const ir::StencilOutput& output : stencil.outputs)
+        lines.push_back(fmt::format("{} = p{}", access_label(kernel, output.access), output.plane));
     return lines;
 }
 

@@ -16,6 +16,9 @@ struct Family {
     int registers = 0;       ///< The words that an invocation can keep before its compiler spills some.
     int roomy_group = 0;     ///< The most invocations in a group that leave each all those registers.
     int longest_kernel = 0;  ///< The simple instructions that compile in good time.
+    // The same two for a stencil's tiles, which trade the number of groups that run at once for registers.
+    int stencil_registers = 0;
+    int longest_stencil = 0;
     /// The simple instructions that one submission may take under the watchdog.
     std::int64_t dispatch_work = 0;
     std::int64_t cache_bytes = 0;

@@ -11,6 +11,9 @@ namespace vgpu::ir {
 /// Shaders count in 32 bits, and the last group may run past the end.
 inline constexpr std::int64_t largest_gpu_count = (std::int64_t{1} << 31) - (1 << 20);
 
+/// When stencils run in tiles.
+enum class TileUse : std::uint8_t { if_faster, always, never };
+
 /// What the planner must know about a device. The defaults describe the CPU.
 struct Limits {
     /// Kernels run as groups of invocations in no order, with 32-bit addresses and bounded loops.
@@ -25,6 +28,7 @@ struct Limits {
     /// Work may be lost unreported, so each group adds itself to a tally that the host checks.
     bool counts_groups = false;
     Family family = cpu_family();
+    TileUse tiles = TileUse::if_faster;
 
     /// The largest allocation. A kernel binds one that is larger than `buffer_bytes` in windows.
     std::int64_t array_bytes() const {

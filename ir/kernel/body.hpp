@@ -13,7 +13,7 @@ namespace vgpu::ir {
 /// One value of a body. Beside the elementwise ops there are:
 ///   load    the element at `access`             iota     the address of `access`
 ///   scalar  scalar argument `argument`          inside   whether the point lies in `box`
-///   tap     a stencil stage's `tap`             product  the element of a matrix product
+///   tap     a stencil's tap `tap`               product  the element of a matrix product
 ///   gather  the element of `buffer` at the position in operand 0, clamped to the buffer
 ///   term    what the point gave to an earlier body's total in `buffer`
 struct Statement {

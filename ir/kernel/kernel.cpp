@@ -21,10 +21,15 @@ int inner_rank_of(const Kernel& kernel) {
     return std::visit([](const auto& schedule) { return schedule.inner_rank; }, kernel.schedule);
 }
 
+std::span<const Body> bodies_at_a_point(const Kernel& kernel) {
+    const Stencil* const stencil = kernel.as<Stencil>();
+    return std::span(kernel.bodies).first(stencil != nullptr ? stencil->edge_bodies : kernel.bodies.size());
+}
+
 bool is_vector_access(const Kernel& kernel, const Access& access) {
-    if (kernel.lanes.count != 4 || access.buffer < 0 || bytes_of(kernel.buffers[access.buffer]) != 4)
+    if (kernel.lanes.count == 1 || access.buffer < 0 || bytes_of(kernel.buffers[access.buffer]) != 4)
         return false;
-    if (kernel.is<Stencil>()) return access.aligned && !kernel.lanes.ragged;
+    if (kernel.is<Stencil>()) return access.aligned;
     return access.walk == Walk::dense || access.walk == Walk::row;
 }
 
@@ -43,7 +48,7 @@ Hash hash_of(const Kernel& kernel) {
 
 int cost_of(const Kernel& kernel) {
     int cost = 2;
-    for (const Body& body : kernel.bodies) cost += cost_of(body);
+    for (const Body& body : bodies_at_a_point(kernel)) cost += cost_of(body);
     return cost;
 }
 

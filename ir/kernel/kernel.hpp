@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <span>
 #include "ir/base/hash.hpp"
 #include "ir/kernel/body.hpp"
 #include "ir/schedules/list.hpp"
@@ -84,7 +85,9 @@ std::string_view name_of(const Schedule& schedule);
 /// How many of the domain's last axes a kernel combines its values over.
 int inner_rank_of(const Kernel& kernel);
 
-/// Whether an access takes four neighbouring elements as one vector.
+/// Leaves out the bodies that run in place of others.
+std::span<const Body> bodies_at_a_point(const Kernel& kernel);
+/// Whether an access takes its lanes as one vector.
 bool is_vector_access(const Kernel& kernel, const Access& access);
 
 Hash hash_of(const Kernel& kernel);

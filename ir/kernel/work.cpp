@@ -55,7 +55,7 @@ Work work_of(const Kernel& kernel, const Launch& launch) {
     for (int buffer = 0; buffer < std::ssize(kernel.buffers); ++buffer)
         work.bytes += elements_moved(kernel, launch, buffer) * bytes_of(kernel.buffers[buffer]);
     int flops = std::visit([](const auto& schedule) { return schedule.own_flops; }, kernel.schedule);
-    for (const Body& body : kernel.bodies) flops += flops_per_point(body);
+    for (const Body& body : bodies_at_a_point(kernel)) flops += flops_per_point(body);
     work.flops = static_cast<double>(point_count(launch)) * static_cast<double>(launch.steps) * flops;
     return work;
 }

@@ -30,12 +30,11 @@ void separate_series(Step& step, const std::vector<Series>& series) {
     }
 }
 
-std::int64_t most_steps_per_launch(const Step& step, const LoopRequest& request) {
+std::int64_t most_steps_per_launch(const Step& step, std::int64_t steps) {
     int words = 0;
     for (const ScalarSource& scalar : std::span(step.scalars).last(step.kernel.series.count))
         words += bytes_of(scalar.type) == 8 ? 2 : 1;
-    return words == 0 ? request.steps
-                      : std::min(request.steps, SeriesArguments::capacity / round_up(words, 2));
+    return words == 0 ? steps : std::min(steps, SeriesArguments::capacity / round_up(words, 2));
 }
 
 }  // namespace vgpu::ir

@@ -44,7 +44,7 @@ bool needs_no_more_cuts(const Graph& graph, const Cuts& cuts, Limits limits);
 void separate_series(Step& step, const std::vector<Series>& series);
 
 /// The most steps whose series fit one launch.
-std::int64_t most_steps_per_launch(const Step& step, const LoopRequest& request);
+std::int64_t most_steps_per_launch(const Step& step, std::int64_t steps);
 
 /// Far below the iterations at which some drivers stop a loop.
 inline constexpr std::int64_t longest_kernel_loop = 4096;

@@ -63,7 +63,7 @@ Fusion fuse_pointwise(const LoopRequest& request) {
         step.kernel.accesses[k].steps = step.launch.addresses[k].rates[step_index] != 0;
 
     separate_series(step, request.series);
-    std::int64_t steps = most_steps_per_launch(step, request);
+    std::int64_t steps = most_steps_per_launch(step, request.steps);
     if (limits.gpu) {
         const std::int64_t group_work =
             std::int64_t{limits.group_size()} * step.kernel.lanes.count * cost_of(step.kernel);

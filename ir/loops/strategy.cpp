@@ -17,37 +17,26 @@ bool slides_over_constant(const LoopRequest& request, const Cuts& cuts, const Va
     return is_view(value.op) && request.graph[source].operands.empty() && !request.is_state(source);
 }
 
-/// What keeps the steps of a body from being fused, whatever the strategy.
-std::optional<std::string> find_barrier(const LoopRequest& request) {
+/// Whether a body is made of what a map can do.
+bool suits_a_map(const LoopRequest& request) {
     const Graph& graph = request.graph;
-    if (request.steps < 2) return "there is only one step";
-    if (std::ranges::max(request.replay.buffer_bytes) > request.limits.buffer_bytes)
-        return "an array is larger than the device's storage block";
     const Cuts cuts = choose_cuts(graph);
     for (int id = 0; id < graph.size(); ++id) {
         const Value& value = graph[id];
-        if (!value.motion.extents.empty()) return "the body has a slice that shrinks or grows";
-        if (value.motion.any() && !slides_over_constant(request, cuts, value))
-            return "a slice of the state, or of what the body computes, moves from step to step";
+        if (!value.motion.extents.empty() ||
+            (value.motion.any() && !slides_over_constant(request, cuts, value)))
+            return false;
         if (value.op == Op::input) continue;
-        if (element_count(value.shape) == 0) return "the body has an empty array";
-        if (value.op == Op::restride && cuts[value.operands[0]] != Cut::none &&
-            graph[value.operands[0]].op != Op::input) {
-            return "the body reshapes what it computes";
-        }
-        if (value.op == Op::update) {
-            if (std::ranges::any_of(value.map.step, [](std::int64_t step) { return step != 0 && step != 1; }))
-                return "the body assigns to a strided slice";
-        } else if (!is_mapped(graph, cuts, id) ||
-                   (value.op == Op::gather &&
-                    (graph[value.operands[0]].op != Op::input || request.is_state(value.operands[0])))) {
-            return fmt::format("the body has a {}, which needs the whole array", info(value.op).name);
-        }
+        const bool reads_memory =
+            value.op == Op::gather || (value.op == Op::restride && cuts[value.operands[0]] != Cut::none);
+        if (element_count(value.shape) == 0 || (reads_memory && graph[value.operands[0]].op != Op::input))
+            return false;
+        if (value.op == Op::gather && request.is_state(value.operands[0])) return false;
+        const bool is_strided =
+            std::ranges::any_of(value.map.step, [](std::int64_t step) { return step != 0 && step != 1; });
+        if (value.op == Op::update ? is_strided : !is_mapped(graph, cuts, id)) return false;
     }
-    for (int k = 0; k < request.states(); ++k) {
-        if (element_count(request.state(k).shape) == 0) return "the body has an empty array";
-    }
-    return std::nullopt;
+    return true;
 }
 
 Plan plan_of_kernel(Step step, const LoopRequest& request) {
@@ -88,8 +77,14 @@ std::vector<int> find_handover(const Plan& body) {
 }
 
 Fusion fuse_steps(const LoopRequest& request) {
-    if (auto barrier = find_barrier(request)) return {.remark = std::move(*barrier)};
-    Fusion fusion = fuse_pointwise(request);
+    if (request.steps < 2) return {.remark = "there is only one step"};
+    if (std::ranges::max(request.replay.buffer_bytes) > request.limits.buffer_bytes)
+        return {.remark = "an array is larger than the device's storage block"};
+    for (int k = 0; k < request.states(); ++k) {
+        if (element_count(request.state(k).shape) == 0) return {.remark = "the body has an empty array"};
+        if (!request.state(k).motion.extents.empty()) return {.remark = "a state shrinks or grows"};
+    }
+    Fusion fusion = suits_a_map(request) ? fuse_pointwise(request) : Fusion();
     return fusion.step || !fusion.remark.empty() ? fusion : fuse_stencil(request);
 }
 

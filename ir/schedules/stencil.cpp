@@ -2,70 +2,128 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
+#include <tuple>
 
 #include "ir/plan/plan.hpp"
 
 namespace vgpu::ir {
 namespace {
 
+/// A tuning parameter is the steps. For tiles that stream, its higher bits pick a factor for their length.
+constexpr std::int64_t most_in_flight = 16;
+constexpr std::array length_factors{1.0, 0.5, 0.75, 1.5, 2.0};
+
 /// Whether a tile keeps a fair middle, and the series have room.
 bool allows_depth(const Stencil& stencil, const Step& step, std::int64_t depth) {
+    const auto& [tile, halo, time] = step.launch.of<Stencil>();
     for (int d = 0; d < step.kernel.rank; ++d) {
-        const std::int64_t halo = depth * stencil.reach[d];
-        if (halo > 0 &&
-            4 * std::max<std::int64_t>(halo, stencil.cells[d]) > step.launch.of<Stencil>().tile[d])
-            return false;
+        const std::int64_t needed = depth * stencil.reach[d];
+        if (halo[d] > 0 && 4 * std::max<std::int64_t>(needed, stencil.cells[d]) > tile[d]) return false;
     }
     return 2 * depth * step.kernel.series.count <= SeriesArguments::capacity;
 }
 
+void add_stage_to(Key& key, const Stage& stage) {
+    key.add(stage.body, stage.round, stage.lag, stage.taps.size(), stage.planes.size());
+    for (const int tap : stage.taps) key.add(tap);
+    for (const int plane : stage.planes) key.add(plane);
+}
+
 }  // namespace
 
-// The caller sets the steps. A halo changes by whole blocks, so a cell keeps its place in its invocation's
-// block, and thus its code.
-void Stencil::share_out(const Kernel& kernel, const Limits& /*limits*/, TuningParameter /*parameter*/,
+std::int64_t Stencil::steps_for(std::int64_t parameter) const {
+    return streams ? parameter % most_in_flight : parameter;
+}
+
+// The caller sets the steps.
+void Stencil::share_out(const Kernel& /*kernel*/, const Limits& /*limits*/, TuningParameter parameter,
                         Launch& launch) const {
-    launch.groups = 1;
-    for (int d = 0; d < kernel.rank; ++d) {
-        if (std::int64_t& halo = std::get<Arguments>(launch.own).halo[d]; halo > 0) {
-            const std::int64_t odd = halo % cells[d];
-            halo = odd + round_up(std::max<std::int64_t>(launch.steps * reach[d] - odd, 0), cells[d]);
-        }
-        launch.groups *= tiles_along(launch, d);
+    auto& [tile, halo, time] = std::get<Arguments>(launch.own);
+    if (streams && parameter) {
+        const double factor = length_factors.at(*parameter / most_in_flight);
+        tile[0] = std::max<std::int64_t>(static_cast<std::int64_t>(factor * static_cast<double>(tile[0])), 1);
     }
+    halo = halo_for(*this, launch);
+    launch.groups = tile_count(launch);
+    launch.team = product(invocations);
 }
 
 std::vector<std::int64_t> Stencil::tuning_parameters(const Step& step) const {
+    // The tiles set the order of a total's additions.
+    if (step.launch.groups == 1 || std::ranges::count(observations, -1, &Observation::positions) > 0)
+        return {};
     const std::int64_t planned = step.launch.steps;
-    std::vector<std::int64_t> depths{2, 4, 8, 12, 16, 24, 32, 64};
-    std::erase_if(depths, [&](std::int64_t depth) {
-        return step.launch.groups == 1 || depth == planned || 4 * depth < planned || depth > 2 * planned ||
-               !allows_depth(*this, step, depth);
-    });
-    return depths;
+    std::vector<std::int64_t> parameters;
+    if (streams) {
+        for (std::int64_t k = 1; k < std::ssize(length_factors); ++k)
+            parameters.push_back(k * most_in_flight + planned);
+        if (const std::int64_t fewer = 3 * planned / 4; fewer >= 2) parameters.push_back(fewer);
+        return parameters;
+    }
+    for (const std::int64_t steps : {2, 4, 8, 12, 16, 24, 32, 64}) {
+        if (!next.empty() && steps != planned && 4 * steps >= planned && steps <= 2 * planned &&
+            allows_depth(*this, step, steps))
+            parameters.push_back(steps);
+    }
+    return parameters;
 }
 
 void Stencil::add_to(Key& key) const {
-    key.add(planes.size(), states.size(), shuffles);
-    for (const DType type : planes) key.add(type);
-    for (const auto& [next, access] : states) key.add(next, access);
-    for (int d = 0; d < max_grid_rank; ++d) key.add(wraps[d], reach[d], invocations[d], cells[d]);
-    for (const Stage& stage : stages) {
-        key.add(stage.box, stage.base, stage.thin, stage.taps.size());
-        for (const auto& [plane, shift] : stage.taps) key.add(plane, shift[0], shift[1], shift[2]);
-    }
+    key.add(planes.size(), given_planes, next.size(), taps.size(), stages.size(), interior_stages.size(),
+            usual.size(), outputs.size(), observations.size(), streams, lag, warm_up, depth, layers_per_turn,
+            shuffles, alternates);
+    for (const Plane& plane : planes) key.add(plane.type, plane.is_uniform, plane.lag);
+    for (const int plane : next) key.add(plane);
+    for (const auto& [plane, shift] : taps) key.add(plane, shift[0], shift[1], shift[2]);
+    add_stage_to(key, uniform_stage);
+    for (const Stage& stage : stages) add_stage_to(key, stage);
+    for (const Stage& stage : interior_stages) add_stage_to(key, stage);
+    for (const auto& [box, holds_most] : usual) key.add(box, holds_most);
+    for (const auto& [plane, access, box] : outputs) key.add(plane, access, box);
+    for (const auto& [plane, positions, combine, buffer, box] : observations)
+        key.add(plane, positions, combine, buffer, box);
+    for (const int access : same_strides) key.add(access);
+    for (int d = 0; d < max_grid_rank; ++d) key.add(wraps[d], reach[d], margin[d], invocations[d], cells[d]);
 }
 
 std::int64_t tiles_along(const Launch& launch, int axis) {
-    const auto& [tile, halo] = launch.of<Stencil>();
+    const auto& [tile, halo, time] = launch.of<Stencil>();
     return ceil_div(launch.extents[axis], tile[axis] - 2 * halo[axis]);
+}
+
+std::int64_t tile_count(const Launch& launch) {
+    std::int64_t count = 1;
+    for (int d = 0; d < rank_of(launch); ++d) count *= tiles_along(launch, d);
+    return count;
+}
+
+PerAxis halo_for(const Stencil& stencil, const Launch& launch) {
+    PerAxis halo{};
+    for (int d = stencil.first_layer_axis(); d < rank_of(launch); ++d) {
+        // Along the last axis, blocks must start at whole vectors.
+        const std::int64_t granule = d + 1 == rank_of(launch) ? std::min(stencil.cells[d], 4) : 1;
+        halo[d] = round_up(stencil.margin[d], granule);
+        if (stencil.wraps[d] || launch.extents[d] + 2 * halo[d] > launch.of<Stencil>().tile[d])
+            halo[d] = round_up(launch.steps * stencil.reach[d], granule);
+    }
+    return halo;
+}
+
+std::vector<int> histories_of(const Stencil& stencil, const std::vector<Stage>& stages) {
+    std::vector<int> histories(stencil.planes.size());
+    for (const Stage& stage : stages) {
+        for (const int number : stage.taps) {
+            const Tap& tap = stencil.taps[number];
+            histories[tap.plane] = std::max(histories[tap.plane], stencil.age_of(tap, stage));
+        }
+    }
+    return histories;
 }
 
 Neighbour neighbour_of(const Stencil& stencil, int cell, const GridVector& shift) {
     Neighbour neighbour;
     int cell_stride = 1;
-    for (int d = max_grid_rank - 1; d >= 0; --d) {
+    for (int d = max_grid_rank - 1; d >= stencil.first_layer_axis(); --d) {
         const int extent = stencil.cells[d];
         const int target = cell / cell_stride % extent + shift[d];
         const int within = (target % extent + extent) % extent;
@@ -76,22 +134,43 @@ Neighbour neighbour_of(const Stencil& stencil, int cell, const GridVector& shift
     return neighbour;
 }
 
-int shared_bytes_of(const Stencil& stencil) {
-    std::map<DType, std::int64_t> most_edges;
-    for (const Stage& stage : stencil.stages) {
-        std::map<DType, std::set<std::pair<int, int>>> edges;
-        for (int cell = 0; cell < product(stencil.cells); ++cell) {
-            for (const Tap& tap : stage.taps) {
+std::set<Edge> edges_of(const Stencil& stencil, const std::vector<Stage>& stages, int round) {
+    std::set<Edge> edges;
+    for (const Stage& stage : stages) {
+        for (const int number : stage.round == round ? std::span(stage.taps) : std::span<const int>()) {
+            const Tap& tap = stencil.taps[number];
+            for (int cell = 0; cell < product(stencil.cells); ++cell) {
                 const Neighbour neighbour = neighbour_of(stencil, cell, tap.shift);
-                if (!neighbour.is_own()) edges[stencil.planes[tap.plane]].emplace(tap.plane, neighbour.cell);
+                if (!neighbour.is_own())
+                    edges.insert({tap.plane, stencil.age_of(tap, stage), neighbour.way, neighbour.cell});
             }
         }
-        for (const auto& [type, cells] : edges)
-            most_edges[type] = std::max(most_edges[type], std::ssize(cells));
+    }
+    return edges;
+}
+
+bool is_shuffled(const Stencil& stencil, int rank, const Edge& edge) {
+    return stencil.shuffles && std::count(edge.way.begin(), edge.way.begin() + rank - 1, 0) == rank - 1;
+}
+
+int shared_bytes_of(const Stencil& stencil, int rank) {
+    std::map<DType, std::int64_t> most_offered;
+    for (int round = 0; round <= stencil.stages.back().round; ++round) {
+        std::map<DType, std::set<std::tuple<int, int, int>>> offered;
+        for (const Edge& edge : edges_of(stencil, stencil.stages, round)) {
+            if (!is_shuffled(stencil, rank, edge))
+                offered[stencil.planes[edge.plane].type].emplace(edge.plane, edge.age, edge.cell);
+        }
+        for (const auto& [type, cells] : offered)
+            most_offered[type] = std::max(most_offered[type], std::ssize(cells));
     }
     int bytes = 0;
-    for (const auto& [type, edges] : most_edges)
-        bytes += static_cast<int>(edges) * std::max(4, bytes_of(type));
+    for (const auto& [type, count] : most_offered)
+        bytes += static_cast<int>(count) * std::max(4, bytes_of(type)) * (stencil.alternates ? 2 : 1);
+    // Totals of one type share their memory, so this errs on the safe side.
+    for (const Observation& observation : stencil.observations)
+        bytes +=
+            observation.positions < 0 ? std::max(4, bytes_of(stencil.planes[observation.plane].type)) : 0;
     return bytes * product(stencil.invocations);
 }
 

@@ -17,8 +17,10 @@ ir::Bits value_in_step(const ir::Series& series, std::int64_t step, std::span<co
 std::int64_t steps_of_next_pass(const ir::Loop& loop, const Programs& programs, std::int64_t steps_left) {
     if (loop.steps_per_pass == 1) return 1;
     const auto& tuner = programs.steps.front().tuner;
+    const auto parameter = tuner ? tuner->next_parameter() : std::nullopt;
     return ir::even_pass(steps_left,
-                         tuner ? tuner->next_parameter().value_or(loop.steps_per_pass) : loop.steps_per_pass);
+                         parameter ? loop.body.steps.front().kernel.as<ir::Stencil>()->steps_for(*parameter)
+                                   : loop.steps_per_pass);
 }
 
 }  // namespace

@@ -52,18 +52,19 @@ Expr word_of(const Expr& pair, int word) {
 
 Expr lane_of(const Expr& x, int lane) {
     if (x->type.lanes == 1) return x;
-    if (x->form == Form::construct && x->operands.size() == 4) return x->operands[lane];
+    if (x->form == Form::construct && std::ssize(x->operands) == x->type.lanes) return x->operands[lane];
     if (is_pair(x->type.element)) return Expr({Form::index, x->type.element, {x, lane}});
     return Expr({Form::swizzle, x->type.element, {x}, std::string(1, "xyzw"[lane])});
 }
 
-Expr vector_of(const std::function<Expr(int lane)>& lanes) {
-    const Exprs parts{lanes(0), lanes(1), lanes(2), lanes(3)};
-    return construct({parts[0]->type.element, 4}, parts);
+Expr vector_of(const std::function<Expr(int lane)>& lanes, int count) {
+    Exprs parts;
+    for (int lane = 0; lane < count; ++lane) parts.push_back(lanes(lane));
+    return count == 1 ? parts[0] : construct({parts[0]->type.element, count}, parts);
 }
 
 Expr spread(const Expr& x, int lanes) {
-    return x->type.lanes == lanes ? x : vector_of([&](int /*lane*/) { return x; });
+    return x->type.lanes == lanes ? x : vector_of([&](int /*lane*/) { return x; }, lanes);
 }
 
 Expr and_next_three(const Expr& first) {

@@ -13,7 +13,7 @@
 
 namespace vgpu::codegen::gpu {
 
-/// One element as a register holds it, or four.
+/// One element as a register holds it, or two or four.
 struct Type {
     Type(DType type = int32, int count = 1) : element(transfer_type(type)), lanes(count) {}
 
@@ -110,7 +110,7 @@ Expr word_of(const Expr& pair, int word);
 
 /// A value with one lane is the same in all.
 Expr lane_of(const Expr& x, int lane);
-Expr vector_of(const std::function<Expr(int lane)>& lanes);
+Expr vector_of(const std::function<Expr(int lane)>& lanes, int count = 4);
 Expr spread(const Expr& x, int lanes);
 /// A number and the three after it.
 Expr and_next_three(const Expr& first);

@@ -38,7 +38,10 @@ void add_reads(const Stmts& block, std::set<const Variable*>& read) {
 
 bool remove_unread(Stmts& block, const std::set<const Variable*>& read) {
     bool removed = false;
-    for (Stmt& stmt : block) removed |= remove_unread(stmt.body, read);
+    for (Stmt& stmt : block) {
+        removed |= remove_unread(stmt.body, read);
+        removed |= remove_unread(stmt.otherwise, read);
+    }
     const auto is_idle = [&](const Stmt& stmt) {
         if (const Variable* target = target_of(stmt))
             return target->storage == Storage::local && !read.contains(target);

@@ -170,14 +170,17 @@ Expr Writer::call(const std::string& name, const std::vector<Argument>& argument
 
 Expr Writer::call_in_lanes(const std::string& name, const std::vector<Argument>& arguments,
                            const Definition& define) {
-    if (std::ranges::all_of(arguments, [](const Argument& each) { return each.value->type.lanes == 1; }))
-        return call(name, arguments, define);
-    return call(name + "_x4", arguments, [&](const Exprs& parameters) {
-        Expr calls = vector_of([&](int lane) {
-            std::vector<Argument> own = arguments;
-            for (std::size_t k = 0; k < own.size(); ++k) own[k].value = lane_of(parameters[k], lane);
-            return call(name, own, define);
-        });
+    int lanes = 1;
+    for (const Argument& each : arguments) lanes = std::max(lanes, each.value->type.lanes);
+    if (lanes == 1) return call(name, arguments, define);
+    return call(fmt::format("{}_x{}", name, lanes), arguments, [&](const Exprs& parameters) {
+        Expr calls = vector_of(
+            [&](int lane) {
+                std::vector<Argument> own = arguments;
+                for (std::size_t k = 0; k < own.size(); ++k) own[k].value = lane_of(parameters[k], lane);
+                return call(name, own, define);
+            },
+            lanes);
         if (calls->operands[0]->function->body.back().verb == Verb::give) return calls;
         for (const Expr& each : calls->operands) run(each);
         return Expr();

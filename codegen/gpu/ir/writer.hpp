@@ -62,7 +62,7 @@ public:
 
     /// Calls a function, which is defined once for a name and its arguments' types.
     Expr call(const std::string& name, const std::vector<Argument>& arguments, const Definition& define);
-    /// The same for a function of single elements. If an argument has four lanes, it runs for each.
+    /// The same for a function of single elements. If an argument has several lanes, it runs for each.
     Expr call_in_lanes(const std::string& name, const std::vector<Argument>& arguments,
                        const Definition& define);
     /// Defines a function unless there is one of that name.

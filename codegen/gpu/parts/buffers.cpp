@@ -18,6 +18,12 @@ struct Packing {
     Expr mask;
 };
 
+Expr field_of(DType type, const Expr& word, const Expr& shift) {
+    const Expr field = built_in("bitfieldExtract",
+                                {as(ir::is_signed(type) ? int32 : uint32, word), shift, Packing(type).bits});
+    return type == bool_ ? field != 0 : field;
+}
+
 void store_part_of_word(Writer& w, const Expr& data, const Packing& packing, const Expr& at,
                         const Expr& value) {
     w.comment("Other invocations may write the rest of the word.");
@@ -29,7 +35,7 @@ void store_part_of_word(Writer& w, const Expr& data, const Packing& packing, con
 void store_words(Writer& w, const Expr& data, const Packing& packing, const Expr& at, const Expr& values) {
     const Expr bits = w.let("bits", as(uint32, values) & packing.mask);
     const int per_word = 32 / packing.bits;
-    for (int first = 0; first < 4; first += per_word) {
+    for (int first = 0; first < values->type.lanes; first += per_word) {
         Expr word = lane_of(bits, first);
         for (int k = 1; k < per_word; ++k) word = word | (lane_of(bits, first + k) << k * packing.bits);
         w.set(data[packing.word(at) + first / per_word], word);
@@ -43,10 +49,11 @@ Expr data_of(Writer& w, int buffer) {
     const bool holds_vectors = std::ranges::any_of(w.kernel.accesses, [&](const ir::Access& access) {
         return access.buffer == buffer && is_vector_access(w.kernel, access);
     });
-    return w.global({.name = w.buffer_name(buffer) + "_data",
-                     .type = {ir::bytes_of(type) < 4 ? uint32 : type, holds_vectors ? 4 : 1},
-                     .storage = Storage::buffer,
-                     .binding = buffer});
+    return w.global(
+        {.name = w.buffer_name(buffer) + "_data",
+         .type = {ir::bytes_of(type) < 4 ? uint32 : type, holds_vectors ? w.kernel.lanes.count : 1},
+         .storage = Storage::buffer,
+         .binding = buffer});
 }
 
 Expr last_address(Writer& w, int buffer) {
@@ -68,9 +75,23 @@ Expr load(Writer& w, int buffer, const Expr& address) {
             return lane_of(shifted(w, vector, vector, at[0]), 0);
         }
         const Packing packing(type);
-        const Expr word = as(ir::is_signed(type) ? int32 : uint32, data[packing.word(at[0])]);
-        const Expr field = built_in("bitfieldExtract", {word, packing.shift(at[0]), packing.bits});
-        return type == bool_ ? field != 0 : field;
+        return field_of(type, data[packing.word(at[0])], packing.shift(at[0]));
+    });
+}
+
+Expr load_aligned(Writer& w, int buffer, const Expr& address) {
+    const DType type = w.kernel.buffers[buffer];
+    const Expr data = data_of(w, buffer);
+    const int lanes = w.kernel.lanes.count;
+    if (data->type.lanes > 1) return data[address >> lanes / 2];
+    return w.call(w.buffer_name(buffer) + "_lanes", {{"at", address}}, [&](const Exprs& at) {
+        const int per_word = 4 / ir::bytes_of(type);
+        if (per_word < lanes)
+            return vector_of([&](int lane) { return load(w, buffer, at[0] + lane); }, lanes);
+        const Packing packing(type);
+        const Expr word = w.let("word", data[packing.word(at[0])]);
+        const Expr first = per_word == lanes ? 0 : w.let("first", packing.shift(at[0]));
+        return vector_of([&](int lane) { return field_of(type, word, first + lane * packing.bits); }, lanes);
     });
 }
 
@@ -106,13 +127,14 @@ Expr shifted(Writer& w, const Expr& low, const Expr& high, const Expr& address) 
 void store(Writer& w, int buffer, const Expr& address, const Expr& value) {
     const DType type = w.kernel.buffers[buffer];
     const Expr data = data_of(w, buffer);
-    const bool is_vector = value->type.lanes == 4;
-    if (ir::bytes_of(type) >= 4 && is_vector == (data->type.lanes == 4))
-        return w.set(data[is_vector ? address >> 2 : address], value);
+    const int lanes = value->type.lanes;
+    const bool is_vector = lanes > 1;
+    if (ir::bytes_of(type) >= 4 && lanes == data->type.lanes)
+        return w.set(data[is_vector ? address >> lanes / 2 : address], value);
     w.run(w.call(w.buffer_name(buffer) + "_store", {{"at", address}, {"value", value}}, [&](const Exprs& x) {
         if (ir::bytes_of(type) < 4)
             (is_vector ? store_words : store_part_of_word)(w, data, Packing(type), x[0], x[1]);
-        for (int lane = 0; lane < 4 && ir::bytes_of(type) >= 4; ++lane)
+        for (int lane = 0; lane < lanes && ir::bytes_of(type) >= 4; ++lane)
             w.set(data[x[0] + lane], lane_of(x[1], lane));
         return Expr();
     }));

@@ -12,13 +12,15 @@ Expr last_address(Writer& w, int buffer);
 Expr clamped_address(Writer& w, int buffer, const Expr& address);
 
 Expr load(Writer& w, int buffer, const Expr& address);
+/// The kernel's lanes, at a multiple of their number.
+Expr load_aligned(Writer& w, int buffer, const Expr& address);
 Expr load_vector(Writer& w, const ir::Access& access, const Expr& address);
 /// The aligned vector in which an element lies, or any if there is no such element.
 Expr load_whole_vector(Writer& w, int buffer, const Expr& address);
 /// The four elements from an address on, given the vector that it is in and the next.
 Expr shifted(Writer& w, const Expr& low, const Expr& high, const Expr& address);
 
-/// Stores one element, or four at a multiple of four.
+/// Stores one element, or several at a multiple of their number that fill whole words.
 void store(Writer& w, int buffer, const Expr& address, const Expr& value);
 
 }  // namespace vgpu::codegen::gpu

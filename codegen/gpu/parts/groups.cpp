@@ -165,16 +165,19 @@ Expr Exchange::take_directly(Writer& w, const Expr& value, const Expr& from) {
     });
 }
 
-Exchange::Exchange(Writer& w, const std::map<int, Expr>& offered) {
+Exchange::Exchange(Writer& w, const std::map<int, Expr>& offered, const Expr& half) {
     if (offered.empty()) return;
     std::map<DType, int> used;
-    w.barrier();
+    half.exists() ? w.set(start_ = half, half ^ w.invocations) : w.barrier();
     for (const auto& [key, value] : offered) {
         const DType type = value->type.element;
-        const Expr edges = w.global({"edges_" + short_name(type), type, Storage::shared, {0, w.invocations}});
+        const Expr edges = w.global({"edges_" + short_name(type),
+                                     type,
+                                     Storage::shared,
+                                     {0, w.invocations * (half.exists() ? 2 : 1)}});
         places_[key] = edges[used[type]++];
         edges->variable->extents[0] = std::max(edges->variable->extents[0], used[type]);
-        w.set(places_[key][w.local()], value);
+        w.set(places_[key][w.local() + start_], value);
     }
     w.barrier();
 }

@@ -30,19 +30,17 @@ Running team_scan(Writer& w, ir::Op combination, const Expr& identity, const Exp
 /// Lets invocations take values from their neighbours.
 class Exchange {
 public:
-    /// Whether each aligned run of this many invocations can exchange values without offering them.
-    static bool is_direct(const Writer& w, int invocations) {
-        return invocations <= w.target.limits.subgroup_size;
-    }
-    /// The value that an invocation of the same run has.
+    /// The value that an invocation of the same subgroup has.
     static Expr take_directly(Writer& w, const Expr& value, const Expr& from);
 
-    /// Offers values to the whole group, under keys of the caller's choice.
-    Exchange(Writer& w, const std::map<int, Expr>& offered);
-    Expr take(int key, const Expr& from) const { return places_.at(key)[from]; }
+    /// Offers values to the whole group, under keys of the caller's choice. With a variable for the `half` of
+    /// shared memory that is in use, which starts as 0, it waits for the group once and not twice.
+    Exchange(Writer& w, const std::map<int, Expr>& offered, const Expr& half = {});
+    Expr take(int key, const Expr& from) const { return places_.at(key)[from + start_]; }
 
 private:
     std::map<int, Expr> places_;
+    Expr start_ = 0;
 };
 
 }  // namespace vgpu::codegen::gpu

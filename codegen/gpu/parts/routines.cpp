@@ -220,8 +220,10 @@ Exprs BodyFunction::operator()(const Leaves& leaves) const {
     if (computed.size() <= 1) return results;
 
     for (const std::size_t k : computed) {
-        const std::string name =
-            k < body_.stores.size() ? w_.buffer_name(body_.stores[k].buffer) + "_value" : "position";
+        const std::string name = k == body_.stores.size() ? "position"
+                                 : body_.stores[k].buffer < 0
+                                     ? fmt::format("value{}", k)
+                                     : w_.buffer_name(body_.stores[k].buffer) + "_value";
         results[k] = w_.declare({name, {routine.code[routine.results[k]].type, lanes}});
         arguments.push_back({.name = name, .value = results[k], .is_result = true});
     }

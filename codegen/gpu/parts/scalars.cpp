@@ -67,21 +67,25 @@ Expr scalar_argument(Writer& w, const ir::Statement& scalar) {
     });
 }
 
-void for_each_step(Writer& w, const std::function<void(const Expr& step)>& body) {
+void select_step(Writer& w, const Expr& step) {
     const std::vector<Word> words = words_of_step(w.kernel);
+    const auto word = [&](int k) {
+        return word_of(series_of(w, words)[step * ir::ceil_div(std::ssize(words), 2) + k / 2], k % 2);
+    };
+    for (int k = 0; k < std::ssize(words); ++k) {
+        if (words[k].high) continue;
+        const DType type = words[k].scalar.type;
+        const Expr bits = ir::bytes_of(type) == 8 ? construct(uint64, {word(k), word(k + 1)}) : word(k);
+        const bool is_real = type == float32 || type == float64;
+        w.set(scalar_argument(w, words[k].scalar),
+              is_real ? built_in(type == float32 ? "uintBitsToFloat" : "packDouble2x32", type, {bits})
+                      : as(type, bits));
+    }
+}
+
+void for_each_step(Writer& w, const std::function<void(const Expr& step)>& body) {
     w.loop("step", w.integer("steps", &ir::Launch::steps), [&](const Expr& step) {
-        const auto word = [&](int k) {
-            return word_of(series_of(w, words)[step * ir::ceil_div(std::ssize(words), 2) + k / 2], k % 2);
-        };
-        for (int k = 0; k < std::ssize(words); ++k) {
-            if (words[k].high) continue;
-            const DType type = words[k].scalar.type;
-            const Expr bits = ir::bytes_of(type) == 8 ? construct(uint64, {word(k), word(k + 1)}) : word(k);
-            const bool is_real = type == float32 || type == float64;
-            w.set(scalar_argument(w, words[k].scalar),
-                  is_real ? built_in(type == float32 ? "uintBitsToFloat" : "packDouble2x32", type, {bits})
-                          : as(type, bits));
-        }
+        select_step(w, step);
         body(step);
     });
 }

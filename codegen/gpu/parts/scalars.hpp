@@ -4,9 +4,11 @@
 
 namespace vgpu::codegen::gpu {
 
-/// A scalar argument: a uniform, or a global that `for_each_step` sets.
+/// A scalar argument: a uniform, or a global that `select_step` sets.
 Expr scalar_argument(Writer& w, const ir::Statement& scalar);
-/// The loop over a launch's steps, which gives the series their values.
+/// Gives the series the values that they have in one of a launch's steps.
+void select_step(Writer& w, const Expr& step);
+/// The loop over a launch's steps, which selects each.
 void for_each_step(Writer& w, const std::function<void(const Expr& step)>& body);
 
 }  // namespace vgpu::codegen::gpu

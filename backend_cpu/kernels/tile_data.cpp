@@ -1,0 +1,114 @@
+#include "backend_cpu/kernels/tile_data.hpp"
+
+#include <cstdlib>
+#include <cstring>
+
+#include "backend_cpu/blocks/strided.hpp"
+
+namespace vgpu::cpu {
+namespace {
+
+int widest_element(const ir::Kernel& kernel, const ir::Stencil& stencil) {
+    int widest = 1;
+    for (const ir::Plane& plane : stencil.planes) widest = std::max(widest, ir::bytes_of(plane.type));
+    for (const ir::Body& body : kernel.bodies) {
+        for (const ir::Statement& statement : body.statements)
+            widest = std::max(widest, statement.access >= 0 ? ir::bytes_of(statement.type) : 1);
+    }
+    return widest;
+}
+
+/// Room for any tap, and for what a block function reads past its streams.
+std::size_t margin_for(const ir::Kernel& kernel, const ir::Stencil& stencil, const Grid& grid) {
+    std::int64_t farthest = 0;
+    for (const ir::Tap& tap : stencil.taps) farthest = std::max(farthest, std::abs(grid.distance(tap.shift)));
+    return ir::round_up(farthest * widest_element(kernel, stencil) + std::int64_t{codegen::stream_slack},
+                        cache_line);
+}
+
+}  // namespace
+
+TileData::TileData(const Job& job, const ir::Stencil& stencil, const Grid& grid, Scratch& scratch)
+    : job_(job),
+      stencil_(stencil),
+      grid_(grid),
+      pool_(grid.layer_size() * widest_element(job.kernel, stencil), margin_for(job.kernel, stencil, grid),
+            scratch),
+      blank_(pool_.take()),
+      boxes_(job.launch.boxes.size()) {
+    std::memset(blank_.data(), 0, grid.layer_size() * widest_element(job.kernel, stencil));
+}
+
+void TileData::start(std::int64_t index) {
+    tile_ = grid_.tile(index);
+    for (int box = 0; box < std::ssize(boxes_); ++box) {
+        std::int64_t cells = 0;
+        for (const Region& part : grid_.parts_in(tile_, box)) cells += part.size();
+        boxes_[box] = {cells == tile_.whole.size(), cells > 0};
+    }
+}
+
+bool TileData::is_interior(std::int64_t layer) const {
+    return std::ranges::all_of(stencil_.usual, [&](const auto& usual) {
+        const auto& [box, holds_most] = usual;
+        return holds_most ? boxes_[box].holds_all && grid_.box_meets(box, layer)
+                          : !boxes_[box].holds_any || !grid_.box_meets(box, layer);
+    });
+}
+
+const Layer& TileData::mask(int box, std::int64_t layer) {
+    if (!boxes_[box].holds_any || !grid_.box_meets(box, layer)) return blank_;
+    Layer& mask = boxes_[box].mask;
+    if (mask) return mask;
+    mask = fresh();
+    std::memset(mask.data(), 0, grid_.layer_size());
+    for (const Region& part : grid_.parts_in(tile_, box))
+        part.for_each_row(
+            [&](const Cell& first) { std::memset(mask.data() + position(first), 1, part.extent(2)); });
+    return mask;
+}
+
+Layer TileData::load(int access, DType type, std::int64_t layer, std::int64_t step, const Region& region) {
+    Layer values = fresh();
+    const int buffer = job_.kernel.accesses[access].buffer;
+    const int bytes = ir::bytes_of(type);
+    const ir::Affine address = address_in_step(job_, access, step);
+    for (const Piece& whole : tile_.pieces) {
+        const Piece piece{intersection(whole.region, region), whole.period};
+        piece.region.for_each_row([&](const Cell& first) {
+            std::byte* const row = values.data() + position(first) * bytes;
+            if (buffer < 0) return fill_addresses(grid_.row(piece, first, layer), address, bytes, row);
+            read_strided(grid_.row(piece, first, layer), address, job_.buffers[buffer], bytes, row);
+        });
+    }
+    return values;
+}
+
+Region TileData::own_cells(int box, std::int64_t layer) const {
+    const bool is_own = layer >= tile_.first_layer && layer < tile_.end_layer && grid_.box_meets(box, layer);
+    return is_own ? intersection(tile_.middle, grid_.box(box)) : Region{};
+}
+
+void TileData::store(const ir::StencilOutput& output, std::int64_t layer, const Layer& values) const {
+    const Piece piece{own_cells(output.box, layer), {}};
+    const int bytes = ir::bytes_of(stencil_.planes[output.plane].type);
+    piece.region.for_each_row([&](const Cell& first) {
+        write_strided(grid_.row(piece, first, layer), job_.launch.addresses[output.access],
+                      job_.buffers[job_.kernel.accesses[output.access].buffer], bytes,
+                      values.data() + position(first) * bytes);
+    });
+}
+
+Layer TileData::shifted(const Layer& source, const ir::Tap& tap, const Region& region) {
+    const std::int64_t distance = grid_.distance(tap.shift);
+    if (distance == 0) return source;
+    Layer copy = fresh();
+    const int bytes = ir::bytes_of(stencil_.planes[tap.plane].type);
+    region.for_each_row([&](const Cell& first) {
+        std::memcpy(copy.data() + position(first) * bytes,
+                    source.data() + (position(first) + distance) * bytes, region.extent(2) * bytes);
+    });
+    return copy;
+}
+
+}  // namespace vgpu::cpu

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <vector>
+
+#include "backend_cpu/blocks/job.hpp"
+#include "backend_cpu/kernels/grid.hpp"
+#include "backend_cpu/kernels/layers.hpp"
+
+namespace vgpu::cpu {
+
+/// Moves the layers of one tile after another between a stencil's buffers and memory of its own. In a layer,
+/// a tap is a fixed distance, so a block function can run over many rows at once.
+class TileData {
+public:
+    TileData(const Job& job, const ir::Stencil& stencil, const Grid& grid, Scratch& scratch);
+
+    void start(std::int64_t index);
+    const Tile& tile() const { return tile_; }
+    std::int64_t position(const Cell& cell) const { return grid_.position(tile_, cell); }
+
+    Layer fresh() { return pool_.take(); }
+    /// What stands for a layer that does not matter. It is all zeros.
+    const Layer& blank() const { return blank_; }
+
+    // These take layers of the grid.
+    /// Whether the tests of all boxes have their usual answers in a layer.
+    bool is_interior(std::int64_t layer) const;
+    /// The answers of one test, as bools.
+    const Layer& mask(int box, std::int64_t layer);
+    /// An access's elements, or its addresses if it is an iota.
+    Layer load(int access, DType type, std::int64_t layer, std::int64_t step, const Region& region);
+
+    /// The cells of a box that this tile stores.
+    Region own_cells(int box, std::int64_t layer) const;
+    void store(const ir::StencilOutput& output, std::int64_t layer, const Layer& values) const;
+    Layer shifted(const Layer& source, const ir::Tap& tap, const Region& region);
+
+private:
+    struct BoxInTile {
+        bool holds_all = false;
+        bool holds_any = false;
+        Layer mask;  ///< Made on first use.
+    };
+
+    const Job& job_;
+    const ir::Stencil& stencil_;
+    const Grid& grid_;
+    LayerPool pool_;
+    Layer blank_;
+    Tile tile_;
+    std::vector<BoxInTile> boxes_;
+};
+
+}  // namespace vgpu::cpu

@@ -1,0 +1,103 @@
+#include <algorithm>
+#include <cmath>
+
+#include "ir/grids/demands.hpp"
+#include "ir/grids/lags.hpp"
+#include "ir/grids/tiles.hpp"
+#include "ir/plan/timing.hpp"
+
+namespace vgpu::ir {
+namespace {
+
+/// What stays in a core's second-level cache.
+constexpr double tile_bytes = 448 << 10;
+constexpr double call_time = 2000;
+/// Enough to share among a large machine's threads. No plan depends on their number.
+constexpr std::int64_t plenty_of_tiles = 32;
+constexpr std::int64_t forced_tile = 24;
+
+class CpuTiler {
+public:
+    CpuTiler(Step& step, const TilingGoal& goal)
+        : step_(step),
+          launch_(step.launch),
+          stencil_(*step.kernel.as<Stencil>()),
+          limits_(goal.limits),
+          demands_(step, stencil_.stages),
+          rank_(step.kernel.rank) {}
+
+    /// Rows are at most `longest_row`, and the other axes take what the cache has left.
+    bool arrange(std::int64_t depth, std::int64_t longest_row) {
+        launch_.steps = depth;
+        auto& [tile, halo, time] = launch_.own.emplace<Stencil::Arguments>();
+        const int first = stencil_.first_layer_axis();
+        double cells =
+            tile_bytes / (static_cast<double>(depth * demands_.history) + demands_.live + demands_.given);
+        tile[0] = launch_.extents[0];
+        for (int d = rank_ - 1; d >= first; --d) {
+            auto wanted = static_cast<std::int64_t>(std::pow(cells, 1.0 / (d - first + 1)));
+            if (d == rank_ - 1 && d > 0) wanted = std::min(longest_row, static_cast<std::int64_t>(cells));
+            if (limits_.tiles == TileUse::always) wanted = forced_tile + 2 * depth * stencil_.reach[d];
+            tile[d] = wanted;
+            cells /=
+                static_cast<double>(std::min(wanted, launch_.extents[d] + 2 * depth * stencil_.reach[d]));
+        }
+        if (!fit_halo(step_)) return false;
+        for (int d = first; d < rank_; ++d)
+            tile[d] = ceil_div(launch_.extents[d], tiles_along(launch_, d)) + 2 * halo[d];
+        if (stencil_.streams) {
+            const std::int64_t bands = ceil_div(plenty_of_tiles, tile_count(launch_));
+            const std::int64_t shortest =
+                limits_.tiles == TileUse::always ? forced_tile : 8 * depth * stencil_.warm_up;
+            tile[0] = ceil_div(
+                tile[0], std::clamp<std::int64_t>(tile[0] / std::max<std::int64_t>(shortest, 1), 1, bands));
+        }
+        time = estimate();
+        return true;
+    }
+
+private:
+    double estimate() const {
+        const auto& [tile, halo, time] = launch_.of<Stencil>();
+        const auto steps = static_cast<double>(launch_.steps);
+        const auto tiles = static_cast<double>(tile_count(launch_));
+        const double layers =
+            tiles * (stencil_.streams ? static_cast<double>(tile[0]) + steps * stencil_.warm_up / 2 : 1);
+        double cells = layers;
+        for (int d = stencil_.first_layer_axis(); d < rank_; ++d) cells *= static_cast<double>(tile[d]);
+        const auto points = static_cast<double>(point_count(launch_));
+        const double bytes = cells * demands_.loaded + points * demands_.stored;
+        // A tile computes less and less of its halo.
+        const double work = steps * ((cells + points) / 2 * (demands_.arithmetic + demands_.streams) +
+                                     layers * (demands_.bodies + 1) * call_time);
+        return limits_.family.launch_time +
+               (work + bytes * (0.5 + byte_time(bytes, limits_))) /
+                   std::clamp<double>(std::min(tiles, points / 65536), 1, limits_.family.units);
+    }
+
+    Step& step_;
+    Launch& launch_;
+    const Stencil& stencil_;
+    const Limits& limits_;
+    Demands demands_;
+    int rank_;
+};
+
+}  // namespace
+
+void offer_cpu_tiles(Step step, const TilingGoal& goal, TilingContest& contest) {
+    CpuTiler blocks(step, goal);
+    for (const std::int64_t depth : contest.depths({1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 256, 4096})) {
+        if (blocks.arrange(depth, step.kernel.rank == 2 ? 1024 : 256)) contest.offer(step);
+    }
+    if (step.kernel.rank == 1) return;
+    make_streaming(std::get<Stencil>(step.kernel.schedule));
+    CpuTiler streams(step, goal);
+    for (const std::int64_t depth : contest.depths({1, 2, 3, 4, 6, 8, 12, 16, 32})) {
+        for (const std::int64_t longest_row : {160, 288, 544, 1120}) {
+            if (streams.arrange(depth, longest_row)) contest.offer(step);
+        }
+    }
+}
+
+}  // namespace vgpu::ir

@@ -1,0 +1,273 @@
+#include <algorithm>
+#include <cmath>
+
+#include "ir/grids/demands.hpp"
+#include "ir/grids/interior.hpp"
+#include "ir/grids/lags.hpp"
+#include "ir/grids/tiles.hpp"
+#include "ir/plan/timing.hpp"
+
+namespace vgpu::ir {
+namespace {
+
+// In simple instructions.
+constexpr double shuffle_cost = 3;
+constexpr double shared_cost = 6;
+constexpr double barrier_cost = 16;
+constexpr double level_cost = 3;
+
+/// For addresses, masks and the values within a body.
+constexpr int spare_registers = 30;
+/// The invocations that a unit needs to hide its latencies, and the most that it holds.
+constexpr double enough_invocations = 512;
+constexpr std::int64_t most_invocations = 1024;
+constexpr std::int64_t longest_band = 512;
+
+/// How a group shares out a layer: as in `Stencil`.
+struct BlockShape {
+    GridVector invocations;
+    GridVector cells;
+};
+
+std::vector<BlockShape> shapes_for_blocks(int rank) {
+    if (rank == 1)
+        return {{{128, 1, 1}, {4, 1, 1}},
+                {{128, 1, 1}, {16, 1, 1}},
+                {{256, 1, 1}, {8, 1, 1}},
+                {{256, 1, 1}, {16, 1, 1}}};
+    std::vector<BlockShape> shapes;
+    if (rank == 2) {
+        for (const GridVector invocations : {GridVector{8, 16, 1}, {16, 16, 1}, {8, 32, 1}, {16, 32, 1}}) {
+            for (const GridVector cells : {GridVector{1, 2, 1}, {2, 4, 1}, {4, 4, 1}, {8, 4, 1}})
+                shapes.push_back({invocations, cells});
+        }
+        return shapes;
+    }
+    for (const GridVector invocations : {GridVector{4, 8, 4}, {8, 8, 4}, {8, 8, 8}}) {
+        for (const GridVector cells : {GridVector{1, 1, 4}, {2, 2, 4}, {4, 2, 4}})
+            shapes.push_back({invocations, cells});
+    }
+    return shapes;
+}
+
+std::vector<BlockShape> shapes_for_streams(int rank) {
+    std::vector<BlockShape> shapes;
+    for (const int lanes : {4, 2, 1}) {
+        if (rank == 2) {
+            for (const int invocations : {32, 128}) shapes.push_back({{1, invocations, 1}, {1, lanes, 1}});
+            continue;
+        }
+        for (const GridVector invocations :
+             {GridVector{1, 8, 16}, {1, 16, 16}, {1, 8, 32}, {1, 16, 32}, {1, 32, 16}}) {
+            for (const int rows : {1, 2, 4}) shapes.push_back({invocations, {1, rows, lanes}});
+        }
+    }
+    return shapes;
+}
+
+class GpuTiler {
+public:
+    GpuTiler(Step& step, const TilingGoal& goal)
+        : step_(step),
+          launch_(step.launch),
+          stencil_(std::get<Stencil>(step.kernel.schedule)),
+          limits_(goal.limits),
+          family_(limits_.family),
+          rank_(step.kernel.rank),
+          edge_(step, stencil_.stages),
+          interior_(step, stencil_.interior_stages.empty() ? stencil_.stages : stencil_.interior_stages),
+          has_interior_(!stencil_.interior_stages.empty()) {}
+
+    /// Says whether the device has room for such a group.
+    bool share_out(const BlockShape& shape) {
+        stencil_.invocations = shape.invocations;
+        stencil_.cells = shape.cells;
+        std::int64_t cells = product(shape.invocations) * std::int64_t{product(shape.cells)};
+        stencil_.shuffles = shape.invocations[rank_ - 1] <= limits_.subgroup_size &&
+                            (stencil_.streams || point_count(launch_) >= cells * family_.units / 2);
+        stencil_.alternates = true;
+        if (!stencil_.streams || shared_bytes_of(stencil_, rank_) > limits_.shared_bytes / 2)
+            stencil_.alternates = false;
+        exchange_cost_ = exchange_cost();
+        return product(shape.invocations) <= std::min(limits_.invocations, family_.roomy_group) &&
+               shared_bytes_of(stencil_, rank_) <= limits_.shared_bytes;
+    }
+
+    bool arrange(std::int64_t depth, int layers_per_turn) {
+        launch_.steps = depth;
+        stencil_.depth = stencil_.streams ? static_cast<int>(depth) : 1;
+        stencil_.layers_per_turn = layers_per_turn;
+        const int group = product(stencil_.invocations);
+        const int copies = product(stencil_.cells) * stencil_.depth * layers_per_turn;
+        const int code = copies * (edge_.arithmetic + edge_.streams +
+                                   (has_interior_ ? interior_.arithmetic + interior_.streams : 0));
+        if (registers() > std::min(family_.stencil_registers, register_file() / group) ||
+            code > family_.longest_stencil)
+            return false;
+
+        auto& [tile, halo, time] = launch_.own.emplace<Stencil::Arguments>();
+        for (int d = 0; d < rank_; ++d) tile[d] = std::int64_t{stencil_.invocations[d]} * stencil_.cells[d];
+        if (stencil_.streams) tile[0] = launch_.extents[0];
+        if (!fit_halo(step_)) return false;
+        if (stencil_.streams) tile[0] = band();
+        time = estimate();
+        return group_cells() * static_cast<double>(depth) * edge_.arithmetic <=
+               static_cast<double>(family_.dispatch_work) / 8;
+    }
+
+public:  // TEMPORARY
+    int register_file() const {
+        return family_.roomy_group * std::max(family_.registers, std::min(family_.stencil_registers, 128));
+    }
+
+    int registers() const {
+        const int ahead = stencil_.streams ? stencil_.layers_per_turn * edge_.given : edge_.given;
+        const auto uniforms = static_cast<int>(std::ranges::count(stencil_.planes, true, &Plane::is_uniform));
+        return product(stencil_.cells) * (stencil_.depth * edge_.history + edge_.live + ahead) / 4 +
+               uniforms + spare_registers;
+    }
+
+    /// The invocations that a unit runs at once.
+    std::int64_t resident() const {
+        const std::int64_t group = product(stencil_.invocations);
+        return std::max<std::int64_t>(
+                   std::min<std::int64_t>(register_file() / registers(), most_invocations) / group, 1) *
+               group;
+    }
+
+    /// Short bands balance the load, and long ones warm up less often.
+    std::int64_t band() const {
+        const std::int64_t layers = launch_.extents[0];
+        if (limits_.tiles == TileUse::always) return std::min(ceil_div(layers, 3), longest_band);
+        const std::int64_t at_once = family_.units * resident() / product(stencil_.invocations);
+        const std::int64_t filling =
+            ceil_div(layers, std::max<std::int64_t>(at_once / tile_count(launch_), 1));
+        const std::int64_t waves =
+            std::clamp<std::int64_t>(filling / (6 * launch_.steps * std::max(stencil_.warm_up, 1)), 1, 4);
+        return std::min(ceil_div(filling, waves), longest_band);
+    }
+
+    /// For an invocation in one step.
+    double exchange_cost() const {
+        const std::vector<Stage>& stages = has_interior_ ? stencil_.interior_stages : stencil_.stages;
+        double cost = level_cost;
+        for (int round = 0; round <= stages.back().round; ++round) {
+            bool waits = false;
+            for (const Edge& edge : edges_of(stencil_, stages, round)) {
+                const bool shuffled = is_shuffled(stencil_, rank_, edge);
+                cost += (shuffled ? shuffle_cost : shared_cost) *
+                        static_cast<double>(ceil_div(bytes_of(stencil_.planes[edge.plane].type), 4));
+                waits |= !shuffled;
+            }
+            cost += waits ? barrier_cost * (stencil_.alternates ? 1 : 2) : 0;
+        }
+        return cost;
+    }
+
+    double group_cells() const {
+        const std::int64_t layers =
+            stencil_.streams ? launch_.of<Stencil>().tile[0] + launch_.steps * stencil_.warm_up : 1;
+        return static_cast<double>(layers) * product(stencil_.invocations) * product(stencil_.cells);
+    }
+
+    double estimate() const {
+        const auto tiles = static_cast<double>(tile_count(launch_));
+        const auto points = static_cast<double>(point_count(launch_));
+        const double cells = tiles * group_cells();
+        const int lanes = std::min(stencil_.cells[rank_ - 1], 4);
+        const bool is_aligned = launch_.extents.back() % lanes == 0;
+
+        const double moves = edge_.history / 4.0 / (stencil_.layers_per_turn * stencil_.layers_per_turn);
+        const double step_cost = (3.0 * interior_.arithmetic + edge_.arithmetic) / 4 + moves +
+                                 exchange_cost_ / product(stencil_.cells);
+        const double transfer_cost = (edge_.given + edge_.stored + 12.0) / (is_aligned ? lanes : 1);
+        const double arithmetic = cells * (static_cast<double>(launch_.steps) * step_cost + transfer_cost);
+
+        // Neighbouring tiles find some of their halo in the cache.
+        const double bytes =
+            (cells + points) / 2 * edge_.loaded + points * edge_.stored * (is_aligned ? 1 : 1 + 0.15 * lanes);
+        const double invocations = std::min(static_cast<double>(resident()),
+                                            std::ceil(tiles / family_.units) * product(stencil_.invocations));
+        constexpr double enough_bytes_in_flight = 24 << 10;
+        const double in_flight =
+            invocations * product(stencil_.cells) * stencil_.layers_per_turn * edge_.loaded;
+        const double transfers = bytes * byte_time(bytes, limits_) /
+                                 std::sqrt(std::clamp(in_flight / enough_bytes_in_flight, 0.01, 1.0));
+        const double busy = stencil_.streams ? std::sqrt(std::min(1.0, invocations / enough_invocations)) : 1;
+        return family_.launch_time +
+               overlapped(arithmetic / busy, transfers) / std::min<double>(tiles, family_.units);
+    }
+
+    Step& step_;
+    Launch& launch_;
+    Stencil& stencil_;
+    const Limits& limits_;
+    const Family& family_;
+    int rank_;
+    Demands edge_;
+    Demands interior_;
+    bool has_interior_;
+    double exchange_cost_ = 0;
+};
+
+void offer_blocks(Step step, const TilingGoal& goal, TilingContest& contest) {
+    if (step.kernel.rank > 1)
+        drop_interior_stages(step);  // Only small grids gain from blocks, and have little interior.
+    GpuTiler tiler(step, goal);
+    for (const BlockShape& shape : shapes_for_blocks(step.kernel.rank)) {
+        if (!tiler.share_out(shape)) continue;
+        for (const std::int64_t depth : contest.depths({1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 256, 4096})) {
+            if (tiler.arrange(depth, 1)) contest.offer(step);
+        }
+    }
+}
+
+void offer_streams(Step step, const TilingGoal& goal, TilingContest& contest) {
+    make_streaming(std::get<Stencil>(step.kernel.schedule));
+    GpuTiler tiler(step, goal);
+    for (const BlockShape& shape : shapes_for_streams(step.kernel.rank)) {
+        if (!tiler.share_out(shape)) continue;
+        for (const std::int64_t depth : contest.depths({1, 2, 3, 4, 5, 6, 8, 10, 12})) {
+            for (const int layers_per_turn : {1, 2, 3}) {
+                if (tiler.arrange(depth, layers_per_turn)) contest.offer(step);
+            }
+        }
+    }
+}
+
+}  // namespace
+
+void offer_gpu_tiles(Step step, const TilingGoal& goal, TilingContest& contest) {
+    if (const char* x = std::getenv("VGPU_X")) {  // TEMPORARY
+        int t, lanes, iy, ix, r, u, band, inner;
+        sscanf(x, "%d,%d,%d,%d,%d,%d,%d,%d", &t, &lanes, &iy, &ix, &r, &u, &band, &inner);
+        if (t < goal.fewest_steps || t > goal.most_steps) return;
+        if (!inner) drop_interior_stages(step);
+        make_streaming(std::get<Stencil>(step.kernel.schedule));
+        Limits big = goal.limits;
+        big.family.stencil_registers = 999;
+        big.family.longest_stencil = 99999;
+        big.family.roomy_group = 1024;
+        TilingGoal g{big};
+        GpuTiler tiler(step, g);
+        if (!tiler.share_out(step.kernel.rank == 2 ? BlockShape{{1, ix, 1}, {1, lanes, 1}}
+                                                   : BlockShape{{1, iy, ix}, {1, r, lanes}}) ||
+            !tiler.arrange(t, u))
+            return;
+        auto& a = std::get<Stencil::Arguments>(step.launch.own);
+        GpuTiler real(step, goal);
+        if (!band) a.tile[0] = step.launch.extents[0];
+        a.tile[0] = band ? band : real.band();
+        a.time = 1;
+        return contest.offer(step);
+    }  // END TEMPORARY
+    offer_blocks(step, goal, contest);
+    if (step.kernel.rank == 1) return;
+    offer_streams(step, goal, contest);
+    // Without a second copy of the code, more may fit.
+    if (step.kernel.as<Stencil>()->interior_stages.empty()) return;
+    drop_interior_stages(step);
+    offer_streams(std::move(step), goal, contest);
+}
+
+}  // namespace vgpu::ir

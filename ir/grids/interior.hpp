@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ir/plan/plan.hpp"
+
+namespace vgpu::ir {
+
+/// Gives a stencil its stages for the interior, in which every test of a box has its usual answer.
+void add_interior_stages(Step& step);
+void drop_interior_stages(Step& step);
+
+}  // namespace vgpu::ir

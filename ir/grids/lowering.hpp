@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <variant>
+
+#include "ir/grids/cells.hpp"
+
+namespace vgpu::ir {
+
+/// A value, and the array that it goes to.
+struct Target {
+    int value = 0;
+    int array = 0;
+};
+
+/// Stores a value's elements where `positions` says, in each step. The two have one shape.
+struct Probe {
+    int value = 0;
+    int positions = 0;
+    int array = 0;
+    std::int64_t count = 0;  ///< How much the positions that are not negative grow with each step.
+};
+
+/// The part of a graph that one stencil should compute.
+struct GridRequest {
+    const Graph& graph;
+    std::vector<int> array_of;  ///< For each value, the array that has it already, or -1.
+    std::vector<Target> results;
+    std::vector<Target> totals;  ///< Reductions over all axes, and the arrays for their partial totals.
+    std::vector<Probe> probes;
+    std::vector<int> states;  ///< In a loop, the value that each result is in the next step.
+};
+
+/// Why something cannot be a stencil, in words that can follow "since".
+struct Refusal {
+    std::string reason;
+};
+
+/// Restates the request cell by cell. Short axes, and the sums and products over them, are unrolled. A value
+/// that covers the grid is computed once for each cell, and read through taps.
+std::variant<GridProgram, Refusal> lower_to_cells(const GridRequest& request, const Shape& grid);
+
+}  // namespace vgpu::ir

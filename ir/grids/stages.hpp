@@ -1,0 +1,13 @@
+#pragma once
+
+#include "ir/grids/cells.hpp"
+#include "ir/plan/task_list.hpp"
+
+namespace vgpu::ir {
+
+/// Divides a program into the stages of a `Stencil`, which has no tiles yet. Whatever is tapped becomes a
+/// plane, so nothing is computed twice. Expressions share a stage if they share work and no tap lies between
+/// them.
+Step divide_into_stages(const GridProgram& program, const std::vector<Stored>& arrays);
+
+}  // namespace vgpu::ir

@@ -1,0 +1,39 @@
+#include "ir/grids/tiles.hpp"
+
+#include <algorithm>
+
+#include "ir/base/intern.hpp"
+
+namespace vgpu::ir {
+
+void TilingContest::offer(const Step& step) {
+    const double time =
+        static_cast<double>(ceil_div(goal_.steps, step.launch.steps)) * step.launch.of<Stencil>().time;
+    // Where tiles are forced, as in tests, streaming ones win even on small grids.
+    const bool streams = step.kernel.as<Stencil>()->streams;
+    const bool by_kind =
+        best && goal_.limits.tiles == TileUse::always && streams != best->kernel.as<Stencil>()->streams;
+    if (by_kind ? !streams : best && time >= best_time) return;
+    best = step;
+    best_time = time;
+}
+
+std::vector<std::int64_t> TilingContest::depths(std::initializer_list<std::int64_t> wanted) const {
+    std::vector<std::int64_t> depths;
+    for (const std::int64_t depth : wanted) {
+        const std::int64_t even = even_pass(goal_.steps, std::min(depth, goal_.most_steps));
+        if (even >= goal_.fewest_steps) intern(depths, even);
+    }
+    return depths;
+}
+
+bool fit_halo(Step& step) {
+    auto& [tile, halo, time] = std::get<Stencil::Arguments>(step.launch.own);
+    halo = halo_for(*step.kernel.as<Stencil>(), step.launch);
+    for (int d = 0; d < step.kernel.rank; ++d) {
+        if (tile[d] <= 2 * halo[d]) return false;
+    }
+    return true;
+}
+
+}  // namespace vgpu::ir
