@@ -4,8 +4,8 @@
 #include <iomanip>
 #include <iostream>
 
+#include "solvers.hpp"
 #include "timing.hpp"
-#include "workloads.hpp"
 
 namespace {
 
@@ -21,12 +21,29 @@ struct Options {
     bool untimed = false;
 };
 
+bench::Solver solver_for(const Options& options) {
+    if (bench::solvers().contains(options.name))
+        return bench::solvers().at(options.name)(options.size, options.steps);
+    const bench::Workload& workload = bench::workloads().at(options.name);
+    bench::Solver solver{.step = [&](const vg::Array& /*traced*/, std::int64_t /*plain*/, Arrays state) {
+        return workload.step(std::move(state));
+    }};
+    for (const vg::Shape& shape : workload.shapes(options.size))
+        solver.state.push_back(vg::array(
+            bench::noise(vg::zeros(shape).size(), static_cast<std::uint32_t>(solver.state.size())), shape));
+    return solver;
+}
+
 /// Records a call's work, but leaves its last evaluation to the caller.
-Arrays advance(const bench::Workload& workload, const Options& options, Arrays state) {
-    if (options.style == "iterate") return vg::iterate(options.steps, workload.step, state);
+Arrays advance(const bench::Solver& solver, const Options& options, Arrays state) {
+    if (options.style == "iterate")
+        return vg::iterate_indexed(
+            options.steps,
+            [&](const vg::Array& step, const Arrays& now) { return solver.step(step, -1, now); }, state);
+    const vg::Array untraced;
     for (std::int64_t step = 0; step < options.steps; ++step) {
         if (options.style == "eval" && step > 0) vg::eval(state);
-        state = workload.step(std::move(state));
+        state = solver.step(untraced, step, std::move(state));
     }
     return state;
 }
@@ -38,22 +55,19 @@ std::string samples_of(const Arrays& arrays) {
 }
 
 void measure(const Options& options) {
-    const bench::Workload& workload = bench::workloads().at(options.name);
     const double start_up = bench::seconds_of([] { vg::default_device(); });
-    Arrays state;
-    for (const vg::Shape& shape : workload.shapes(options.size)) {
-        state.push_back(vg::array(
-            bench::noise(vg::zeros(shape).size(), static_cast<std::uint32_t>(state.size())), shape));
-    }
+    bench::Solver solver = solver_for(options);
+    Arrays state = std::move(solver.state);
+    vg::eval(state);
 
     Arrays results;
     const auto call = [&] {
         results = {};
         if (options.style == "once") {
-            results = advance(workload, options, state);
+            results = advance(solver, options, state);
             vg::eval(results);
         } else {
-            state = advance(workload, options, std::move(state));
+            state = advance(solver, options, std::move(state));
             vg::eval(state);
         }
     };
@@ -68,7 +82,8 @@ void measure(const Options& options) {
 
     std::cout << std::setprecision(9) << R"({"seconds": )" << seconds << R"(, "samples": )" << samples
               << R"(, "start_up": )" << start_up << R"(, "first_call": )" << first_call
-              << R"(, "peak_bytes": )" << vg::stats().peak_bytes << "}\n";
+              << R"(, "peak_bytes": )" << vg::stats().peak_bytes << R"(, "compiles": )"
+              << vg::stats().compiles << "}\n";
 }
 
 }  // namespace
@@ -76,7 +91,9 @@ void measure(const Options& options) {
 int main(int argc, char** argv) try {
     Options options;
     CLI::App app("Times one workload with vgpu, and prints the result as JSON.");
-    app.add_option("workload", options.name)->required()->check(CLI::IsMember(bench::workloads()));
+    app.add_option("workload", options.name)
+        ->required()
+        ->check(CLI::IsMember(bench::workloads()) | CLI::IsMember(bench::solvers()));
     app.add_option("size", options.size)->required()->check(CLI::PositiveNumber);
     app.add_option("steps", options.steps, "The steps in each timed call")->check(CLI::PositiveNumber);
     app.add_option("style", options.style, "Not a solver, or how its loop is written")

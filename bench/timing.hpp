@@ -39,7 +39,8 @@ inline double median_seconds(const std::function<void()>& call, const std::funct
             wait();
         });
     };
-    constexpr double warm_up_seconds = 1.5;  // A slow machine compiles a hot CPU kernel within this time.
+    const double warm_up_seconds = getenv("WARM") ? atof(getenv("WARM")) : 1.5;
+    /*TEMPORARY*/  // A slow machine compiles a hot CPU kernel within this time.
     int calls = 1;
     for (double spent = 0; spent < warm_up_seconds;) {
         const double time = round(calls);

@@ -203,7 +203,7 @@ private:
             const std::span positions(
                 elements<std::int32_t>(layer_of(seen.positions).data()) + data_.position(first), count);
             for (int k = 0; k < count; ++k) {
-                if (positions[k] >= 0)
+                if (positions[k] >= 0 && positions[k] < job_.buffers[seen.buffer].size)
                     std::memcpy(job_.buffers[seen.buffer].data + std::int64_t{positions[k]} * bytes,
                                 values + std::int64_t{k} * bytes, bytes);
             }

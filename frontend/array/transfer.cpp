@@ -6,6 +6,7 @@
 #include "frontend/array/elements.hpp"
 #include "frontend/autodiff/tape.hpp"
 #include "frontend/devices/device_list.hpp"
+#include "ir/grids/footing.hpp"
 
 namespace vgpu {
 
@@ -17,13 +18,15 @@ template <class T>
 runtime::ValueRange range_of(std::span<const std::byte> data) {
     T least = std::numeric_limits<T>::max();
     T greatest = std::numeric_limits<T>::min();
+    std::vector<std::int64_t> elements;
     for (std::size_t offset = 0; offset < data.size(); offset += sizeof(T)) {
         T element;
         std::memcpy(&element, &data[offset], sizeof(T));
         least = std::min(least, element);
         greatest = std::max(greatest, element);
+        if (data.size() <= ir::most_planes * sizeof(T)) elements.push_back(element);
     }
-    return {least, greatest};
+    return {least, greatest, std::move(elements)};
 }
 
 /// Only the usual types of indices are worth a pass over the data.

@@ -5,6 +5,7 @@
 #include "frontend/indexing/subscripts.hpp"
 #include "frontend/ops/elementwise.hpp"
 #include "runtime/record/record.hpp"
+#include "vgpu/manipulation.hpp"
 #include "vgpu/math.hpp"
 
 namespace vgpu {
@@ -89,8 +90,29 @@ Array write_view(Array& variable, Array region, const Operand& value) {
     return written;
 }
 
+Array stacked(const Array& a, const detail::PickedPlanes& planes) {
+    std::vector<Array> views;
+    for (const ir::AxisMap& map : planes.maps) views.push_back(primitive::view(a, planes.shape, map));
+    return stack(views, planes.axis);
+}
+
+Array write_planes(Array& variable, const detail::PickedPlanes& planes, const Operand& value) {
+    std::vector<std::int64_t> extents(planes.shape.begin(), planes.shape.end());
+    extents.insert(extents.begin() + planes.axis, std::ssize(planes.maps));
+    Array written = fitted(assignment, value, type_of(variable), Shape(extents), variable);
+    std::vector<Subscript> one_plane(planes.axis + 1, slice());
+    Array next = variable;
+    for (std::int64_t k = 0; k < std::ssize(planes.maps); ++k) {
+        one_plane.back() = k;
+        rebind(next, primitive::update(next, select_view(written, one_plane), planes.maps[k]));
+    }
+    replace_value(variable, next);
+    return written;
+}
+
 Array write(Origin origin, const Operand& value) {
     Array& variable = variable_of(origin);
+    if (origin.planes) return write_planes(variable, *origin.planes, value);
     if (origin.by == By::view) return write_view(variable, std::move(origin.selector), value);
     if (const auto source = uncounted(origin, value)) {
         const bool is_whole = Access::array(*source) != Access::array(value);
@@ -115,6 +137,7 @@ Array Array::operator()(std::span<const Subscript> subscripts) const& {
     if (!has_arrays(subscripts)) return select_view(*this, subscripts);
     if (is_one_mask(subscripts) && node_of(Access::array(subscripts[0])).open_loop != 0)
         return uncounted_selection(*this, Access::array(subscripts[0]));
+    if (const auto planes = pick_planes(*this, subscripts)) return stacked(*this, *planes);
     return primitive::gather(*this, select_positions("index", *this, subscripts).positions);
 }
 
@@ -128,6 +151,12 @@ detail::Selection Array::operator()(std::span<const Subscript> subscripts) & {
         const Array& mask = Access::array(subscripts[0]);
         const Array elements = uncounted_selection(*this, mask);
         return selection_of(elements, {this, shape_of(*this), By::mask, mask, 0, elements});
+    }
+    if (auto picked = pick_planes(*this, subscripts)) {
+        const auto planes = std::make_shared<const detail::PickedPlanes>(std::move(*picked));
+        return selection_of(
+            stacked(*this, *planes),
+            {.variable = this, .shape = shape_of(*this), .by = By::positions, .planes = planes});
     }
     const auto [positions, distinct] = select_positions("index", *this, subscripts);
     return selection_of(

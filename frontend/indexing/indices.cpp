@@ -11,14 +11,6 @@
 namespace vgpu::frontend {
 namespace {
 
-std::optional<runtime::ValueRange> known_range(const Array& indices) {
-    const ir::Operation& operation = node_of(indices).operation;
-    if (operation.op == Op::iota) return runtime::ValueRange{0, indices.size() - 1};
-    if (operation.op == Op::argsort) return runtime::ValueRange{0, operation.shape[-1] - 1};
-    if (operation.op == Op::input) return device_of(indices).known_range(share(indices));
-    return std::nullopt;
-}
-
 Array from_start(const Array& indices, std::int64_t extent) {
     return where(indices < 0, indices + extent, indices);
 }
@@ -37,6 +29,14 @@ Array fault_of(const Array& indices, std::int64_t extent) {
 }
 
 }  // namespace
+
+std::optional<runtime::ValueRange> known_range(const Array& indices) {
+    const ir::Operation& operation = node_of(indices).operation;
+    if (operation.op == Op::iota) return runtime::ValueRange{0, indices.size() - 1};
+    if (operation.op == Op::argsort) return runtime::ValueRange{0, operation.shape[-1] - 1};
+    if (operation.op == Op::input) return device_of(indices).known_range(share(indices));
+    return std::nullopt;
+}
 
 std::int64_t checked_index(Name name, std::int64_t index, const Shape& shape, int axis) {
     if (index < -shape[axis] || index >= shape[axis]) {

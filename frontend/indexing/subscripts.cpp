@@ -6,6 +6,7 @@
 #include "frontend/array/views.hpp"
 #include "frontend/indexing/indices.hpp"
 #include "frontend/indexing/sliding.hpp"
+#include "ir/grids/footing.hpp"
 #include "vgpu/operators.hpp"
 #include "vgpu/patterns.hpp"
 
@@ -99,6 +100,18 @@ Region walk(Name name, const Shape& source, std::span<const Subscript> subscript
     return region;
 }
 
+/// The arrays' axes stand in place of the arrays and integers if those are neighbours, and else in front.
+struct ArrayAxes {
+    void note(const Subscript& subscript, int rank) {
+        if (previous == nullptr) first = rank;
+        if (previous != nullptr && previous + 1 != &subscript) first = 0;
+        previous = &subscript;
+    }
+
+    const Subscript* previous = nullptr;
+    int first = 0;
+};
+
 /// What the arrays among the subscripts add to each position.
 class Offsets {
 public:
@@ -155,19 +168,43 @@ Array select_view(const Array& a, std::span<const Subscript> subscripts) {
     return primitive::view(a, region.shape, region.map);
 }
 
+std::optional<detail::PickedPlanes> pick_planes(const Array& a, std::span<const Subscript> subscripts) {
+    constexpr std::int64_t smallest_grid = 1024;
+    const auto is_array = [](const Subscript& each) { return Access::kind(each) == Kind::array; };
+    if (a.size() < smallest_grid || std::ranges::count_if(subscripts, is_array) != 1) return std::nullopt;
+    const Array& indices = Access::array(*std::ranges::find_if(subscripts, is_array));
+    if (!ir::is_integer(type_of(indices)) || indices.ndim() != 1 || place_of(indices) != place_of(a))
+        return std::nullopt;
+    const auto range = known_range(indices);
+    if (!range || range->elements.empty()) return std::nullopt;
+
+    ArrayAxes picked;
+    int short_axis = 0;
+    const Region region =
+        walk("index", shape_of(a), subscripts, [&](const Subscript& subscript, int axis, int rank) {
+            picked.note(subscript, rank);
+            if (is_array(subscript)) short_axis = axis;
+        });
+    const std::int64_t extent = shape_of(a)[short_axis];
+    if (extent > ir::most_planes || a.size() < smallest_grid * extent) return std::nullopt;
+    check_rank("index", region.shape.size() + 1);
+    detail::PickedPlanes planes{.shape = region.shape, .axis = picked.first};
+    for (const std::int64_t index : range->elements)
+        planes.maps.emplace_back(region.map).start[short_axis] =
+            checked_index("index", index, shape_of(a), short_axis);
+    return planes;
+}
+
 Positions select_positions(Name name, const Array& a, std::span<const Subscript> subscripts) {
     if (auto positions = sliding_positions(name, a, subscripts)) return {std::move(*positions), true};
     const Shape& source = shape_of(a);
     Offsets offsets(name, a);
-    const Subscript* previous = nullptr;
-    // The arrays' axes stand in place of the arrays if those are neighbours, and else in front.
-    int first = 0;
+    ArrayAxes axes;
     const Region region = walk(name, source, subscripts, [&](const Subscript& subscript, int axis, int rank) {
-        if (previous == nullptr) first = rank;
-        if (previous != nullptr && previous + 1 != &subscript) first = 0;
-        previous = &subscript;
+        axes.note(subscript, rank);
         if (Access::kind(subscript) == Kind::array) offsets.add(Access::array(subscript), axis);
     });
+    const int first = axes.first;
 
     const Shape& picked = shape_of(offsets.sum());
     check_rank(name, region.shape.size() + picked.size());

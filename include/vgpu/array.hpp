@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <memory>
 #include "vgpu/detail/arguments.hpp"
 #include "vgpu/dtype.hpp"
 #include "vgpu/error.hpp"
@@ -158,6 +159,8 @@ private:
 
 namespace detail {
 
+struct PickedPlanes;
+
 /// A vector of arrays, or a braced list of arrays and numbers. A vector would take `{2, a}` for two of `a`.
 struct Operands {
     Operands(std::initializer_list<Operand> operands) : list(operands) {}
@@ -196,6 +199,7 @@ private:
         Array selector;
         std::uint64_t serial = 0;  // A view is its own selector, if it is still this node.
         Array elements;            ///< Those of a mask, which are found only if they are used.
+        std::shared_ptr<const PickedPlanes> planes;  ///< If set, there is no selector.
     };
 
     Selection(Array value, Origin origin) : Array(std::move(value)), origin_(std::move(origin)) {}

@@ -128,6 +128,13 @@ std::optional<std::int64_t> contiguous_start(const Graph& graph, const Value& vi
     return position.offset;
 }
 
+int behind_reshape(const Graph& graph, int id) {
+    const Value& value = graph[id];
+    const bool reshapes = is_view(value.op) && contiguous_start(graph, value) == 0 &&
+                          element_count(value.shape) == element_count(graph[value.operands[0]].shape);
+    return reshapes ? behind_reshape(graph, value.operands[0]) : id;
+}
+
 bool same_address(const Affine& a, const Affine& b, const Shape& domain) {
     for (int d = 0; d < rank_of(domain); ++d) {
         if (domain[d] > 1 && a.strides[d] != b.strides[d]) return false;

@@ -65,7 +65,8 @@ struct Operation {
     DType type = float32;
     Op combine = no_combination;  ///< Or add, multiply, maximum or minimum.
     std::uint8_t axes = 0;        ///< Bit k stands for axis k of the operand.
-    bool unique = false;          ///< The positions of a scatter are known not to repeat.
+    bool unique =
+        false;  ///< A scatter's positions do not repeat, or those of a gather that matter are in range.
     int result = 0;
     std::int64_t runs = 0;
     Bits bits = 0;

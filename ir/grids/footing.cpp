@@ -13,25 +13,6 @@ bool is_near(std::int64_t extent, std::int64_t grid_extent) {
     return std::abs(extent - grid_extent) <= std::min(widest_border, grid_extent / 2);
 }
 
-std::optional<Footing> footing_along(unsigned long_axes, const Shape& shape, const Shape& grid,
-                                     bool however_small) {
-    Footing footing;
-    std::int64_t planes = 1;
-    for (int k = 0; k < rank_of(shape); ++k) {
-        if ((long_axes >> k & 1) == 0) {
-            planes *= shape[k];
-            continue;
-        }
-        const std::size_t d = footing.axes.size();
-        const bool near = is_near(shape[k], grid[d]);
-        if (!near && !(however_small && shape[k] <= grid[d])) return std::nullopt;
-        footing.axes.push_back(k);
-        footing.box.low[d] = near ? (grid[d] - shape[k]) / 2 : 0;
-        footing.box.high[d] = footing.box.low[d] + shape[k];
-    }
-    return planes <= most_planes ? std::optional(footing) : std::nullopt;
-}
-
 Shape without_short_axes(const Shape& shape) {
     const std::int64_t longest = std::ranges::max(shape);
     Shape grid;
@@ -66,14 +47,34 @@ std::vector<PerAxis> Footing::planes_of(const Shape& shape) const {
     return planes;
 }
 
+std::optional<Footing> footing_along(std::vector<int> axes, const Shape& shape, const Shape& grid,
+                                     bool however_small) {
+    Footing footing{std::move(axes)};
+    std::int64_t cells = 1;
+    for (int d = 0; d < rank_of(grid); ++d) {
+        const std::int64_t extent = shape[footing.axes[d]];
+        const bool near = is_near(extent, grid[d]);
+        if (!near && !(however_small && extent <= grid[d])) return std::nullopt;
+        footing.box.low[d] = near ? (grid[d] - extent) / 2 : 0;
+        footing.box.high[d] = footing.box.low[d] + extent;
+        cells *= extent;
+    }
+    return element_count(shape) <= most_planes * cells ? std::optional(footing) : std::nullopt;
+}
+
 std::optional<Footing> footing_of(const Shape& shape, const Shape& grid, bool however_small) {
+    std::vector<int> axes;
     for (unsigned long_axes = 1; long_axes < 1U << shape.size(); ++long_axes) {
         if (std::popcount(long_axes) != rank_of(grid)) continue;
-        if (auto footing = footing_along(long_axes, shape, grid, false)) return footing;
+        axes.clear();
+        for (int k = 0; k < rank_of(shape); ++k) {
+            if ((long_axes >> k & 1) != 0) axes.push_back(k);
+        }
+        if (auto footing = footing_along(axes, shape, grid)) return footing;
     }
     if (element_count(shape) <= most_planes) return Footing{.box = whole_box(grid)};
-    if (!however_small || shape.size() != grid.size()) return std::nullopt;
-    return footing_along(~0U, shape, grid, true);
+    return however_small && shape.size() == grid.size() ? footing_along(axes, shape, grid, true)
+                                                        : std::nullopt;
 }
 
 std::vector<Shape> grids_for(std::span<const Shape> shapes) {

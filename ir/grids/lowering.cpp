@@ -18,7 +18,6 @@ constexpr std::int64_t plain_shift = 4;
 /// A border that is at most this thick may take each of its layers from another distance, as a reflection
 /// does.
 constexpr std::int64_t thickest_border = 8;
-constexpr std::int64_t most_terms = 81;  ///< Of a sum that is unrolled.
 constexpr int most_visits = 60'000;
 constexpr int deepest_use = 400;
 /// How far a box reaches past the grid along an axis that it does not bound.
@@ -117,18 +116,12 @@ private:
         const Shape& shape = graph_[probe.value].shape;
         const Footing footing = whole_footing(probe.value);
         if (footing.is_uniform()) refuse(graph_[probe.value], "is not over the grid");
-        Linear start;
-        start.rates[step_index] = probe.count;
         for (const PerAxis& plane : footing.planes_of(shape)) {
             const Site site = footing.site_of(plane, shape);
-            const int slot = use(probe.positions, site, footing.box);
-            const int is_idle = cells().apply(Op::less, bool_, {slot, integer(0), -1});
-            const int position = cells().apply(Op::add, int32, {slot, number(start, int32), -1});
-            program_.observed.push_back(
-                {.expression = use(probe.value, site, footing.box),
-                 .positions = cells().apply(Op::where, int32, {is_idle, slot, position}),
-                 .array = probe.array,
-                 .box = footing.box});
+            program_.observed.push_back({.expression = use(probe.value, site, footing.box),
+                                         .positions = use(probe.positions, site, footing.box),
+                                         .array = probe.array,
+                                         .box = footing.box});
         }
     }
 
@@ -177,11 +170,18 @@ private:
         return same->expression;
     }
 
-    std::optional<Footing> footing_for_planes(int id) const {
+    std::optional<Footing> footing_for_planes(int id, const Site& site) const {
         const Value& value = graph_[id];
         if (is_state(id)) return whole_footing(id);
         if (!is_stored(id) && (value.operands.empty() || is_view(value.op))) return std::nullopt;
-        const auto footing = footing_of(value.shape, grid_);
+        // What is computed and then transposed lies on the grid the way that it is read.
+        std::vector<int> followed(rank_, -1);
+        for (int k = 0; k < std::ssize(site.coordinates) && !is_stored(id); ++k) {
+            if (const auto axis = site.coordinates[k].only_axis()) followed[*axis] = k;
+        }
+        const auto footing = std::ranges::count(followed, -1) == 0
+                                 ? footing_along(followed, value.shape, grid_)
+                                 : footing_of(value.shape, grid_);
         return footing && !footing->is_uniform() && (standing_out(footing->box) & flush_) == 0 ? footing
                                                                                                : std::nullopt;
     }
@@ -194,7 +194,7 @@ private:
 
     /// A value's element as a near cell of one of its planes, if it is one.
     std::optional<int> tap(int id, const Site& site, const Box& region) {
-        const std::optional<Footing> footing = footing_for_planes(id);
+        const std::optional<Footing> footing = footing_for_planes(id, site);
         if (!footing || site.position) return std::nullopt;
         const Shape& shape = graph_[id].shape;
         PerAxis plane{};
@@ -204,7 +204,7 @@ private:
             plane[k] = std::clamp<std::int64_t>(site.coordinates[k].offset, 0, shape[k] - 1);
         }
         // A constant that only a border needs is loaded there.
-        if (is_stored(id) && !is_state(id) && !planes_.contains({id, plane}) &&
+        if (is_stored(id) && !is_state(id) && !planes_.contains({id, footing->axes, plane}) &&
             4 * cell_count(region, rank_) < element_count(grid_))
             return std::nullopt;
 
@@ -240,7 +240,8 @@ private:
     }
 
     int whole_plane(int id, const Footing& footing, const PerAxis& plane) {
-        if (const auto known = planes_.find({id, plane}); known != planes_.end()) return known->second;
+        if (const auto known = planes_.find({id, footing.axes, plane}); known != planes_.end())
+            return known->second;
         const Value& value = graph_[id];
         const Site site = footing.site_of(plane, value.shape);
         const int expression = is_stored(id)
@@ -251,7 +252,7 @@ private:
         for (int d = 0; d < rank_; ++d)
             program_.margin[d] =
                 std::max(program_.margin[d], static_cast<int>(footing.box.high[d] - grid_[d]));
-        return planes_[{id, plane}] = expression;
+        return planes_[{id, footing.axes, plane}] = expression;
     }
 
     int compute(int id, const Site& site, const Box& region) {
@@ -305,10 +306,22 @@ private:
     }
 
     int expand_gather(const Value& gather, const Site& site, const Box& region) {
-        const int source = gather.operands[0];
+        const Value& table = graph_[gather.operands[0]];
+        // A row of a constant table is as good as the table, if its positions are known to be in range.
+        const bool is_row = !is_stored(gather.operands[0]) && gather.unique && table.op == Op::view &&
+                            rank_of(table.shape) == 1;
+        const int source = is_row ? table.operands[0] : gather.operands[0];
         if (!is_stored(source) || is_state(source))
             refuse(gather, "reads an array that changes at computed indices");
-        return cells().gather(gather.type, request_.array_of[source], use(gather.operands[1], site, region));
+        int position = use(gather.operands[1], site, region);
+        if (is_row) {
+            const DType type = cells().statements[position].type;
+            Linear row =
+                position_of(*site_behind(graph_, table, {{Linear::along(0, 0)}}), graph_[source].shape);
+            const int stride = integer(std::exchange(row.strides[0], 0), type);
+            position = combined(Op::add, number(row, type), combined(Op::multiply, position, stride));
+        }
+        return cells().gather(gather.type, request_.array_of[source], position);
     }
 
     /// `inside` for the cells of a box, and `outside` for the rest of a region.
@@ -386,7 +399,7 @@ private:
     unsigned flush_;
     GridProgram program_;
     std::unordered_map<int, std::vector<Known>> known_;
-    std::map<std::pair<int, PerAxis>, int> planes_;
+    std::map<std::tuple<int, std::vector<int>, PerAxis>, int> planes_;
     const Value* reader_ = nullptr;  ///< The innermost view that is being expanded.
     unsigned unsafe_ = 0;
     int uses_ = 0;

@@ -13,12 +13,11 @@ struct Target {
     int array = 0;
 };
 
-/// Stores a value's elements where `positions` says, in each step. The two have one shape.
+/// Stores a value's elements at their int32 `positions` in each step, unless those are outside the array.
 struct Probe {
     int value = 0;
     int positions = 0;
     int array = 0;
-    std::int64_t count = 0;  ///< How much the positions that are not negative grow with each step.
 };
 
 /// The part of a graph that one stencil should compute.

@@ -85,11 +85,11 @@ void classify_stencil_accesses(Step& step, bool in_loop) {
 
 }  // namespace
 
-std::variant<TimedStencil, Refusal> plan_stencil(const GridRequest& request,
-                                                 const std::vector<Stored>& arrays,
-                                                 const std::vector<Series>& series, std::int64_t steps,
-                                                 const Limits& limits) {
-    const bool in_loop = !request.states.empty();
+std::variant<Step, Refusal> plan_stencil(const GridRequest& request, const std::vector<Stored>& arrays,
+                                         const std::vector<Series>& series, std::int64_t steps,
+                                         const Limits& limits) {
+    const bool in_loop = steps > 1;
+    if (in_loop && request.states.empty()) return Refusal{"no state is a grid"};
     const std::vector<Shape> grids = grids_for(shapes_in(request));
     std::vector<Refusal> refusals;
     TilingGoal goal{.limits = limits, .steps = steps, .fewest_steps = in_loop ? 2 : 1};
@@ -123,7 +123,18 @@ std::variant<TimedStencil, Refusal> plan_stencil(const GridRequest& request,
     step.kernel.lanes.count = std::min(step.kernel.as<Stencil>()->cells[step.kernel.rank - 1], 4);
     classify_stencil_accesses(step, in_loop);
     share_out(step.kernel, limits, {}, step.launch);
-    return TimedStencil{std::move(step), contest.best_time};
+    return std::move(step);
+}
+
+Step finish_total(Step& stencil, int partial, int whole, Op combination, TaskList& list) {
+    const Shape domain{stencil.launch.steps, tile_count(stencil.launch)};
+    const auto buffer = std::ranges::find(stencil.buffers, partial) - stencil.buffers.begin();
+    list.arrays[partial].size = stencil.launch.buffer_sizes[buffer] = element_count(domain);
+    Draft draft(Reduce{}, domain, list.arrays);
+    draft.combine(draft.load(partial, dense_address(domain)), whole, combination);
+    reduce_over(2, draft.step);
+    draft.step.reason = "the tiles' totals must be combined";
+    return std::move(draft.step);
 }
 
 std::string describe_tiles(const Step& step) {

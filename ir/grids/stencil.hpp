@@ -5,17 +5,14 @@
 
 namespace vgpu::ir {
 
-/// A stencil, and what the cost model expects all its steps to take.
-struct TimedStencil {
-    Step step;
-    double time = 0;
-};
-
 /// Finds the fastest stencil for a request. In a loop of `steps` steps, a launch takes at least two.
-std::variant<TimedStencil, Refusal> plan_stencil(const GridRequest& request,
-                                                 const std::vector<Stored>& arrays,
-                                                 const std::vector<Series>& series, std::int64_t steps,
-                                                 const Limits& limits);
+std::variant<Step, Refusal> plan_stencil(const GridRequest& request, const std::vector<Stored>& arrays,
+                                         const std::vector<Series>& series, std::int64_t steps,
+                                         const Limits& limits);
+
+/// Gives a stencil's partial totals their room, and drafts the reduction of one such array to a total for
+/// each step.
+Step finish_total(Step& stencil, int partial, int whole, Op combination, TaskList& list);
 
 /// Its tiles, in words.
 std::string describe_tiles(const Step& step);

@@ -13,9 +13,9 @@ void TilingContest::offer(const Step& step) {
     const bool streams = step.kernel.as<Stencil>()->streams;
     const bool by_kind =
         best && goal_.limits.tiles == TileUse::always && streams != best->kernel.as<Stencil>()->streams;
-    if (by_kind ? !streams : best && time >= best_time) return;
+    if (by_kind ? !streams : best && time >= best_time_) return;
     best = step;
-    best_time = time;
+    best_time_ = time;
 }
 
 std::vector<std::int64_t> TilingContest::depths(std::initializer_list<std::int64_t> wanted) const {

@@ -26,10 +26,10 @@ public:
     std::vector<std::int64_t> depths(std::initializer_list<std::int64_t> wanted) const;
 
     std::optional<Step> best;
-    double best_time = 0;  ///< Of the whole loop.
 
 private:
     const TilingGoal& goal_;
+    double best_time_ = 0;  ///< Of the whole loop.
 };
 
 // These take a stencil that has no tiles, with its stages for the interior.

@@ -191,6 +191,7 @@ void classify_accesses(Step& step) {
 }
 
 void lay_out(Step& step, const Limits& limits) {
+    if (step.kernel.is<Stencil>()) return;  // Its layout came with its tiles.
     choose_schedule(step, limits);
     share_out(step.kernel, limits, {}, step.launch);
     classify_accesses(step);

@@ -24,10 +24,12 @@ struct LoopRequest {
     const Value& state(int k) const { return graph[graph.outputs[k].value]; }
 };
 
-/// A strategy's answer. The buffers of the step are the body's inputs, and then one more for each state.
+/// A strategy's answer.
 struct Fusion {
-    std::optional<Step> step;  ///< `Launch::steps` is the most steps that one launch may take.
-    std::string remark;        ///< What it does, or why it does not apply.
+    /// Its results are the next states. Its first kernel's `Launch::steps` is the most steps that it may
+    /// take.
+    std::optional<Plan> pass;
+    std::string remark;  ///< What it does, or why it does not apply.
 };
 
 /// Leaves the remark empty if the body is not pointwise, so that it may yet be a stencil.

@@ -19,8 +19,12 @@ public:
     int add(Value value) { return body_.graph.add(std::move(value)); }
     /// A scalar, like `scalar`, that changes with each step.
     int add_series(const Value& scalar, Series series);
+    /// For a body that is made from another loop's.
+    void keep_series(const std::vector<Series>& series) { body_.series = series; }
     /// An outer value. Scalars, iotas and views are made again inside, so that they need no memory.
     int capture(int id);
+    /// An outer value, as an input whatever it is.
+    int capture_whole(int id) { return add_input(id, false); }
 
     const Graph& body() const { return body_.graph; }
     /// Adds the loop to the outer graph, and returns it.

@@ -73,7 +73,10 @@ Fusion fuse_pointwise(const LoopRequest& request) {
     }
     if (steps < 2) return {.remark = "one step takes as much work or as many scalars as a launch may"};
     step.launch.steps = steps;
-    return {std::move(step), "pointwise, with the state in registers"};
+    Plan pass{.input_count = request.replay.input_count, .steps = {std::move(step)}};
+    for (const Stored& array : list.arrays) pass.buffer_bytes.push_back(array.bytes());
+    for (int k = 0; k < request.states(); ++k) pass.results.push_back({pass.input_count + k, k});
+    return {std::move(pass), "pointwise, with the state in registers"};
 }
 
 }  // namespace vgpu::ir

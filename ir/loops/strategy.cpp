@@ -39,18 +39,6 @@ bool suits_a_map(const LoopRequest& request) {
     return true;
 }
 
-Plan plan_of_kernel(Step step, const LoopRequest& request) {
-    const std::vector<std::int64_t>& bytes = request.replay.buffer_bytes;
-    Plan plan{.buffer_bytes = {bytes.begin(), bytes.begin() + request.replay.input_count},
-              .input_count = request.replay.input_count};
-    for (int k = 0; k < request.states(); ++k) {
-        plan.results.push_back({plan.input_count + k, k});
-        plan.buffer_bytes.push_back(bytes[k]);
-    }
-    plan.steps.push_back(std::move(step));
-    return plan;
-}
-
 /// Gives each next state a buffer that is the loop's to overwrite, and no other state's.
 void separate_results(Plan& body, const Limits& limits) {
     std::vector<bool> taken(body.buffer_bytes.size());
@@ -85,24 +73,28 @@ Fusion fuse_steps(const LoopRequest& request) {
         if (!request.state(k).motion.extents.empty()) return {.remark = "a state shrinks or grows"};
     }
     Fusion fusion = suits_a_map(request) ? fuse_pointwise(request) : Fusion();
-    return fusion.step || !fusion.remark.empty() ? fusion : fuse_stencil(request);
+    return fusion.pass || !fusion.remark.empty() ? fusion : fuse_stencil(request);
 }
 
-Step plan_loop(const LoopBody& body, std::int64_t steps, const Limits& limits) {
+Step plan_loop(const LoopBody& body, std::int64_t steps, const Limits& limits, std::int64_t runs) {
     const Graph graph = follow_slides(body);
-    Loop loop{.steps = steps, .body = make_plan(graph, limits), .series = body.series};
+    constexpr std::int64_t countless = 1 << 30;
+    Loop loop{.steps = steps,
+              .body = make_plan(graph, limits,
+                                std::clamp<std::int64_t>(runs * std::min(steps, countless), 1, countless)),
+              .series = body.series};
     const Graph simplified = simplify(graph);
-    const LoopRequest request{simplified, body.series, steps, limits, loop.body};
-    Fusion fusion = fuse_steps(request);
-    if (fusion.step) {
-        loop.steps_per_pass = fusion.step->launch.steps = even_pass(steps, fusion.step->launch.steps);
+    Fusion fusion = fuse_steps({simplified, body.series, steps, limits, loop.body});
+    if (fusion.pass) {
+        loop.body = std::move(*fusion.pass);
+        Step& first = loop.body.steps.front();
+        loop.steps_per_pass = first.launch.steps = even_pass(steps, first.launch.steps);
+        first.reason = "it is the loop's state";
         fusion.remark += fmt::format(" for {} steps per launch", loop.steps_per_pass);
-        fusion.step->reason = "it is the loop's state";
-        loop.body = plan_of_kernel(std::move(*fusion.step), request);
     } else {
         fusion.remark = "replayed step by step, since " + fusion.remark;
-        separate_results(loop.body, limits);
     }
+    separate_results(loop.body, limits);
     loop.handover = find_handover(loop.body);
     return {.loop = std::make_shared<const Loop>(std::move(loop)), .reason = std::move(fusion.remark)};
 }
@@ -119,13 +111,17 @@ LoopBody with_names(LoopBody body, std::span<const Stored> results) {
 
 }  // namespace
 
-TaskList plan_loops(TaskList list, const Graph& graph, const Limits& limits) {
+bool fuses_in_time(const Value& loop, const Limits& limits) {
+    return plan_loop(*loop.body, loop.runs, limits, 1).loop->steps_per_pass > 1;
+}
+
+TaskList plan_loops(TaskList list, const Graph& graph, const Limits& limits, std::int64_t runs) {
     for (Task& task : list.tasks) {
         if (task.loop < 0) continue;
         const Value& loop = graph[task.loop];
         const int first_result = list.array_of[task.loop];
         task.step = plan_loop(with_names(*loop.body, std::span(list.arrays).subspan(first_result)), loop.runs,
-                              limits);
+                              limits, runs);
         const Plan& body = task.step.loop->body;
         for (int k = 0; k < std::ssize(body.buffer_bytes); ++k) {
             int array = k < body.input_count ? list.array_of[loop.operands[k]]

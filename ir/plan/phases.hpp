@@ -6,6 +6,9 @@
 
 namespace vgpu::ir {
 
+/// Runs the passes below, lays the kernels out and assigns their buffers.
+Plan complete_plan(TaskList list, const std::vector<bool>& donated, const Limits& limits);
+
 /// Where a GPU splits a long reduction or product into chunks, adds the kernels that finish its totals.
 TaskList finish_reductions(TaskList list, const Limits& limits);
 

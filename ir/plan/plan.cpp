@@ -1,8 +1,10 @@
 #include "ir/plan/plan.hpp"
 
 #include "ir/graph/simplify.hpp"
+#include "ir/grids/merge.hpp"
 #include "ir/kernel/layout.hpp"
 #include "ir/loops/nest.hpp"
+#include "ir/loops/reshape.hpp"
 #include "ir/loops/roll.hpp"
 #include "ir/loops/strategy.hpp"
 #include "ir/plan/buffers.hpp"
@@ -16,14 +18,23 @@
 namespace vgpu::ir {
 namespace {
 
-Plan plan_kernels(const Graph& program, const Limits& limits, Priority priority) {
+Plan plan_kernels(const Graph& program, const Limits& limits, std::int64_t runs, Priority priority) {
     Graph graph = simplify(program);
     if (limits.gpu) graph = simplify(expand_for_gpu(graph));
+
     Cuts cuts = choose_cuts(graph);
     cut_to_fit(graph, limits, cuts);
     if (cut_hazards(graph, cuts)) cut_to_fit(graph, limits, cuts);
+
     TaskList list = fuse(graph, cuts, limits, priority);
-    list = plan_loops(std::move(list), graph, limits);
+    list = merge_into_stencils(std::move(list), graph, limits, runs);
+    list = plan_loops(std::move(list), graph, limits, runs);
+    return complete_plan(std::move(list), graph.donated, limits);
+}
+
+}  // namespace
+
+Plan complete_plan(TaskList list, const std::vector<bool>& donated, const Limits& limits) {
     list = split_into_pieces(std::move(list), limits);
     list = finish_reductions(std::move(list), limits);
     list = fuse_rows(std::move(list), limits);
@@ -31,17 +42,15 @@ Plan plan_kernels(const Graph& program, const Limits& limits, Priority priority)
     for (Task& task : list.tasks) {
         if (!task.step.loop) lay_out(task.step, limits);
     }
-    return assign_buffers(std::move(list), graph.donated, limits);
+    return assign_buffers(std::move(list), donated, limits);
 }
 
-}  // namespace
-
-Plan make_plan(Graph graph, const Limits& limits) {
-    graph = roll_loops(nest_loops(graph));
-    Plan plan = plan_kernels(graph, limits, Priority::speed);
+Plan make_plan(Graph graph, const Limits& limits, std::int64_t runs) {
+    graph = reshape_loops(roll_loops(nest_loops(graph)), limits);
+    Plan plan = plan_kernels(graph, limits, runs, Priority::speed);
     if (!may_retain_too_much(plan)) return plan;
     // Sparing memory costs kernels, so it must earn them.
-    Plan frugal = plan_kernels(store_early(graph, limits), limits, Priority::memory);
+    Plan frugal = plan_kernels(store_early(graph, limits), limits, runs, Priority::memory);
     return std::move(2 * working_bytes(frugal) <= working_bytes(plan) ? frugal : plan);
 }
 

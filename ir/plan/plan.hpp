@@ -66,8 +66,8 @@ constexpr std::int64_t allocation_bytes(std::int64_t bytes) {
     return bytes == 0 ? 256 : round_up(bytes, 256);
 }
 
-/// Runs all the passes.
-Plan make_plan(Graph graph, const Limits& limits);
+/// Runs all the passes, for a plan that is known to run so many times.
+Plan make_plan(Graph graph, const Limits& limits, std::int64_t runs = 1);
 
 /// The launches that a plan makes, with those of every pass of its loops.
 std::int64_t launches_of(const Plan& plan);

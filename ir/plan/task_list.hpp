@@ -28,6 +28,7 @@ struct Task {
     Step step;
     std::vector<Edit> edits;
     std::vector<int> expendable;  ///< Inputs that the last output may overwrite. Any other is a total.
+    std::vector<int> values;      ///< Those of the graph that it stores, if it is their only task.
     int loop = -1;                ///< The graph's value, for a loop that is yet to be planned.
 };
 

@@ -219,7 +219,9 @@ private:
 
 void add_tasks(TaskList& list, const Group& group, const Graph& graph, const Cuts& cuts,
                const Limits& limits) {
+    const std::size_t before = list.tasks.size();
     TaskMaker(list, group, graph, cuts, limits).run();
+    if (list.tasks.size() == before + 1) list.tasks.back().values = group.members;
 }
 
 void add_copy(Plan& plan, int from, int to, std::int64_t bytes, const Limits& limits) {

@@ -11,6 +11,10 @@ double byte_time(double bytes, const Limits& limits) {
     return bytes > static_cast<double>(family.cache_bytes) ? family.far_byte_time : family.near_byte_time;
 }
 
+double time_to_move(double bytes, const Limits& limits) {
+    return limits.family.launch_time + bytes * byte_time(bytes, limits) / limits.family.units;
+}
+
 double time_of(const Step& step, const Limits& limits) {
     if (step.kernel.is<Stencil>()) return step.launch.of<Stencil>().time;
     const Family& family = limits.family;

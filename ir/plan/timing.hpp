@@ -13,6 +13,8 @@ constexpr double overlapped(double arithmetic, double transfers) {
 
 /// Of a byte, in a launch that moves so many.
 double byte_time(double bytes, const Limits& limits);
+/// Of a launch that only moves bytes.
+double time_to_move(double bytes, const Limits& limits);
 /// Of one launch. The step needs no layout.
 double time_of(const Step& step, const Limits& limits);
 double time_of(const Plan& plan, const Limits& limits);

@@ -50,7 +50,7 @@ struct StencilOutput {
 };
 
 /// Takes something from the cells of a box in every step. It either combines their values, and stores one
-/// partial total for each step and tile in that order, or stores each value whose position is not negative.
+/// partial total for each step and tile in that order, or stores each value whose position is in the buffer.
 struct Observation {
     int plane = 0;
     int positions = -1;  ///< A plane.

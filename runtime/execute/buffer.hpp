@@ -26,6 +26,7 @@ struct Origin {
 struct ValueRange {
     std::int64_t least = 0;
     std::int64_t greatest = 0;
+    std::vector<std::int64_t> elements;  ///< If there are few enough to pick planes.
 };
 
 /// Memory on loan from a pool, or from the application.

@@ -283,7 +283,7 @@ ir::NodeRef Device::upload(const Shape& shape, DType type, std::span<const std::
     const ir::Limits& limits = state_->executor.backend().limits();
     const bool usable = std::ssize(data) <= limits.array_bytes() && (type != float64 || limits.has_float64);
     auto buffer = (usable ? state_->executor : *state_->fallback).upload(data);
-    buffer->range = range;
+    buffer->range = std::move(range);
     return ir::make_stored(ir::input_of(shape, type), this, std::move(buffer));
 }
 

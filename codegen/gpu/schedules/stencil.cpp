@@ -132,8 +132,9 @@ private:
                 };
                 const Expr is_own = (cells & Expr(uint32, 1U << cell)) != 0;
                 if (seen.positions >= 0) {
-                    w_.when(is_own && of(seen.positions) >= 0,
-                            [&] { store(w_, seen.buffer, of(seen.positions), of(seen.plane)); });
+                    w_.when(
+                        is_own && as(uint32, of(seen.positions)) <= as(uint32, last_address(w_, seen.buffer)),
+                        [&] { store(w_, seen.buffer, of(seen.positions), of(seen.plane)); });
                 } else {
                     w_.set(totals[k],
                            combine(w_, seen.combine, type, totals[k],

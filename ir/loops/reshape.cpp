@@ -1,0 +1,51 @@
+#include "ir/loops/reshape.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "ir/graph/motion.hpp"
+#include "ir/graph/simplify.hpp"
+#include "ir/loops/records.hpp"
+#include "ir/loops/slides.hpp"
+
+namespace vgpu::ir {
+namespace {
+
+/// In elements times steps. A loop with less work would not repay its further kernels.
+constexpr std::int64_t least_loop_work = 1 << 21;
+
+Replacement reshape(Graph& outer, const Value& loop, const Limits& limits) {
+    const Graph body = simplify(follow_slides(*loop.body));
+    if (std::ranges::any_of(body.values, [](const Value& value) { return !value.motion.extents.empty(); }))
+        return std::nullopt;
+    LoopSite site{outer, loop, body, 0};
+    for (int k = 0; k < site.states(); ++k) {
+        if (!is_written_by_step(body, k))
+            site.grid_size = std::max(site.grid_size, element_count(body[site.next(k)].shape));
+    }
+    if (site.grid_size <= 32 ||
+        (limits.tiles == TileUse::if_faster && site.grid_size < least_loop_work / loop.runs))
+        return std::nullopt;
+    Replacement results = free_the_grid(site, limits);
+    return results ? results : carry_totals(site);
+}
+
+}  // namespace
+
+Graph reshape_loops(const Graph& graph, const Limits& limits) {
+    if (limits.tiles == TileUse::never || std::ranges::count(graph.values, Op::loop, &Value::op) == 0)
+        return graph;
+    // A loop that is replaced stays in the graph, and dies with its results.
+    std::map<int, std::vector<int>> replaced;
+    return rewrite(graph, [&](Graph& copy, Value value) {
+        if (value.op == Op::result && replaced.contains(value.operands[0]))
+            return replaced[value.operands[0]][value.result];
+        const Replacement results =
+            value.op == Op::loop && value.runs >= 2 ? reshape(copy, value, limits) : std::nullopt;
+        const int id = copy.add(std::move(value));
+        if (results) replaced[id] = *results;
+        return id;
+    });
+}
+
+}  // namespace vgpu::ir
