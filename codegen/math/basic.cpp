@@ -32,6 +32,9 @@ Expr slide(Expr first, Expr second, Expr step) { return first + (second - first)
 Expr add(Expr x, Expr y) { return is_bool(x) ? x | y : x + y; }
 Expr subtract(Expr x, Expr y) { return x - y; }
 Expr multiply(Expr x, Expr y) { return is_bool(x) ? x & y : x * y; }
+Expr product_plus(Expr x, Expr y, Expr z) { return multiply_add(x, y, z); }
+Expr product_minus(Expr x, Expr y, Expr z) { return multiply_add(x, y, -z); }
+Expr minus_product(Expr x, Expr y, Expr z) { return multiply_add(-x, y, z); }
 Expr multiply_high(Expr x, Expr y) { return emit(Prim::multiply_high, {x, y}); }
 Expr maximum(Expr x, Expr y) { return is_bool(x) ? x | y : keep_either_nan(x, y, x > y, max(x, y)); }
 Expr minimum(Expr x, Expr y) { return is_bool(x) ? x & y : keep_either_nan(x, y, x < y, min(x, y)); }

@@ -58,6 +58,8 @@ struct Graph {
     std::vector<Value> values;
     std::vector<Output> outputs;
     std::vector<bool> donated;  ///< For each input, whether it may be overwritten.
+    /// The scalar arguments that it was traced with, if a plan may assume that those which are equal stay so.
+    std::vector<Bits> traced_scalars;
 };
 
 /// A scalar argument that changes with each step of a loop.

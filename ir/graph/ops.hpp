@@ -52,6 +52,9 @@ enum class TypeRule : std::uint8_t {
     OP(random_bits,   3, special,    70, "")  /* Threefry of a counter and two key words, all uint32 */ \
     OP(multiply_high, 2, special,    2,  "")  /* the upper word of a product, all uint32 */ \
     OP(slide,         3, special,    3,  "")  /* a + (b - a) * t, on int32 or int64: see loops/slides.hpp */ \
+    OP(product_plus,  3, special,    1,  "")  /* a * b + c, rounded once; only in kernels */ \
+    OP(product_minus, 3, special,    1,  "")  /* a * b - c, likewise */ \
+    OP(minus_product, 3, special,    1,  "")  /* c - a * b, likewise */ \
     OP(add,           2, any,        1,  "+") \
     OP(subtract,      2, number,     1,  "-") \
     OP(multiply,      2, any,        1,  "*") \

@@ -14,7 +14,10 @@ namespace {
 constexpr double shuffle_cost = 3;
 constexpr double shared_cost = 6;
 constexpr double barrier_cost = 16;
-constexpr double level_cost = 3;
+constexpr double level_cost = 1;
+// In the time of `Family`.
+constexpr double instruction_latency = 300;
+constexpr double memory_latency = 80'000;
 
 /// For addresses, masks and the values within a body.
 constexpr int spare_registers = 30;
@@ -194,8 +197,22 @@ public:  // TEMPORARY
         const double transfers = bytes * byte_time(bytes, limits_) /
                                  std::sqrt(std::clamp(in_flight / enough_bytes_in_flight, 0.01, 1.0));
         const double busy = stencil_.streams ? std::sqrt(std::min(1.0, invocations / enough_invocations)) : 1;
-        return family_.launch_time +
-               overlapped(arithmetic / busy, transfers) / std::min<double>(tiles, family_.units);
+        const double throughput = overlapped(arithmetic * fetch_penalty() / busy, transfers) /
+                                  std::min<double>(tiles, family_.units);
+
+        // However few the tiles are, each takes its layers one after another.
+        const double layers = group_cells() / product(stencil_.invocations) / product(stencil_.cells);
+        const double serial = arithmetic / (tiles * product(stencil_.invocations)) * instruction_latency +
+                              layers / stencil_.layers_per_turn * memory_latency;
+        return family_.launch_time + std::max(throughput, serial);
+    }
+
+    /// A long loop does not stay in the cache for instructions.
+    double fetch_penalty() const {
+        constexpr double cached_instructions = 2000;
+        const int loop =
+            product(stencil_.cells) * stencil_.depth * stencil_.layers_per_turn * interior_.arithmetic;
+        return 1 + 0.25 * std::log2(std::max(1.0, loop / cached_instructions));
     }
 
     Step& step_;

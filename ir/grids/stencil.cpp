@@ -4,6 +4,7 @@
 
 #include <fmt/ranges.h>
 #include "ir/base/errors.hpp"
+#include "ir/grids/contract.hpp"
 #include "ir/grids/footing.hpp"
 #include "ir/grids/interior.hpp"
 #include "ir/grids/lags.hpp"
@@ -100,6 +101,7 @@ std::variant<Step, Refusal> plan_stencil(const GridRequest& request, const std::
             refusals.push_back(*refusal);
             continue;
         }
+        if (limits.family.fuses_multiply_add) contract_products(std::get<GridProgram>(lowered));
         Step step = divide_into_stages(std::get<GridProgram>(lowered), arrays);
         find_same_strides(step);
         separate_series(step, series);

@@ -21,8 +21,8 @@ void TilingContest::offer(const Step& step) {
 std::vector<std::int64_t> TilingContest::depths(std::initializer_list<std::int64_t> wanted) const {
     std::vector<std::int64_t> depths;
     for (const std::int64_t depth : wanted) {
-        const std::int64_t even = even_pass(goal_.steps, std::min(depth, goal_.most_steps));
-        if (even >= goal_.fewest_steps) intern(depths, even);
+        const std::int64_t allowed = std::min(depth, goal_.most_steps);
+        if (allowed >= goal_.fewest_steps) intern(depths, allowed);
     }
     return depths;
 }

@@ -43,9 +43,11 @@ public:
         }
         if (!is_possible_ || (observed_.empty() && scatters.empty())) return std::nullopt;
         const int loop = add_leading_loop(scatters);
-        if (!fuses_in_time(outer_[loop], limits)) return std::nullopt;
+        const Replacement fused =
+            fuses_in_time(outer_[loop], limits) ? add_results(outer_, loop) : stacked(loop, limits);
+        if (!fused) return std::nullopt;
 
-        const std::vector<int> leading = add_results(outer_, loop);
+        const std::vector<int>& leading = *fused;
         std::vector<int> finals(site_.states());
         const auto hand_out = [&](const std::set<int>& states, const std::vector<int>& results) {
             auto result = results.begin();
@@ -59,6 +61,11 @@ public:
     }
 
 private:
+    Replacement stacked(int id, const Limits& limits) const {
+        const Value loop = outer_[id];  // A copy, since the graph grows.
+        return stack_grids({outer_, loop, loop.body->graph, site_.grid_size}, limits);
+    }
+
     /// Whether a value takes a few numbers from the grid, which all steps together may keep.
     bool is_observation(int id) const {
         const Value& value = body_[id];

@@ -27,6 +27,7 @@ Replacement reshape(Graph& outer, const Value& loop, const Limits& limits) {
         (limits.tiles == TileUse::if_faster && site.grid_size < least_loop_work / loop.runs))
         return std::nullopt;
     Replacement results = free_the_grid(site, limits);
+    if (!results) results = stack_grids(site, limits);
     return results ? results : carry_totals(site);
 }
 

@@ -34,6 +34,10 @@ using Replacement = std::optional<std::vector<int>>;
 /// The kernel that writes the states can then compute it.
 Replacement carry_totals(const LoopSite& site);
 
+/// Stacks the grids of each type, if a kernel could not bind them one by one. None unless that is fused in
+/// time.
+Replacement stack_grids(const LoopSite& site, const Limits& limits);
+
 /// Turns the assignments at constant indices into choices for each cell, and moves what only takes totals and
 /// samples from the grid to a second loop. The first one records those. None unless that one is fused in
 /// time.

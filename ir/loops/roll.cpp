@@ -8,6 +8,11 @@
 namespace vgpu::ir {
 namespace {
 
+struct Assumptions {
+    std::span<const Bits> traced_scalars;
+    std::vector<std::pair<int, int>> equal_scalars;
+};
+
 /// Copies values into a new graph, in any order that puts operands first.
 class Copier {
 public:
@@ -24,7 +29,7 @@ public:
     }
 
     /// Says whether it could.
-    bool roll(const Pattern& pattern) {
+    bool roll(const Pattern& pattern, Assumptions& assumptions) {
         LoopBuilder builder(copy_);
         std::map<int, int> inner;  // By distance from the step's start.
         for (const auto& [position, initial] : pattern.states)
@@ -35,7 +40,7 @@ public:
             for (int k = 0; k < std::ssize(value.operands); ++k) {
                 const auto& [kind, number, change] = pattern.links[place][k];
                 if (kind == Link::Kind::fresh) {
-                    value.operands[k] = add_fresh(builder, pattern, place, k);
+                    value.operands[k] = add_fresh(builder, pattern, place, k, assumptions);
                 } else {
                     value.operands[k] = kind == Link::Kind::relative ? inner.at(place - number)
                                                                      : builder.capture(ids_[number]);
@@ -77,12 +82,20 @@ private:
         return value;
     }
 
-    int add_fresh(LoopBuilder& builder, const Pattern& pattern, int place, int k) {
+    int add_fresh(LoopBuilder& builder, const Pattern& pattern, int place, int k, Assumptions& assumptions) {
         const auto id_in = [&](int step) { return graph_[pattern.at(step, place)].operands[k]; };
         const Value formula = over_all_steps(pattern, pattern.links[place][k].change, id_in);
         if (formula.op == Op::iota) return builder.add(formula);
         Series series{.slot = free_slot_++};
         for (int step = 0; step < pattern.steps; ++step) series.sources.push_back(graph_[id_in(step)].slot);
+        const std::span<const Bits> traced = assumptions.traced_scalars;
+        const auto is_as_first = [&](int slot) {
+            return slot >= 0 && slot < std::ssize(traced) && traced[slot] == traced[formula.slot];
+        };
+        if (std::ranges::all_of(series.sources, is_as_first)) {
+            for (const int slot : series.sources) assumptions.equal_scalars.emplace_back(formula.slot, slot);
+            return builder.add(formula);
+        }
         return builder.add_series(formula, std::move(series));
     }
 
@@ -102,14 +115,14 @@ Graph with_leaves_first(const Graph& graph) {
     return std::move(copier).finish();
 }
 
-Graph roll(Graph graph, Slices slices) {
+Graph roll(Graph graph, Slices slices, Assumptions& assumptions) {
     const std::vector<Pattern> patterns = find_patterns(graph, slices);
     if (patterns.empty()) return graph;
     Copier copier(graph);
     int id = 0;
     for (const Pattern& pattern : patterns) {
         while (id < pattern.start) copier.copy(id++);
-        if (copier.roll(pattern)) id = pattern.end();
+        if (copier.roll(pattern, assumptions)) id = pattern.end();
     }
     while (id < graph.size()) copier.copy(id++);
     return std::move(copier).finish();
@@ -117,8 +130,11 @@ Graph roll(Graph graph, Slices slices) {
 
 }  // namespace
 
-Graph roll_loops(const Graph& graph) {
-    return roll(roll(with_leaves_first(graph), Slices::still), Slices::moving);
+RolledGraph roll_loops(const Graph& graph, std::span<const Bits> traced_scalars) {
+    Assumptions assumptions{traced_scalars};
+    Graph rolled =
+        roll(roll(with_leaves_first(graph), Slices::still, assumptions), Slices::moving, assumptions);
+    return {std::move(rolled), std::move(assumptions.equal_scalars)};
 }
 
 }  // namespace vgpu::ir

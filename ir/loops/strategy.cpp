@@ -88,7 +88,8 @@ Step plan_loop(const LoopBody& body, std::int64_t steps, const Limits& limits, s
     if (fusion.pass) {
         loop.body = std::move(*fusion.pass);
         Step& first = loop.body.steps.front();
-        loop.steps_per_pass = first.launch.steps = even_pass(steps, first.launch.steps);
+        if (!first.kernel.is<Stencil>()) first.launch.steps = even_pass(steps, first.launch.steps);
+        loop.steps_per_pass = first.launch.steps;
         first.reason = "it is the loop's state";
         fusion.remark += fmt::format(" for {} steps per launch", loop.steps_per_pass);
     } else {

@@ -1,5 +1,6 @@
 #include "ir/plan/plan.hpp"
 
+#include <algorithm>
 #include "ir/graph/simplify.hpp"
 #include "ir/grids/merge.hpp"
 #include "ir/kernel/layout.hpp"
@@ -46,12 +47,21 @@ Plan complete_plan(TaskList list, const std::vector<bool>& donated, const Limits
 }
 
 Plan make_plan(Graph graph, const Limits& limits, std::int64_t runs) {
-    graph = reshape_loops(roll_loops(nest_loops(graph)), limits);
+    RolledGraph rolled = roll_loops(nest_loops(graph), graph.traced_scalars);
+    graph = reshape_loops(rolled.graph, limits);
     Plan plan = plan_kernels(graph, limits, runs, Priority::speed);
-    if (!may_retain_too_much(plan)) return plan;
-    // Sparing memory costs kernels, so it must earn them.
-    Plan frugal = plan_kernels(store_early(graph, limits), limits, runs, Priority::memory);
-    return std::move(2 * working_bytes(frugal) <= working_bytes(plan) ? frugal : plan);
+    if (may_retain_too_much(plan)) {
+        // Sparing memory costs kernels, so it must earn them.
+        Plan frugal = plan_kernels(store_early(graph, limits), limits, runs, Priority::memory);
+        if (2 * working_bytes(frugal) <= working_bytes(plan)) plan = std::move(frugal);
+    }
+    plan.equal_scalars = std::move(rolled.equal_scalars);
+    return plan;
+}
+
+bool accepts(const Plan& plan, std::span<const Bits> scalars) {
+    return std::ranges::all_of(plan.equal_scalars,
+                               [&](const auto& pair) { return scalars[pair.first] == scalars[pair.second]; });
 }
 
 std::int64_t launches_of(const Plan& plan) {

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <span>
+#include <utility>
 #include "ir/base/limits.hpp"
 #include "ir/graph/graph.hpp"
 #include "ir/kernel/kernel.hpp"
@@ -45,6 +47,8 @@ struct Plan {
     int input_count = 0;
     std::vector<Step> steps;
     std::vector<Result> results;
+    std::vector<std::pair<int, int>>
+        equal_scalars;  ///< The plan is right only for arguments with these equal.
 };
 
 /// Runs a plan again and again. Its first buffers hold the states before and after each pass.
@@ -68,6 +72,8 @@ constexpr std::int64_t allocation_bytes(std::int64_t bytes) {
 
 /// Runs all the passes, for a plan that is known to run so many times.
 Plan make_plan(Graph graph, const Limits& limits, std::int64_t runs = 1);
+
+bool accepts(const Plan& plan, std::span<const Bits> scalars);
 
 /// The launches that a plan makes, with those of every pass of its loops.
 std::int64_t launches_of(const Plan& plan);

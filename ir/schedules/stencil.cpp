@@ -9,10 +9,6 @@
 namespace vgpu::ir {
 namespace {
 
-/// A tuning parameter is the steps. For tiles that stream, its higher bits pick a factor for their length.
-constexpr std::int64_t most_in_flight = 16;
-constexpr std::array length_factors{1.0, 0.5, 0.75, 1.5, 2.0};
-
 /// Whether a tile keeps a fair middle, and the series have room.
 bool allows_depth(const Stencil& stencil, const Step& step, std::int64_t depth) {
     const auto& [tile, halo, time] = step.launch.of<Stencil>();
@@ -31,18 +27,11 @@ void add_stage_to(Key& key, const Stage& stage) {
 
 }  // namespace
 
-std::int64_t Stencil::steps_for(std::int64_t parameter) const {
-    return streams ? parameter % most_in_flight : parameter;
-}
-
 // The caller sets the steps.
 void Stencil::share_out(const Kernel& /*kernel*/, const Limits& /*limits*/, TuningParameter parameter,
                         Launch& launch) const {
     auto& [tile, halo, time] = std::get<Arguments>(launch.own);
-    if (streams && parameter) {
-        const double factor = length_factors.at(*parameter / most_in_flight);
-        tile[0] = std::max<std::int64_t>(static_cast<std::int64_t>(factor * static_cast<double>(tile[0])), 1);
-    }
+    if (streams) tile[0] = ceil_div(tile[0] * parameter.value_or(8), 8);
     halo = halo_for(*this, launch);
     launch.groups = tile_count(launch);
     launch.team = product(invocations);
@@ -54,12 +43,7 @@ std::vector<std::int64_t> Stencil::tuning_parameters(const Step& step) const {
         return {};
     const std::int64_t planned = step.launch.steps;
     std::vector<std::int64_t> parameters;
-    if (streams) {
-        for (std::int64_t k = 1; k < std::ssize(length_factors); ++k)
-            parameters.push_back(k * most_in_flight + planned);
-        if (const std::int64_t fewer = 3 * planned / 4; fewer >= 2) parameters.push_back(fewer);
-        return parameters;
-    }
+    if (streams) return {3, 4, 6, 11, 16};
     for (const std::int64_t steps : {2, 4, 8, 12, 16, 24, 32, 64}) {
         if (!next.empty() && steps != planned && 4 * steps >= planned && steps <= 2 * planned &&
             allows_depth(*this, step, steps))

@@ -59,7 +59,8 @@ struct Observation {
     int box = 0;
 };
 
-/// Runs `Launch::steps` time steps on a grid, tile by tile.
+/// Runs `Launch::steps` time steps on a grid, tile by tile. Its tuning parameter is those steps or, if its
+/// tiles stream, their length in eighths of the planned one.
 ///
 /// A step is a sequence of planes. The first are given: plane k is loaded through the kernel's access k, or
 /// comes from the step before. Stages make the others, and the last stage collects all that leaves the step.
@@ -85,8 +86,6 @@ struct Stencil : BasicSchedule {
     std::vector<std::int64_t> tuning_parameters(const Step& step) const;
     void add_to(Key& key) const;
 
-    /// The steps per launch that a tuning parameter asks for.
-    std::int64_t steps_for(std::int64_t parameter) const;
     /// The first axis of a layer. A tile that does not stream is one layer.
     int first_layer_axis() const { return streams ? 1 : 0; }
     /// How many layers ago a stage's tap was made.

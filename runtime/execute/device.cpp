@@ -63,6 +63,7 @@ struct Device::State {
     std::vector<ir::NodeRef> add_relief(ir::Occasion occasion);
     std::shared_ptr<Evaluation> plan(ir::Graph graph);
     void prepare(const std::shared_ptr<Evaluation>& evaluation, bool fast);
+    ir::Graph graph_of_trace(bool with_scalars) const;
     Match find_or_prepare();
     /// While kernels are timed, the plan that runs has the names to list them under.
     const ir::Plan& plan_to_run(const Origin& origin);
@@ -207,15 +208,31 @@ void Device::State::prepare(const std::shared_ptr<Evaluation>& evaluation, bool 
 
 Match Device::State::find_or_prepare() {
     const bool fast = fast_math();
-    ir::Hash key = trace.key();
-    key.high += fast ? 1 : 0;
-    if (const Match* known = plans.find(key)) {
-        counters().memory_hits.fetch_add(known->evaluation->kernels, std::memory_order_relaxed);
-        return *known;
+    // A plan takes the scalars that are equal in all steps of a plain loop for constants. When they turn out
+    // not to be, it gets a second try, and then one that assumes nothing.
+    constexpr int hopeful_tries = 2;
+    for (int tries = 0;; ++tries) {
+        const int variant = 2 * tries + (fast ? 1 : 0);
+        ir::Hash key = trace.key();
+        key.high += variant;
+        const Match* const known = plans.find(key);
+        Match match =
+            known != nullptr
+                ? *known
+                : plans.add(key, graph_of_trace(tries < hopeful_tries), variant,
+                            {.plan = [&](ir::Graph graph) { return plan(std::move(graph)); },
+                             .prepare = [&](const auto& evaluation) { prepare(evaluation, fast); }});
+        if (!ir::accepts(match.evaluation->plan, trace.scalars())) continue;
+        if (known != nullptr)
+            counters().memory_hits.fetch_add(match.evaluation->kernels, std::memory_order_relaxed);
+        return match;
     }
-    return plans.add(key, trace.graph(), fast,
-                     {.plan = [&](ir::Graph graph) { return plan(std::move(graph)); },
-                      .prepare = [&](const auto& evaluation) { prepare(evaluation, fast); }});
+}
+
+ir::Graph Device::State::graph_of_trace(bool with_scalars) const {
+    ir::Graph graph = trace.graph();
+    if (with_scalars) graph.traced_scalars.assign(trace.scalars().begin(), trace.scalars().end());
+    return graph;
 }
 
 const ir::Plan& Device::State::plan_to_run(const Origin& origin) {
@@ -255,7 +272,7 @@ Origin Device::State::inspect(const ir::NodeRef& node) {
     const auto lock = lock_graph();
     trace.flatten(std::array{node.get()}, ir::Occasion::request);
     if (node->storage) return with_name(buffer_of(*node).origin, node->name);
-    const auto evaluation = plan(trace.graph());
+    const auto evaluation = plan(graph_of_trace(true));
     if (!evaluation->fallback_reason.empty() &&
         !ir::split_around_float64(trace, executor.backend().limits()).empty())
         evaluation->fallback_reason += " (shown whole, though only the parts that need it will move)";

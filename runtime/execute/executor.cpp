@@ -18,9 +18,10 @@ std::int64_t steps_of_next_pass(const ir::Loop& loop, const Programs& programs, 
     if (loop.steps_per_pass == 1) return 1;
     const auto& tuner = programs.steps.front().tuner;
     const auto parameter = tuner ? tuner->next_parameter() : std::nullopt;
-    return ir::even_pass(steps_left,
-                         parameter ? loop.body.steps.front().kernel.as<ir::Stencil>()->steps_for(*parameter)
-                                   : loop.steps_per_pass);
+    const auto* const stencil = loop.body.steps.front().kernel.as<ir::Stencil>();
+    // A short pass of streaming tiles takes as long as a full one.
+    if (stencil != nullptr && stencil->streams) return std::min(steps_left, loop.steps_per_pass);
+    return ir::even_pass(steps_left, parameter.value_or(loop.steps_per_pass));
 }
 
 }  // namespace

@@ -35,7 +35,7 @@ std::optional<Match> PlanCache::share(Track& track, const ir::Graph& graph, cons
     return Match{evaluation};
 }
 
-Match PlanCache::add(const ir::Hash& key, ir::Graph graph, bool fast_math, const Maker& maker) {
+Match PlanCache::add(const ir::Hash& key, ir::Graph graph, int variant, const Maker& maker) {
     const auto plan_exactly = [&] {
         const auto evaluation = maker.plan(std::move(graph));
         maker.prepare(evaluation);
@@ -47,7 +47,7 @@ Match PlanCache::add(const ir::Hash& key, ir::Graph graph, bool fast_math, const
     if (std::ranges::none_of(graph.values, ir::has_map, &ir::Value::op)) return keep(plan_exactly());
 
     ir::Outline outline(graph);
-    outline.structure.high += fast_math ? 1 : 0;
+    outline.structure.high += variant;
     const auto* known = tracks_.find(outline.structure);
     const auto track = known != nullptr ? *known : std::make_shared<Track>(Track{ir::Progression(outline)});
     std::optional<Match> match = known != nullptr ? share(*track, graph, outline, maker) : std::nullopt;

@@ -28,8 +28,9 @@ public:
     };
 
     const Match* find(const ir::Hash& key) { return matches_.find(key); }
-    /// For a key that it does not have. Plans with and without `fast_math` stay apart.
-    Match add(const ir::Hash& key, ir::Graph graph, bool fast_math, const Maker& maker);
+    /// For a key that it does not have. Plans of different variants, such as with and without fast math, stay
+    /// apart.
+    Match add(const ir::Hash& key, ir::Graph graph, int variant, const Maker& maker);
 
 private:
     /// The graphs of one structure so far.

@@ -76,8 +76,10 @@ void Tuner::dispatch(Backend& backend, const ir::Kernel& kernel, Program& progra
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
     const auto work = static_cast<double>(ir::point_count(chosen.launch) * chosen.launch.steps);
     Trial& trial = trials_[next_trial()];
-    if (!kernel.is<ir::Stencil>() || time >= shortest_pass)
-        trial.seconds = std::min(trial.seconds, time.count() / work);
+    const auto* const stencil = kernel.as<ir::Stencil>();
+    const bool is_fair = stencil == nullptr ||
+                         (stencil->streams ? chosen.launch.steps == stencil->depth : time >= shortest_pass);
+    if (is_fair) trial.seconds = std::min(trial.seconds, time.count() / work);
     if (++launches_ == launches_until_hot + rounds * std::ssize(trials_)) settle();
 }
 

@@ -12,9 +12,16 @@ namespace {
 /// one that did. Half as many again, any assigned value does; at twice as many, any value.
 constexpr std::int64_t backlog_limit = 2048;
 
+/// A loop on large arrays may pile up more, since each cut costs it passes over memory and kernels of their
+/// own.
+constexpr std::int64_t large_array = 1 << 20;
+constexpr std::int64_t large_allowance = 8;
+
 struct Recorder {
     std::uint64_t clock = 0;
     std::int64_t phase = 0;  ///< Of the last value that evaluated by itself.
+    std::uint64_t large_until =
+        0;  ///< Up to this clock, small values count as a part of work on large arrays.
 };
 thread_local constinit Recorder recorder;
 
@@ -27,6 +34,10 @@ std::int64_t phase_of(const ir::Operation& operation) {
 
 void relieve(const ir::NodeRef& node, std::int64_t backlog) {
     const ir::Op op = node->operation.op;
+    if (!ir::is_view(op) && ir::element_count(node->operation.shape) >= large_array)
+        recorder.large_until = recorder.clock + backlog_limit;
+    if (recorder.clock < recorder.large_until) backlog /= large_allowance;
+    if (backlog <= backlog_limit) return;
     // A view may be far larger than its source, and a loop has no value.
     if (node->open_loop != 0 || ir::has_results(op) || (ir::is_view(op) && backlog < 3 * backlog_limit))
         return;

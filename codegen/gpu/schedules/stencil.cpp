@@ -18,12 +18,14 @@ using Layers = std::map<int, Layer>;  ///< By plane.
 /// Takes a tile through its steps, with one list of stages.
 class TileWriter {
 public:
-    TileWriter(Writer& w, const CellBlock& block, const std::vector<ir::Stage>& stages)
+    /// A tile that streams runs all the steps that it has room for, since a branch around each would keep a
+    /// driver from renaming registers. Unless `steps` is that number, it picks its results from among them.
+    TileWriter(Writer& w, const CellBlock& block, const std::vector<ir::Stage>& stages, Expr steps)
         : w_(w),
           stencil_(*w.kernel.as<ir::Stencil>()),
           block_(block),
           stages_(stages),
-          steps_(stencil_.next.empty() ? 1 : w.integer("steps", &ir::Launch::steps)),
+          steps_(std::move(steps)),
           half_(stencil_.alternates ? w.variable("shared_half", 0) : Expr()) {}
 
     void write() { stencil_.streams ? stream() : step_in_place(); }
@@ -99,12 +101,16 @@ private:
     }
 
     /// Runs a step's other stages on the given planes, and leaves those ready for the next step.
-    void run_varying(StencilStep& step, const Expr& layer, const Layers& given, const Layers& results,
-                     const Exprs& totals) {
+    void run_varying(StencilStep& step, const Expr& layer, const Expr& counts, const Layers& given,
+                     const Layers& results, const Exprs& totals) {
         for (const auto& [plane, vectors] : given) step[plane] = vectors;
         step.run_stages(layer);
-        observe(step, layer - stencil_.lag, totals);
-        for (const auto& [plane, vectors] : results) assign(vectors, step[plane]);
+        observe(step, layer - stencil_.lag, counts, totals);
+        for (const auto& [plane, vectors] : results) {
+            for (std::size_t k = 0; k < vectors.size(); ++k)
+                w_.set(vectors[k], is_constant(counts, 1) ? step[plane][k]
+                                                          : select(w_, counts, step[plane][k], vectors[k]));
+        }
         for (const auto& [plane, vectors] : given) {
             if (!stencil_.next.empty()) assign(vectors, step[stencil_.next[plane]]);
         }
@@ -121,7 +127,7 @@ private:
         return totals;
     }
 
-    void observe(StencilStep& step, const Expr& layer, const Exprs& totals) {
+    void observe(StencilStep& step, const Expr& layer, const Expr& counts, const Exprs& totals) {
         for (std::size_t k = 0; k < totals.size(); ++k) {
             const ir::Observation& seen = stencil_.observations[k];
             const DType type = w_.kernel.buffers[seen.buffer];
@@ -132,9 +138,9 @@ private:
                 };
                 const Expr is_own = (cells & Expr(uint32, 1U << cell)) != 0;
                 if (seen.positions >= 0) {
-                    w_.when(
-                        is_own && as(uint32, of(seen.positions)) <= as(uint32, last_address(w_, seen.buffer)),
-                        [&] { store(w_, seen.buffer, of(seen.positions), of(seen.plane)); });
+                    w_.when(counts && is_own &&
+                                as(uint32, of(seen.positions)) <= as(uint32, last_address(w_, seen.buffer)),
+                            [&] { store(w_, seen.buffer, of(seen.positions), of(seen.plane)); });
                 } else {
                     w_.set(totals[k],
                            combine(w_, seen.combine, type, totals[k],
@@ -165,19 +171,15 @@ private:
             StencilStep step(w_, block_, stages_, number, half_);
             const Exprs totals = declare_totals();
             run_uniform(step, number, states);
-            run_varying(step, 0, given, results, totals);
+            run_varying(step, 0, Expr(bool_, 1), given, results, totals);
             store_totals(totals, number);
         };
         stencil_.next.empty() ? run(0) : for_each_step(w_, run);
         store_results(results, 0);
     }
 
-    /// Code for one of the steps in flight, which a launch with fewer skips.
-    void in_step(int number, const Writer::Part& part) {
-        w_.when(number == 0 ? Expr(bool_, 1) : steps_ > number, [&] {
-            select_step(w_, number);
-            part();
-        });
+    Expr has_step(int number) const {
+        return number == 0 || steps_->form == Form::constant ? Expr(bool_, 1) : steps_ > number;
     }
 
     void stream() {
@@ -202,8 +204,7 @@ private:
             for (int k = 0; k < per_turn; ++k) pass_layer(layer + k, ahead[k]);
         });
         for (int number = 0; number < stencil_.depth; ++number)
-            w_.when(number == 0 ? Expr(bool_, 1) : steps_ > number,
-                    [&] { store_totals(totals_[number], number); });
+            w_.when(has_step(number), [&] { store_totals(totals_[number], number); });
     }
 
     void pass_layer(const Expr& layer, const Layers& ahead) {
@@ -214,11 +215,11 @@ private:
             assign(vectors, loaded(plane, layer + stencil_.layers_per_turn));
         }
         const Layers results = declare_results();
-        for (int number = 0; number < stencil_.depth; ++number)
-            in_step(number, [&] {
-                run_varying(in_flight_[number], layer - number * stencil_.lag, given, results,
-                            totals_[number]);
-            });
+        for (int number = 0; number < stencil_.depth; ++number) {
+            select_step(w_, number);
+            run_varying(in_flight_[number], layer - number * stencil_.lag, has_step(number), given, results,
+                        totals_[number]);
+        }
         store_results(results, w_.let("done", layer - steps_ * stencil_.lag));
     }
 
@@ -239,14 +240,15 @@ void build(Writer& w, const ir::Stencil& stencil) {
     w.comment(fmt::format("A group {} a tile with a halo, and an invocation takes a block of {} cells.",
                           stencil.streams ? "walks along" : "holds", fmt::join(extents, " x ")));
     const CellBlock block(w, stencil);
-    const auto run = [&](const std::vector<ir::Stage>& stages) { TileWriter(w, block, stages).write(); };
-    if (stencil.interior_stages.empty()) return run(stencil.stages);
-    w.when(
-        prefix("!", block.is_interior()), [&] { run(stencil.stages); },
-        [&] {
-            w.comment("In the interior, no cell needs a test.");
-            run(stencil.interior_stages);
-        });
+    const Expr steps = stencil.next.empty() ? 1 : w.integer("steps", &ir::Launch::steps);
+    const auto run_anywhere = [&] { TileWriter(w, block, stencil.stages, steps).write(); };
+    if (stencil.interior_stages.empty()) return run_anywhere();
+    const bool is_full = stencil.streams && !stencil.next.empty();
+    w.when(prefix("!", is_full ? block.is_interior() && steps == stencil.depth : block.is_interior()),
+           run_anywhere, [&] {
+               w.comment("In the interior, no cell needs a test.");
+               TileWriter(w, block, stencil.interior_stages, is_full ? stencil.depth : steps).write();
+           });
 }
 
 }  // namespace vgpu::codegen::gpu
