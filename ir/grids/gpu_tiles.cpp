@@ -111,6 +111,8 @@ public:
         auto& [tile, halo, time] = launch_.own.emplace<Stencil::Arguments>();
         for (int d = 0; d < rank_; ++d) tile[d] = std::int64_t{stencil_.invocations[d]} * stencil_.cells[d];
         if (stencil_.streams) tile[0] = launch_.extents[0];
+        const std::int64_t overshoot = depth * (stencil_.warm_up + stencil_.reach[0]) + 2 * layers_per_turn;
+        if (stencil_.streams && stencil_.wraps[0] && overshoot > tile[0]) return false;
         if (!fit_halo(step_)) return false;
         if (stencil_.streams) tile[0] = band();
         time = estimate();
@@ -258,7 +260,7 @@ void offer_gpu_tiles(Step step, const TilingGoal& goal, TilingContest& contest) 
     if (const char* x = std::getenv("VGPU_X")) {  // TEMPORARY
         int t, lanes, iy, ix, r, u, band, inner;
         sscanf(x, "%d,%d,%d,%d,%d,%d,%d,%d", &t, &lanes, &iy, &ix, &r, &u, &band, &inner);
-        if (t < goal.fewest_steps || t > goal.most_steps) return;
+        if ((step.kernel.rank == 3) != (iy > 0) || t < goal.fewest_steps || t > goal.most_steps) return;
         if (!inner) drop_interior_stages(step);
         make_streaming(std::get<Stencil>(step.kernel.schedule));
         Limits big = goal.limits;

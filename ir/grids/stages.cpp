@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <set>
 #include "ir/base/intern.hpp"
 
 namespace vgpu::ir {
@@ -121,19 +122,64 @@ private:
         return number;
     }
 
-    /// The members of each stage, in the order in which the stages must run.
-    std::map<std::pair<int, int>, std::vector<int>> find_stages() {
+    /// Calls `visit(user, operand)` for the live pairs that are both computed.
+    void for_each_link(const auto& visit) const {
         for (int number = 0; number < cells_.size(); ++number) {
             for (const int operand : at(number).operands) {
-                if (operand < 0 || !is_live(number) || !is_computed(number) || !is_computed(operand))
-                    continue;
-                if (facts_[operand].depth != facts_[number].depth) {
-                    facts_[operand].needs_plane = true;
-                } else if (const int a = first_of_stage(number), b = first_of_stage(operand); a != b) {
-                    facts_[std::max(a, b)].parent = std::min(a, b);
-                }
+                if (operand >= 0 && is_live(number) && is_computed(number) && is_computed(operand))
+                    visit(number, operand);
             }
         }
+    }
+
+    void join_stages() {
+        for_each_link([&](int number, int operand) {
+            const int a = first_of_stage(number);
+            const int b = first_of_stage(operand);
+            if (a != b && facts_[operand].depth == facts_[number].depth)
+                facts_[std::max(a, b)].parent = std::min(a, b);
+        });
+    }
+
+    /// A stage that makes fewer planes than it alone takes from earlier stages joins the latest of those, if
+    /// its taps allow. So the population at rest of lattice Boltzmann is computed with the others.
+    void advance_stages() {
+        std::map<int, std::set<int>> takers;  // The stages that take an expression from another.
+        std::map<int, std::vector<int>> members;
+        for_each_link([&](int number, int operand) {
+            if (facts_[operand].depth != facts_[number].depth) takers[operand].insert(first_of_stage(number));
+        });
+        for (int number = 0; number < cells_.size(); ++number) {
+            if (is_live(number) && is_computed(number)) members[first_of_stage(number)].push_back(number);
+        }
+        for (const auto& [first, stage] : members) {
+            std::set<int> freed;
+            int depth = deepest_;
+            for (const int number : stage) {
+                for (const int operand : at(number).operands) {
+                    if (operand >= 0 && at(operand).op == Op::tap)
+                        depth = std::min(depth, facts_[at(operand).operands[0]].depth - 1);
+                    if (operand < 0 || !is_computed(operand) || first_of_stage(operand) == first) continue;
+                    depth = std::min(depth, facts_[operand].depth);
+                    if (!facts_[operand].needs_plane && takers[operand].size() == 1) freed.insert(operand);
+                }
+            }
+            const auto made = std::ranges::count_if(
+                stage, [&](int number) { return facts_[number].needs_plane || !takers[number].empty(); });
+            if (std::ranges::count(freed, depth, [&](int number) { return facts_[number].depth; }) <= made)
+                continue;
+            for (const int number : stage) facts_[number].depth = depth;
+        }
+    }
+
+    /// The members of each stage, in the order in which the stages must run.
+    std::map<std::pair<int, int>, std::vector<int>> find_stages() {
+        join_stages();
+        advance_stages();
+        join_stages();
+        for_each_link([&](int number, int operand) {
+            facts_[operand].needs_plane |= facts_[operand].depth != facts_[number].depth;
+        });
         std::map<std::pair<int, int>, std::vector<int>> stages;
         for (int number = 0; number < cells_.size(); ++number) {
             const Facts& facts = facts_[number];

@@ -40,6 +40,15 @@ Expr CellBlock::on_grid(const Expr& i, int d) const {
     return stencil_.wraps[d] ? library(w_, "wrapped", int32, {i, w_.extent(d)}) : i;
 }
 
+Expr CellBlock::on_grid(const Expr& layer) const {
+    if (!stencil_.streams || !stencil_.wraps[0]) return layer;
+    return w_.call("wrapped_layer", {{"layer", layer}}, [&](const Exprs& x) {
+        w_.comment("No layer is more than one period off. A branch would keep the loads around it apart.");
+        const Expr extent = w_.extent(0);
+        return x[0] + (extent & x[0] >> 31) - (extent & (extent - 1 - x[0]) >> 31);
+    });
+}
+
 void CellBlock::locate() {
     Expr tile = w_.group();
     for (int d = rank_ - 1; d >= stencil_.first_layer_axis(); --d) {

@@ -22,7 +22,7 @@ public:
     const Expr& first_layer() const { return starts_[0]; }
     const Expr& end_layer() const { return end_layer_; }
     /// The layer of the grid that one stands for.
-    Expr on_grid(const Expr& layer) const { return stencil_.streams ? on_grid(layer, 0) : layer; }
+    Expr on_grid(const Expr& layer) const;
     /// Whether the tile can run the stages for the interior. It is the same in the whole group.
     Expr is_interior() const;
     const Expr& neighbour(const ir::GridVector& way) const { return neighbours_.at(way); }
