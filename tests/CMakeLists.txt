@@ -23,6 +23,8 @@ set(vgpu_setup_cpu VGPU_DEVICE=cpu VGPU_CPU_JIT=never)
 set(vgpu_setup_cpu_jit VGPU_DEVICE=cpu VGPU_CPU_JIT=always VGPU_LOG=warn)
 set(vgpu_setup_gl VGPU_DEVICE=gl)
 set(vgpu_setup_gl_small_blocks VGPU_DEVICE=gl VGPU_LIMITS=small-blocks)
+set(vgpu_setup_cpu_tiles ${vgpu_setup_cpu} VGPU_TILES=always)
+set(vgpu_setup_gl_tiles ${vgpu_setup_gl} VGPU_TILES=always)
 set(vgpu_setup_gles VGPU_DEVICE=gles MESA_GLES_VERSION_OVERRIDE=3.1)
 set(vgpu_setup_gles_min ${vgpu_setup_gles} VGPU_LIMITS=es31-min)
 

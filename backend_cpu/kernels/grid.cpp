@@ -29,6 +29,18 @@ std::vector<Piece> pieces_of(const Region& whole, const Cell& extents, const Cel
     return pieces;
 }
 
+/// Adds the regions that make up what `part` leaves of `whole`.
+void add_remainder(Region whole, const Region& part, std::vector<Region>& regions) {
+    for (int axis = 0; axis < axes; ++axis) {
+        Region below = whole;
+        Region above = whole;
+        below.high[axis] = whole.low[axis] = part.low[axis];
+        above.low[axis] = whole.high[axis] = part.high[axis];
+        if (!below.empty()) regions.push_back(below);
+        if (!above.empty()) regions.push_back(above);
+    }
+}
+
 }  // namespace
 
 Grid::Grid(const ir::Stencil& stencil, const ir::Launch& launch)
@@ -85,8 +97,8 @@ bool Grid::box_meets(int index, std::int64_t layer) const {
     return !stencil_.streams || (layer >= bounds.low[0] && layer < bounds.high[0]);
 }
 
-std::vector<Region> Grid::parts_in(const Tile& tile, int box_index) const {
-    std::vector<Region> parts;
+BoxSplit Grid::cut(const Tile& tile, int box_index) const {
+    BoxSplit cut;
     for (const Piece& piece : tile.pieces) {
         Region part = box(box_index);
         for (int axis = 0; axis < axes; ++axis) {
@@ -94,9 +106,14 @@ std::vector<Region> Grid::parts_in(const Tile& tile, int box_index) const {
             part.high[axis] += piece.period[axis];
         }
         part = intersection(part, piece.region);
-        if (!part.empty()) parts.push_back(part);
+        if (part.empty()) {
+            cut.outside.push_back(piece.region);
+        } else {
+            cut.inside.push_back(part);
+            add_remainder(piece.region, part, cut.outside);
+        }
     }
-    return parts;
+    return cut;
 }
 
 std::int64_t Grid::on_grid(std::int64_t layer) const {

@@ -56,6 +56,12 @@ struct Tile {
     std::int64_t end_layer = 1;
 };
 
+/// How a box cuts the layers of a tile that it meets.
+struct BoxSplit {
+    std::vector<Region> inside;
+    std::vector<Region> outside;
+};
+
 /// The geometry of a stencil launch: its tiles, and where a tile's cells lie in a layer of a plane.
 class Grid {
 public:
@@ -65,8 +71,7 @@ public:
     /// What a box has of each layer that it meets.
     Region box(int index) const;
     bool box_meets(int index, std::int64_t layer) const;
-    /// The parts of a tile's layers that lie in a box.
-    std::vector<Region> parts_in(const Tile& tile, int box) const;
+    BoxSplit cut(const Tile& tile, int box) const;
     /// The layer of the grid that one stands for.
     std::int64_t on_grid(std::int64_t layer) const;
 

@@ -3,6 +3,7 @@
 
 #include "backend_cpu/blocks/element_types.hpp"
 #include "backend_cpu/kernels/combine.hpp"
+#include "backend_cpu/kernels/stage_forms.hpp"
 #include "backend_cpu/kernels/tile_data.hpp"
 #include "backend_cpu/kernels/uniform_planes.hpp"
 
@@ -21,17 +22,15 @@ public:
           data_(job, stencil, grid, scratch),
           arguments_(uniforms.in_step(0).begin(), uniforms.in_step(0).end()),
           histories_(ir::histories_of(stencil, stencil.stages)),
-          last_uses_(stencil.stages.size()),
-          interior_(stencil.stages.size()),
+          stages_(forms_of_stages(job.kernel)),
           given_(stencil.given_planes) {
         for (const auto& body : job.bodies) callers_.emplace_back(*body, arguments_, job.buffers, scratch);
+        for (const ir::Tap& tap : stencil.taps) distances_.push_back(grid.distance(tap.shift));
         for (const int history : histories_) {
             newest_.push_back(layers_per_step_);
             layers_per_step_ += history + 1;
         }
         layers_.resize(layers_per_step_ * (stencil.streams ? job.launch.steps : 1));
-        find_last_uses();
-        find_interior_stages();
     }
 
     void run(std::int64_t index) {
@@ -40,6 +39,11 @@ public:
         const std::int64_t steps = job_.launch.steps;
         std::ranges::fill(layers_, data_.blank());
         start_totals(index);
+        regions_.clear();
+        for (std::int64_t step = 0; step < steps && stencil_.streams; ++step) {
+            for (const ir::Stage& stage : stencil_.stages)
+                regions_.push_back(grid_.needed(tile, stage, steps - 1 - step));
+        }
         for (std::int64_t done = tile.first_layer - steps * stencil_.warm_up; done < tile.end_layer; ++done) {
             const std::int64_t layer = done + steps * stencil_.lag;
             for (int plane = 0; plane < stencil_.given_planes; ++plane) {
@@ -56,26 +60,6 @@ public:
 private:
     Layer& layer_of(int plane, int age = 0) { return step_layers_[newest_[plane] + age]; }
 
-    void find_last_uses() {
-        std::vector<bool> is_used_later(stencil_.planes.size());
-        for (auto k = std::ssize(stencil_.stages) - 1; k >= 0; --k) {
-            for (const int tap : stencil_.stages[k].taps) {
-                const int plane = stencil_.taps[tap].plane;
-                if (!is_used_later[plane]) last_uses_[k].push_back(plane);
-                is_used_later[plane] = true;
-            }
-        }
-    }
-
-    /// A stage can take its interior form only if that has all its planes: other layers may need them.
-    void find_interior_stages() {
-        for (std::size_t k = 0; k < stencil_.stages.size(); ++k) {
-            const auto same =
-                std::ranges::find(stencil_.interior_stages, stencil_.stages[k].planes, &ir::Stage::planes);
-            interior_[k] = same != stencil_.interior_stages.end() ? &*same : &stencil_.stages[k];
-        }
-    }
-
     void run_step(std::int64_t tile, std::int64_t step, std::int64_t layer) {
         step_layers_ = layers_.data() + (stencil_.streams ? step * layers_per_step_ : 0);
         if (uniforms_.changes()) {
@@ -83,11 +67,9 @@ private:
             for (BlockCaller& caller : callers_) caller.reread_scalars();
         }
         for (int plane = 0; plane < stencil_.given_planes; ++plane) push(plane, std::move(given_[plane]));
-        for (std::size_t k = 0; k < stencil_.stages.size(); ++k) {
-            const std::int64_t own_layer = layer - stencil_.stages[k].lag;
-            run_stage(data_.is_interior(grid_.on_grid(own_layer)) ? *interior_[k] : stencil_.stages[k], step,
-                      own_layer);
-            for (const int plane : last_uses_[k]) layer_of(plane, histories_[plane]) = {};
+        for (const StageForms& forms : stages_) {
+            run_stage(forms, step, layer - forms.anywhere->lag);
+            for (const int plane : forms.last_uses) layer_of(plane, histories_[plane]) = {};
         }
         for (const ir::Observation& seen : stencil_.observations)
             observe(seen, tile, step, layer - stencil_.lag);
@@ -113,20 +95,38 @@ private:
         return layer_of(tap.plane, stencil_.age_of(tap, stage));
     }
 
-    void run_stage(const ir::Stage& stage, std::int64_t step, std::int64_t layer) {
+    void run_stage(const StageForms& forms, std::int64_t step, std::int64_t unwrapped) {
+        const ir::Stage& stage = *forms.anywhere;
         const std::int64_t steps_left = job_.launch.steps - 1 - step;
-        if (!grid_.is_needed(data_.tile(), stage, steps_left, layer)) {
+        if (!grid_.is_needed(data_.tile(), stage, steps_left, unwrapped)) {
             for (const int plane : stage.planes) push(plane, data_.blank());
             return;
         }
-        const Region region = grid_.needed(data_.tile(), stage, steps_left);
+        const Region& region = stencil_.streams ? regions_[step * stages_.size() + (&forms - stages_.data())]
+                                                : grid_.needed(data_.tile(), stage, steps_left);
+        const std::int64_t layer = grid_.on_grid(unwrapped);
+        const bool is_interior = std::ranges::all_of(
+            forms.usual, [&](const auto& usual) { return data_.unusual(usual, layer).empty(); });
+        const bool has_borders = !is_interior && !forms.borders.empty();
+        make_planes(is_interior || has_borders ? *forms.interior : stage, step, layer, region, !has_borders);
+        for (std::size_t k = 0; has_borders && k < stage.planes.size(); ++k) {
+            const ir::Tap& tap = stencil_.taps[forms.borders[k]];
+            for (const Region& border : data_.unusual(forms.usual[0], layer))
+                data_.copy(tapped(tap, stage), tap, intersection(border, region), layer_of(stage.planes[k]));
+        }
+    }
+
+    void make_planes(const ir::Stage& stage, std::int64_t step, std::int64_t layer, const Region& region,
+                     bool may_share) {
         for (std::size_t k = 0; k < stage.planes.size(); ++k) {
             const ir::Tap* const tap = stage.body < 0 ? &stencil_.taps[stage.taps[k]] : nullptr;
-            push(stage.planes[k],
-                 tap != nullptr ? data_.shifted(tapped(*tap, stage), *tap, region) : data_.fresh());
+            const bool shares = tap != nullptr && may_share && distances_[stage.taps[k]] == 0;
+            push(stage.planes[k], shares ? tapped(*tap, stage) : data_.fresh());
+            if (tap != nullptr && !shares)
+                data_.copy(tapped(*tap, stage), *tap, region, layer_of(stage.planes[k]));
         }
         if (stage.body < 0) return;
-        gather_streams(stage, step, grid_.on_grid(layer), region);
+        gather_streams(stage, step, layer, region);
         compute(callers_[stage.body], stage.planes.size(), region);
         loaded_.clear();
     }
@@ -140,17 +140,17 @@ private:
             const int bytes = ir::bytes_of(leaf.type);
             if (leaf.tap >= 0) {
                 const ir::Tap& tap = stencil_.taps[leaf.tap];
-                streams_.push_back({tapped(tap, stage).data() + grid_.distance(tap.shift) * bytes, bytes});
+                streams_.emplace_back(tapped(tap, stage).data() + distances_[leaf.tap] * bytes, bytes);
             } else if (leaf.box >= 0) {
-                streams_.push_back({data_.mask(leaf.box, layer).data(), bytes});
+                streams_.emplace_back(data_.mask(leaf.box, layer).data(), bytes);
             } else {
-                streams_.push_back(
-                    {loaded_.emplace_back(data_.load(leaf.access, leaf.type, layer, step, region)).data(),
-                     bytes});
+                streams_.emplace_back(
+                    loaded_.emplace_back(data_.load(leaf.access, leaf.type, layer, step, region)).data(),
+                    bytes);
             }
         }
         for (const int plane : stage.planes)
-            streams_.push_back({layer_of(plane).data(), ir::bytes_of(stencil_.planes[plane].type)});
+            streams_.emplace_back(layer_of(plane).data(), ir::bytes_of(stencil_.planes[plane].type));
     }
 
     /// Computes a region, and with it the cells between its rows or slabs where that spares many calls.
@@ -211,6 +211,8 @@ private:
     }
 
     struct Stream {
+        Stream(std::byte* first, int size) : data(first), bytes(size) {}
+
         std::byte* data;
         int bytes;  ///< Per element.
     };
@@ -224,8 +226,9 @@ private:
     std::vector<BlockCaller> callers_;
 
     std::vector<int> histories_;
-    std::vector<std::vector<int>> last_uses_;  ///< The planes that each stage is the last to tap.
-    std::vector<const ir::Stage*> interior_;   ///< What runs for each stage in the interior.
+    std::vector<std::int64_t> distances_;  ///< Of each tap, within a layer.
+    std::vector<StageForms> stages_;
+    std::vector<Region> regions_;  ///< What a streaming tile needs of each stage, step by step.
 
     std::vector<Layer> layers_;  ///< For each step in flight, for each plane, by age.
     std::vector<int> newest_;    ///< Where each plane's are within a step's.

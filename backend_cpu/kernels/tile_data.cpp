@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "backend_cpu/blocks/element_types.hpp"
 #include "backend_cpu/blocks/strided.hpp"
 
 namespace vgpu::cpu {
@@ -41,28 +42,22 @@ TileData::TileData(const Job& job, const ir::Stencil& stencil, const Grid& grid,
 
 void TileData::start(std::int64_t index) {
     tile_ = grid_.tile(index);
-    for (int box = 0; box < std::ssize(boxes_); ++box) {
-        std::int64_t cells = 0;
-        for (const Region& part : grid_.parts_in(tile_, box)) cells += part.size();
-        boxes_[box] = {cells == tile_.whole.size(), cells > 0};
-    }
+    for (int box = 0; box < std::ssize(boxes_); ++box) boxes_[box] = {grid_.cut(tile_, box)};
 }
 
-bool TileData::is_interior(std::int64_t layer) const {
-    return std::ranges::all_of(stencil_.usual, [&](const auto& usual) {
-        const auto& [box, holds_most] = usual;
-        return holds_most ? boxes_[box].holds_all && grid_.box_meets(box, layer)
-                          : !boxes_[box].holds_any || !grid_.box_meets(box, layer);
-    });
+std::span<const Region> TileData::unusual(const std::pair<int, bool>& usual, std::int64_t layer) const {
+    const auto& [box, holds_most] = usual;
+    if (grid_.box_meets(box, layer)) return holds_most ? boxes_[box].cut.outside : boxes_[box].cut.inside;
+    return std::span(&tile_.whole, holds_most ? 1 : 0);
 }
 
 const Layer& TileData::mask(int box, std::int64_t layer) {
-    if (!boxes_[box].holds_any || !grid_.box_meets(box, layer)) return blank_;
+    if (boxes_[box].cut.inside.empty() || !grid_.box_meets(box, layer)) return blank_;
     Layer& mask = boxes_[box].mask;
     if (mask) return mask;
     mask = fresh();
     std::memset(mask.data(), 0, grid_.layer_size());
-    for (const Region& part : grid_.parts_in(tile_, box))
+    for (const Region& part : boxes_[box].cut.inside)
         part.for_each_row(
             [&](const Cell& first) { std::memset(mask.data() + position(first), 1, part.extent(2)); });
     return mask;
@@ -99,16 +94,18 @@ void TileData::store(const ir::StencilOutput& output, std::int64_t layer, const 
     });
 }
 
-Layer TileData::shifted(const Layer& source, const ir::Tap& tap, const Region& region) {
+void TileData::copy(const Layer& source, const ir::Tap& tap, const Region& region,
+                    const Layer& target) const {
     const std::int64_t distance = grid_.distance(tap.shift);
-    if (distance == 0) return source;
-    Layer copy = fresh();
-    const int bytes = ir::bytes_of(stencil_.planes[tap.plane].type);
-    region.for_each_row([&](const Cell& first) {
-        std::memcpy(copy.data() + position(first) * bytes,
-                    source.data() + (position(first) + distance) * bytes, region.extent(2) * bytes);
+    const std::int64_t count = region.extent(2);
+    with_word_type(ir::bytes_of(stencil_.planes[tap.plane].type), [&]<class Word>(Word) {
+        const Word* const from = elements<Word>(source.data()) + distance;
+        Word* const to = elements<Word>(target.data());
+        if (count == 1)
+            return region.for_each_row([&](const Cell& cell) { to[position(cell)] = from[position(cell)]; });
+        region.for_each_row(
+            [&](const Cell& first) { std::copy_n(from + position(first), count, to + position(first)); });
     });
-    return copy;
 }
 
 }  // namespace vgpu::cpu

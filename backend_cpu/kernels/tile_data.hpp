@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <span>
 #include "backend_cpu/blocks/job.hpp"
 #include "backend_cpu/kernels/grid.hpp"
 #include "backend_cpu/kernels/layers.hpp"
@@ -23,8 +24,8 @@ public:
     const Layer& blank() const { return blank_; }
 
     // These take layers of the grid.
-    /// Whether the tests of all boxes have their usual answers in a layer.
-    bool is_interior(std::int64_t layer) const;
+    /// The cells at which the test of a box does not have its usual answer.
+    std::span<const Region> unusual(const std::pair<int, bool>& usual, std::int64_t layer) const;
     /// The answers of one test, as bools.
     const Layer& mask(int box, std::int64_t layer);
     /// An access's elements, or its addresses if it is an iota.
@@ -33,12 +34,12 @@ public:
     /// The cells of a box that this tile stores.
     Region own_cells(int box, std::int64_t layer) const;
     void store(const ir::StencilOutput& output, std::int64_t layer, const Layer& values) const;
-    Layer shifted(const Layer& source, const ir::Tap& tap, const Region& region);
+    /// Gives a region of one layer the values of a tap in another.
+    void copy(const Layer& source, const ir::Tap& tap, const Region& region, const Layer& target) const;
 
 private:
     struct BoxInTile {
-        bool holds_all = false;
-        bool holds_any = false;
+        BoxSplit cut;
         Layer mask;  ///< Made on first use.
     };
 

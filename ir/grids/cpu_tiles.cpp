@@ -10,8 +10,10 @@ namespace vgpu::ir {
 namespace {
 
 /// What stays in a core's second-level cache.
-constexpr double tile_bytes = 448 << 10;
-constexpr double call_time = 2000;
+constexpr double tile_bytes = 768 << 10;
+constexpr double call_time = 6000;
+constexpr double row_time = 8000;  ///< Memory is slow to start on a row.
+constexpr double copy_time = 2;    ///< Of a byte, into or out of a tile.
 /// Enough to share among a large machine's threads. No plan depends on their number.
 constexpr std::int64_t plenty_of_tiles = 32;
 constexpr std::int64_t forced_tile = 24;
@@ -23,7 +25,8 @@ public:
           launch_(step.launch),
           stencil_(*step.kernel.as<Stencil>()),
           limits_(goal.limits),
-          demands_(step, stencil_.stages),
+          demands_(step, stencil_.interior_stages.empty() ? stencil_.stages : stencil_.interior_stages),
+          kept_(step, stencil_.stages),
           rank_(step.kernel.rank) {}
 
     /// Rows are at most `longest_row`, and the other axes take what the cache has left.
@@ -31,8 +34,7 @@ public:
         launch_.steps = depth;
         auto& [tile, halo, time] = launch_.own.emplace<Stencil::Arguments>();
         const int first = stencil_.first_layer_axis();
-        double cells =
-            tile_bytes / (static_cast<double>(depth * demands_.history) + demands_.live + demands_.given);
+        double cells = tile_bytes / (static_cast<double>(depth * kept_.history) + kept_.live + kept_.given);
         tile[0] = launch_.extents[0];
         for (int d = rank_ - 1; d >= first; --d) {
             auto wanted = static_cast<std::int64_t>(std::pow(cells, 1.0 / (d - first + 1)));
@@ -66,12 +68,16 @@ private:
         double cells = layers;
         for (int d = stencil_.first_layer_axis(); d < rank_; ++d) cells *= static_cast<double>(tile[d]);
         const auto points = static_cast<double>(point_count(launch_));
+        const double rows =
+            (cells * stencil_.given_planes + points * static_cast<double>(stencil_.outputs.size())) /
+            static_cast<double>(tile[rank_ - 1]);
         const double bytes = cells * demands_.loaded + points * demands_.stored;
         // A tile computes less and less of its halo.
         const double work = steps * ((cells + points) / 2 * (demands_.arithmetic + demands_.streams) +
-                                     layers * (demands_.bodies + 1) * call_time);
+                                     layers * (kept_.bodies + 1) * call_time);
         return limits_.family.launch_time +
-               (work + bytes * (0.5 + byte_time(bytes, limits_))) /
+               (work + rows * row_time * (tiles_along(launch_, rank_ - 1) > 1 ? 1 : 0.2) +
+                bytes * (copy_time + byte_time(bytes, limits_))) /
                    std::clamp<double>(std::min(tiles, points / 65536), 1, limits_.family.units);
     }
 
@@ -79,7 +85,8 @@ private:
     Launch& launch_;
     const Stencil& stencil_;
     const Limits& limits_;
-    Demands demands_;
+    Demands demands_;  ///< Of most cells.
+    Demands kept_;
     int rank_;
 };
 
@@ -94,7 +101,7 @@ void offer_cpu_tiles(Step step, const TilingGoal& goal, TilingContest& contest) 
     make_streaming(std::get<Stencil>(step.kernel.schedule));
     CpuTiler streams(step, goal);
     for (const std::int64_t depth : contest.depths({1, 2, 3, 4, 6, 8, 12, 16, 32})) {
-        for (const std::int64_t longest_row : {160, 288, 544, 1120}) {
+        for (const std::int64_t longest_row : {160, 288, 544, 1120, 2200, 4400}) {
             if (streams.arrange(depth, longest_row)) contest.offer(step);
         }
     }

@@ -23,10 +23,6 @@ std::string warnings_of(const std::function<void()>& work) {
     return vg::test::read_file(folder / "errors");
 }
 
-bool mentions(const std::string& text, const std::string& part) {
-    return text.find(part) != std::string::npos;
-}
-
 auto first_row(Array a) { return a(0); }
 
 }  // namespace
@@ -66,15 +62,9 @@ TEST_CASE("a program that keeps compiling is not told to use iterate if it does"
 
 TEST_CASE("explain says what keeps a stencil from being tiled") {
     const Array grid = evaluated(vg::zeros({64, 64}));
-    const Array wavelet = stored(counting(20));
-    const auto with_source = [&](const Array& t, Array u, Array old) {
-        Array next = roll(u, 1, 0) - old;
-        next(3, 3) += wavelet(t);
-        return std::tuple{next, u};
-    };
-    CHECK(mentions(explain(std::get<0>(vg::iterate_indexed(20, with_source, grid, grid))),
-                   "since the body reads an array at a computed index"));
-    const auto with_clock = [](Array u, Array time) { return std::tuple{roll(u, 1, 0) + time, time + 1}; };
-    CHECK(mentions(explain(std::get<0>(vg::iterate(20, with_clock, grid, vg::zeros({})))),
-                   "since a state of shape () is no grid"));
+    const auto plan_of = [&](const auto& step) { return explain(vg::iterate(20, step, grid)); };
+    CHECK(mentions(plan_of([](const Array& u) { return u + vg::flip(u, 1); }),
+                   "since the slice of shape (64, 64) takes cells of a state that are no near neighbours"));
+    CHECK(mentions(plan_of([](const Array& u) { return vg::cumsum(u, 1); }),
+                   "since the scan of shape (64, 64) needs the whole array"));
 }

@@ -64,6 +64,9 @@ private:
 
 /// Whether VGPU_DEVICE names a GL device.
 bool on_gl();
+inline bool mentions(const std::string& text, const std::string& part) {
+    return text.find(part) != std::string::npos;
+}
 bool report_mentions(const std::string& words);
 
 /// Runs the current test case again in new processes, all at once, with extra NAME=value settings, and checks

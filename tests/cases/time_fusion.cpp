@@ -153,7 +153,7 @@ TEST_CASE("a body with a reduction is replayed, and explain says why") {
         s[0](in) = s[0](lo) + s[0](hi) / max(s[0]);
         return s;
     };
-    check_loop("replayed step by step, since the body has a reduce", 9, normalise, noise({{500}}));
+    check_loop("replayed step by step, since the reduce of shape () needs", 9, normalise, noise({{500}}));
 }
 
 TEST_CASE("a scalar may change with each step of a plain loop") {

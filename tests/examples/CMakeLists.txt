@@ -28,6 +28,8 @@ example_test(mandelbrot --size 200 --steps 400)
 example_test(poisson --size 45)
 example_test(wave --size 250)
 example_test(cavity --size 41)
+example_test(vortex_street --size 60 --duration 40)
+example_test(dam_break --size 101 --duration 0.16)
 
 find_path(VGPU_FASHION_MNIST train-images-idx3-ubyte.gz PATHS /usr/share/datasets/fashion-mnist
     DOC "The folder of Fashion-MNIST's IDX files")

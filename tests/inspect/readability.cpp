@@ -45,7 +45,8 @@ TEST_CASE("every schedule's GLSL is valid, has the user's names and comments, an
         INFO(shader);
         check_compiles(shader, "kernel.comp", "glslangValidator");
         CHECK(count_matches(shader, "field_data") > 1);
-        CHECK(count_matches(shader.substr(shader.find("void main")), "// ") > 0);
+        CHECK(count_matches(shader.substr(std::min(shader.find("void main"), shader.find("void vgpu_work"))),
+                            "// ") > 0);
         CHECK(count_matches(shader, R"(for \(int \w+ = 0; \w+ < 1;)") == 0);
         CHECK(count_matches(shader, R"(\) \{\s+return \w+;\s+\})") == 0);
         CHECK(count_matches(shader, R"(BitsToFloat\(0x)") == count_matches(shader, "#define"));

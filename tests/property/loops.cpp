@@ -6,6 +6,7 @@
 
 #include "draft.hpp"
 #include "operations.hpp"
+#include "riders.hpp"
 
 namespace property {
 namespace {
@@ -50,11 +51,14 @@ public:
         if (arithmetic_ == Arithmetic::modular) outer_.numbers = Numbers::whole;
         if (arithmetic_ == Arithmetic::contracting) outer_.numbers = Numbers::full;
         define_fields();
+        const Riders riders(outer_, fields_[0]);
         body_ = outer_;
         body_.program.clear();
         add_updates();
         while (reach_ == Reach::mixed && form_.one_in(2)) add_box_assignment();
         if (stepped_ && form_.one_in(2)) add_point_source();
+        riders.add_to(body_);
+        fields_.insert(fields_.end(), riders.states().begin(), riders.states().end());
         outer_.defined = body_.defined;
         outer_.add(traced_ ? finish_traced() : finish_plain());
     }

@@ -1,0 +1,238 @@
+// What real solvers add to a stencil must not stop its tiles. tests/property compares such loops with a
+// reference of its own; these check the strategy, and compare it with single steps.
+
+#include <functional>
+
+#include "support.hpp"
+
+namespace {
+
+using Fields = std::vector<Array>;
+/// Takes the step's number as a subscript.
+using NumberedStep = std::function<Fields(const vg::Subscript&, Fields)>;
+
+constexpr int rows = 45;
+constexpr int columns = 52;
+constexpr int step_count = 7;
+const auto everywhere = slice();
+const auto within = slice(1, -1);
+
+Array scattered(const vg::Shape& shape, int seed = 1) {
+    return evaluated(vg::random::Generator(seed).uniform(shape));
+}
+
+Array smoothed(const Array& u) {
+    return 0.2 * (u + roll(u, 1, 0) + roll(u, -1, 0) + roll(u, 1, 1) + roll(u, -1, 1));
+}
+
+/// Makes the rest of a test case run with tiles forced, unless the device has too few bindings for most.
+bool left_to_forced_tiles() {
+    if (in_child()) return false;
+    if (environment("VGPU_LIMITS").empty()) rerun_in_child({"VGPU_TILES=always"});
+    return true;
+}
+
+/// Gives the plan of `iterate`, after checking that it and a plain loop give what single steps do.
+std::string checked_plan(const NumberedStep& step, const Fields& start) {
+    Fields single = start;
+    Fields plain = start;
+    for (int k = 0; k < step_count; ++k) {
+        vg::eval(single = step(k, single));
+        plain = step(k, plain);
+    }
+    const Fields traced = vg::iterate_indexed(
+        step_count, [&](const Array& t, const Fields& s) { return step(t, s); }, start);
+    for (const Fields& fused : {plain, traced}) {
+        vg::eval(fused);
+        for (std::size_t k = 0; k < start.size(); ++k)
+            CHECK(difference(fused[k], values_of(single[k]), {2e-5, 2e-5}) == "");
+    }
+    return vg::explain(traced[0]);
+}
+
+void check_streams(const NumberedStep& step, const Fields& start) {
+    const std::string plan = checked_plan(step, start);
+    CHECK_MESSAGE(mentions(plan, "steps per launch"), plan);
+    CHECK_MESSAGE(mentions(plan, "streaming tile"), plan);
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("solvers");
+
+TEST_CASE("a short axis is a set of planes" * slow) {
+    if (left_to_forced_tiles()) return;
+    const Array back = vg::array(std::vector{0, 2, 1});
+    const Array solid = scattered({rows, columns}, 2) < 0.1;
+    const Array weights = vg::reshape(stored({0.5, 0.25, 0.25}), {3, 1, 1});
+    check_streams(
+        [&](const auto& /*t*/, Fields s) {
+            const Array f = where(solid, s[0](back), 0.3 * s[0] + 0.7 * weights * sum(s[0], 0));
+            s[0] = vg::stack({f(0), roll(f(1), 1, 0), roll(f(2), -1, 1)});
+            s[0](1, 0) = 0.5;
+            s[0](back, everywhere, -1) = s[0](everywhere, everywhere, -2);
+            return s;
+        },
+        {scattered({3, rows, columns})});
+
+    const Array mixing = vg::reshape(stored({0.8, 0.1, 0.1, 0.1, 0.8, 0.1, 0.1, 0.1, 0.8}), {3, 3});
+    check_streams([&](const auto& /*t*/, const Fields& s) { return Fields{matmul(smoothed(s[0]), mixing)}; },
+                  {scattered({rows, columns, 3})});
+}
+
+TEST_CASE("sources, receivers, a clock and totals ride in the tiles" * slow) {
+    if (left_to_forced_tiles()) return;
+    const Array wavelet = scattered({step_count});
+    const Array shots = scattered({step_count, 4});
+    const Array down = vg::array(std::vector{3, 44, 20, 3});
+    const Array along = vg::array(std::vector{0, 51, 30, 0});
+    const Array zero = stored({0})(0);
+    check_streams(
+        [&](const auto& t, Fields s) {
+            Array& u = s[0];
+            u = smoothed(u);
+            u(7, 9) += wavelet(t);
+            u(down, along) += shots(t);
+            s[1] += 0.1;
+            u(0) = sin(s[1]);
+            s[2](t) = u(down, along);
+            s[3](t) = u(5, slice(0, 8, 2));
+            s[4] += mean(u * u);
+            s[5] = maximum(s[5], max(u(within, within)));
+            return s;
+        },
+        {scattered({rows, columns}), zero, vg::zeros({step_count, 4}), vg::zeros({step_count, 4}), zero,
+         zero});
+}
+
+TEST_CASE("red-black sweeps and masks are tiled" * slow) {
+    if (left_to_forced_tiles()) return;
+    const Array wall = evaluated(scattered({rows, columns}, 2) < 0.2);
+    check_streams(
+        [&](const auto& /*t*/, Fields s) {
+            Array& u = s[0];
+            for (const int k : {1, 2}) {
+                const auto own = slice(k, -1, 2);
+                u(own, own) = 0.5 * (u(slice(k - 1, -2, 2), own) + u(own, slice(k + 1, {}, 2)));
+            }
+            u(wall) = 0.25;
+            u(u > 0.9) *= 0.5;
+            return s;
+        },
+        {scattered({rows, columns})});
+}
+
+TEST_CASE("narrow and wide cells are tiled" * slow) {
+    if (left_to_forced_tiles()) return;
+    for (const vg::DType type : {vg::uint8, vg::int16, vg::int64}) {
+        for (const int width : {columns, columns + 1}) {
+            check_streams([](const auto& /*t*/,
+                             const Fields& s) { return Fields{s[0] + roll(s[0], 1, 0) + roll(s[0], -1, 1)}; },
+                          {evaluated((100 * scattered({rows, width})).astype(type))});
+        }
+    }
+}
+
+TEST_CASE("more fields than the device has bindings are stacked" * slow) {
+    if (left_to_forced_tiles()) return;
+    Fields start;
+    for (int k = 0; k < 9; ++k) start.push_back(scattered({rows + k % 2, columns}, k));
+    check_streams(
+        [](const auto& /*t*/, Fields s) {
+            for (int k = 0; k < 9; ++k)
+                s[k](slice(1, rows)) = 0.5 * (s[k](slice(1, rows)) + s[(k + 2) % 9](slice(0, rows - 1)));
+            return s;
+        },
+        start);
+}
+
+TEST_CASE("a draw in a tiled loop differs from step to step, and not from tile to tile" * slow) {
+    if (left_to_forced_tiles()) return;
+    const auto walk = [](int shift) {
+        vg::random::Generator rng(5);
+        return vg::iterate(
+            16,
+            [&](const Array& u) {
+                return roll(u, shift, 0) + rng.uniform({rows, columns});
+            },
+            vg::zeros({rows, columns}));
+    };
+    const Array moved = evaluated(walk(1));
+    CHECK(mentions(vg::explain(moved), "streaming tile"));
+    // Each column gets the same draws whether it moves or not.
+    CHECK(difference(sum(moved, 0), values_of(sum(walk(0), 0)), {1e-5}) == "");
+    CHECK(vg::var(moved).item<float>() == near(16.0 / 12, 0.15));
+}
+
+TEST_CASE("a CFL limit comes from the kernel that writes the state" * slow) {
+    if (left_to_forced_tiles()) return;
+    const auto step = [](const auto& /*t*/, const Fields& s) {
+        const Array padded = pad(s[0], 2, vg::Pad::edge);
+        const Array jump = padded(slice(1, {})) - padded(slice(0, -1));
+        const Array slope = minimum(jump(slice(1, {})), jump(slice(0, -1)));
+        return Fields{s[0] + 0.1 / max(abs(s[0])) *
+                                 (slope(slice(2, {})) - slope(slice(0, -2)))(everywhere, slice(2, -2))};
+    };
+    const Fields start{scattered({rows, columns})};
+    CHECK(mentions(checked_plan(step, start), "since the reduce of shape () needs the whole array"));
+    const auto dispatches = [&](int steps) {
+        const Meter meter;
+        vg::eval(vg::iterate(
+            steps, [&](const Fields& s) { return step(0, s); }, start));
+        return meter.dispatches();
+    };
+    // The pass, and what combines its tiles' totals.
+    CHECK(dispatches(20) - dispatches(10) == 2 * 10);
+}
+
+TEST_CASE("the stages of one step are one pass outside a loop too" * slow) {
+    if (left_to_forced_tiles()) return;
+    const Array start = scattered({rows, columns});
+    Array stepwise = start;
+    for (int k = 0; k < 3; ++k) vg::eval(stepwise = smoothed(exp(-stepwise)));
+    const Meter meter;
+    const Array at_once = evaluated(smoothed(exp(-smoothed(exp(-smoothed(exp(-start)))))));
+    CHECK(meter.dispatches() == 1);
+    CHECK(difference(at_once, values_of(stepwise), {1e-5}) == "");
+}
+
+TEST_CASE("equal products cancel in tiles") {
+    if (left_to_forced_tiles()) return;
+    const Array third = evaluated(vg::full({rows, columns}, 1.0 / 3));
+    const auto step = [&](const Array& u) {
+        return roll(u, 1, 1) + (roll(0.7 * third, 1, 0) - 0.7 * third) + (0.3 * third - 0.3 * third);
+    };
+    CHECK(difference(vg::iterate(4, step, vg::zeros({rows, columns})), 0) == "");
+}
+
+TEST_CASE("a scalar that was the same in every step of a plain loop may start to change") {
+    for (const int changing_from : {100, 100, 12, 5, 0, 100}) {
+        Array u = stored({1, 2, 3});
+        double added = 0;
+        for (int step = 0; step < 20; ++step) {
+            const double amount = step < changing_from ? 2 : step;
+            u(slice(0, 2)) += amount;
+            added += amount;
+        }
+        CHECK(difference(u, {1 + added, 2 + added, 3}) == "");
+    }
+}
+
+TEST_CASE("a short list of indices picks and assigns planes as it does any elements") {
+    const Array order = vg::array(std::vector{2, -3, 2});
+    const Array unknown = evaluated(order + 0);
+    Array picked = scattered({2, 3, 40, 30});
+    Array gathered = picked;
+    CHECK(difference(picked(everywhere, order), values_of(picked(everywhere, unknown))) == "");
+    CHECK(picked(everywhere, order, everywhere, 4).shape() == vg::Shape{3, 2, 40});
+    CHECK(difference(picked(everywhere, order, everywhere, 4),
+                     values_of(picked(everywhere, unknown, everywhere, 4))) == "");
+    const Array values = scattered({3, 30}, 2);
+    picked(1, order, 7) += values;
+    gathered(1, unknown, 7) += values;
+    CHECK(difference(picked, values_of(gathered)) == "");
+    CHECK_THROWS_WITH(picked(0, vg::array(std::vector{0, 3})),
+                      doctest::Contains("3 is out of range for axis 1"));
+}
+
+TEST_SUITE_END();
