@@ -31,6 +31,10 @@ Demands::Demands(const Step& step, const std::vector<Stage>& stages) {
         arithmetic += cost_of(body) - info(Op::tap).cost * passed;
         streams += passed;
         ++bodies;
+        const auto loads = [](const Statement& statement) {
+            return statement.op == Op::load || statement.op == Op::gather;
+        };
+        loading_bodies += std::ranges::any_of(body.statements, loads) ? 1 : 0;
     }
 }
 

@@ -180,7 +180,9 @@ public:  // TEMPORARY
         const auto points = static_cast<double>(point_count(launch_));
         const double cells = tiles * group_cells();
         const int lanes = std::min(stencil_.cells[rank_ - 1], 4);
-        const bool is_aligned = launch_.extents.back() % lanes == 0;
+        // Elements that share a word with another invocation's are stored by atomics.
+        const bool is_aligned =
+            launch_.extents.back() % lanes == 0 && lanes * edge_.stored >= 4 * std::ssize(stencil_.outputs);
 
         const double moves = edge_.history / 4.0 / (stencil_.layers_per_turn * stencil_.layers_per_turn);
         const double step_cost = (3.0 * interior_.arithmetic + edge_.arithmetic) / 4 + moves +
@@ -204,9 +206,15 @@ public:  // TEMPORARY
 
         // However few the tiles are, each takes its layers one after another.
         const double layers = group_cells() / product(stencil_.invocations) / product(stencil_.cells);
+        const double waits = layers * (1.0 / stencil_.layers_per_turn +
+                                       static_cast<double>(launch_.steps) * interior_.loading_bodies / 2);
         const double serial = arithmetic / (tiles * product(stencil_.invocations)) * instruction_latency +
-                              layers / stencil_.layers_per_turn * memory_latency;
-        return family_.launch_time + std::max(throughput, serial);
+                              waits * memory_latency;
+        const double waves =
+            std::max(1.0, tiles * product(stencil_.invocations) / family_.units / invocations);
+        // A group that has a unit to itself leaves it idle at each barrier.
+        const double idling = stencil_.streams && resident() == product(stencil_.invocations) ? 1.15 : 1;
+        return family_.launch_time + std::max(throughput * idling, serial * waves);
     }
 
     /// A long loop does not stay in the cache for instructions.

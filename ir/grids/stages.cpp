@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include <functional>
 #include <set>
 #include "ir/base/intern.hpp"
 
 namespace vgpu::ir {
 namespace {
+
+constexpr int cheap_formula_cost = 8;
 
 class Stager {
 public:
@@ -20,6 +23,7 @@ public:
     }
 
     Step run() && {
+        measure_formulas();
         mark_roots();
         measure_depths();
         add_given_planes();
@@ -37,6 +41,7 @@ private:
     struct Facts {
         int depth = -1;   ///< The most taps between it and the end of the step. -1 if nothing needs it.
         int parent = -1;  ///< Leads to the first expression of its stage.
+        int formula_cost = 0;
         bool needs_plane = false;
         bool needs_uniform_plane = false;
         int plane = -1;
@@ -45,9 +50,26 @@ private:
 
     const Statement& at(int number) const { return cells_.statements[number]; }
     bool is_live(int number) const { return facts_[number].depth >= 0; }
-    /// Otherwise each stage that needs it has a leaf for it.
+    /// Such as a test of a coordinate's parity. Each stage computes it anew, which costs less than a plane.
+    bool is_formula(int number) const {
+        return cells_.varies(number) && !at(number).is_leaf() &&
+               facts_[number].formula_cost <= cheap_formula_cost;
+    }
+    /// Whether it belongs to one stage.
     bool is_computed(int number) const {
-        return cells_.varies(number) && !at(number).is_leaf() && at(number).op != Op::tap;
+        return cells_.varies(number) && !at(number).is_leaf() && at(number).op != Op::tap &&
+               !is_formula(number);
+    }
+
+    void measure_formulas() {
+        for (int number = 0; number < cells_.size(); ++number) {
+            if (!cells_.varies(number)) continue;
+            const Op op = at(number).op;
+            int cost = op == Op::iota || is_elementwise(op) ? info(op).cost : cheap_formula_cost + 1;
+            for (const int operand : at(number).operands)
+                cost += operand < 0 ? 0 : facts_[operand].formula_cost;
+            facts_[number].formula_cost = std::min(cost, cheap_formula_cost + 1);
+        }
     }
 
     void need(int number, int depth) { facts_[number].depth = std::max(facts_[number].depth, depth); }
@@ -225,21 +247,21 @@ private:
     void add_stage(Stage& stage, const std::vector<int>& members, bool is_uniform) {
         Body body;
         std::map<int, int> local;
-        const auto add = [&](int number, const Statement& statement) {
+        const std::function<int(int, bool)> add = [&](int number, bool is_member) {
+            if (local.contains(number)) return local[number];
+            Statement statement = (is_member && (is_uniform || is_computed(number))) || is_formula(number)
+                                      ? own_statement(number)
+                                      : leaf_for(number, stage);
+            for (int& operand : statement.operands) {
+                if (operand >= 0) operand = add(operand, false);
+            }
             body.statements.push_back(statement);
             return local[number] = static_cast<int>(body.statements.size()) - 1;
         };
         for (const int number : members) {
             Facts& facts = facts_[number];
             if (at(number).is_leaf() && is_uniform && !facts.needs_uniform_plane) continue;
-            Statement statement =
-                is_uniform || is_computed(number) ? own_statement(number) : leaf_for(number, stage);
-            for (int& operand : statement.operands) {
-                if (operand >= 0)
-                    operand =
-                        local.contains(operand) ? local[operand] : add(operand, leaf_for(operand, stage));
-            }
-            const int value = add(number, statement);
+            const int value = add(number, true);
             if (!(is_uniform ? facts.needs_uniform_plane : facts.needs_plane)) continue;
             body.stores.push_back({.value = value});
             stage.planes.push_back((is_uniform ? facts.uniform_plane : facts.plane) =
