@@ -10,6 +10,7 @@ import time
 import numpy as np
 
 import agreement
+from solvers import SOLVERS
 from workloads import WORKLOADS
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
@@ -144,23 +145,27 @@ def libraries(on_gpu):
     return found
 
 
-def candidates(library, name, inputs, steps):
+def candidates(library, forms, inputs, steps, constants=0):
     """Each way in which the library can run a workload, after its first call."""
-    for form in forms_for(library.xp, WORKLOADS[name][1]):
+    for form in forms_for(library.xp, forms):
         for peer, program in library.programs(functools.partial(form, library.xp), steps):
             call = functools.partial(program, *map(library.upload, inputs))
-            yield peer, call, samples_of(call(), library.download)
+            yield peer, call, samples_of(call()[:-constants or None], library.download)
 
 
 @functools.lru_cache
 def measure(name, size, steps, on_gpu):
     """Each peer's result in its fastest form. A short trial finds the forms that are worth the whole method."""
-    if name not in WORKLOADS:
+    if name in SOLVERS:
+        solver = SOLVERS[name](size)
+        forms, inputs, constants = [solver.step], solver.start, solver.constants
+    elif name in WORKLOADS:
+        forms, inputs, constants = WORKLOADS[name][1], inputs_of(name, size), 0
+    else:
         return []
-    inputs = inputs_of(name, size)
     fastest = {}
     for library in libraries(on_gpu):
-        for peer, call, samples in candidates(library, name, inputs, steps):
+        for peer, call, samples in candidates(library, forms, inputs, steps, constants):
             trial = median_seconds(call, library.wait, warm_up=0.05, rounds=3)
             if peer not in fastest or trial < fastest[peer][0]:
                 fastest[peer] = trial, call, library.wait, samples

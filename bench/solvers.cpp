@@ -1,4 +1,4 @@
-// Whole programs, as a NumPy user would write them. solvers.py has the same for the peers.
+// Whole programs, as a NumPy user would write them. solvers.py has some of them for the peers.
 
 #include "solvers.hpp"
 

@@ -34,7 +34,9 @@ Demands::Demands(const Step& step, const std::vector<Stage>& stages) {
         const auto loads = [](const Statement& statement) {
             return statement.op == Op::load || statement.op == Op::gather;
         };
-        loading_bodies += std::ranges::any_of(body.statements, loads) ? 1 : 0;
+        const auto own_loads = std::ranges::count_if(body.statements, loads);
+        loading_bodies += own_loads > 0 ? 1 : 0;
+        widest_body = std::max(widest_body, static_cast<int>(own_loads + std::ssize(body.stores)));
     }
 }
 

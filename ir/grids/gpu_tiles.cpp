@@ -129,7 +129,7 @@ public:  // TEMPORARY
         const int ahead = stencil_.streams ? stencil_.layers_per_turn * edge_.given : edge_.given;
         const auto uniforms = static_cast<int>(std::ranges::count(stencil_.planes, true, &Plane::is_uniform));
         return product(stencil_.cells) * (stencil_.depth * edge_.history + edge_.live + ahead) / 4 +
-               uniforms + spare_registers;
+               uniforms + edge_.widest_body - 1 + spare_registers;
     }
 
     /// The invocations that a unit runs at once.

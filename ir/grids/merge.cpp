@@ -14,7 +14,7 @@
 namespace vgpu::ir {
 namespace {
 
-/// A stencil takes long to compile, so a plan must have a kernel with this many points, over all its runs.
+/// A stencil takes long to compile, so a plan must have a map with this many points, over all its runs.
 constexpr std::int64_t least_work = 1 << 22;
 /// A CPU launches cheaply, and has a smaller grid in its cache anyway.
 constexpr std::int64_t least_points_on_cpu = 1 << 18;
@@ -210,7 +210,8 @@ private:
 
 TaskList merge_into_stencils(TaskList list, const Graph& graph, const Limits& limits, std::int64_t runs) {
     const auto repays = [&](const Task& task) {
-        return task.loop < 0 && point_count(task.step.launch) >= least_work / runs;
+        return task.loop < 0 && task.step.kernel.is<Map>() &&
+               point_count(task.step.launch) >= least_work / runs;
     };
     if (limits.tiles == TileUse::never ||
         (limits.tiles == TileUse::if_faster && std::ranges::none_of(list.tasks, repays)))

@@ -12,15 +12,20 @@ sys.path.insert(0, str(Path(__file__).parents[2] / "bench"))
 
 import agreement
 import python_peers
+from solvers import SOLVERS
 from workloads import WORKLOADS
 
 BENCH_VGPU = sys.argv.pop(1)
 SIZE = 128
 
 
+def our_samples(*arguments):
+    command = [BENCH_VGPU, *map(str, arguments), "--untimed"]
+    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)["samples"]
+
+
 def disagreement(workload, form):
-    command = [BENCH_VGPU, workload, str(SIZE), "--untimed"]
-    ours = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)["samples"]
+    ours = our_samples(workload, SIZE)
     outputs = form(np, *python_peers.inputs_of(workload, SIZE))
     return agreement.disagreement(ours, python_peers.samples_of(outputs, np.asarray))
 
@@ -31,6 +36,17 @@ class Agreement(unittest.TestCase):
             for form in python_peers.forms_for(np, forms):
                 with self.subTest(workload=workload, form=form.__name__):
                     self.assertEqual(disagreement(workload, form), "")
+
+    def test_every_solver_agrees(self):
+        size, steps = 36, 5
+        for name, make in SOLVERS.items():
+            solver = make(size)
+            state = solver.start
+            for _ in range(steps):
+                state = solver.step(np, *state)
+            theirs = python_peers.samples_of(state[: len(state) - solver.constants], np.asarray)
+            with self.subTest(solver=name):
+                self.assertEqual(agreement.disagreement(our_samples(name, size, steps, "iterate"), theirs), "")
 
     def test_wrong_programs_disagree(self):
         wrong = {

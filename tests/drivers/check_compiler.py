@@ -95,7 +95,7 @@ def check_lost_work(driver, build, folder):
 def measure(driver, build, folder, kernels):
     setting, registers, spills = next(row for family, row in STATISTICS.items() if driver.startswith(family))
     command = ["env", setting, build / "tests/drivers/compile_shaders", *kernels]
-    run = on_driver(driver, *command, folder=folder, MESA_SHADER_CACHE_DISABLE="true")
+    run = on_driver(driver, *command, folder=folder, MESA_SHADER_CACHE_DISABLE="true", VGPU_LOST_WORK="ignore")
     parts = re.split(r"^compiled (\S+) in (\S+) s$", run.stdout, flags=re.MULTILINE)
     reports = list(zip(parts[0:-1:3], parts[1::3], parts[2::3], strict=True))
     if not kernels or len(reports) != len(kernels):

@@ -13,7 +13,7 @@ int main(int argc, char** argv) try {
     using namespace vgpu::gl;
     const auto worker = Worker::start({});
     constexpr int most_buffers = 16;
-    DispatchCommand dispatch{.groups = 1};
+    DispatchCommand dispatch{.groups = 1, .is_counted = worker->info().limits.counts_groups};
     worker->call([&](Engine& engine) { dispatch.buffers.assign(most_buffers, engine.create_buffer(256)); });
     for (const char* path : std::span(argv, argc).subspan(1)) {
         std::ostringstream source;
