@@ -39,8 +39,7 @@ inline double median_seconds(const std::function<void()>& call, const std::funct
             wait();
         });
     };
-    const double warm_up_seconds = getenv("WARM") ? atof(getenv("WARM")) : 1.5;
-    /*TEMPORARY*/  // A slow machine compiles a hot CPU kernel within this time.
+    constexpr double warm_up_seconds = 1.5;  // A slow machine compiles a hot CPU kernel within this time.
     int calls = 1;
     for (double spent = 0; spent < warm_up_seconds;) {
         const double time = round(calls);

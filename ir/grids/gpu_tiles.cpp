@@ -19,8 +19,8 @@ constexpr double level_cost = 1;
 constexpr double instruction_latency = 300;
 constexpr double memory_latency = 80'000;
 
-/// For addresses, masks and the values within a body.
-constexpr int spare_registers = 30;
+/// For counters, and the values within a body.
+constexpr int spare_registers = 26;
 /// The invocations that a unit needs to hide its latencies, and the most that it holds.
 constexpr double enough_invocations = 512;
 constexpr std::int64_t most_invocations = 1024;
@@ -120,16 +120,17 @@ public:
                static_cast<double>(family_.dispatch_work) / 8;
     }
 
-public:  // TEMPORARY
+private:
     int register_file() const {
         return family_.roomy_group * std::max(family_.registers, std::min(family_.stencil_registers, 128));
     }
 
     int registers() const {
         const int ahead = stencil_.streams ? stencil_.layers_per_turn * edge_.given : edge_.given;
+        const auto addressing = static_cast<int>(launch_.boxes.size() + launch_.addresses.size() / 2);
         const auto uniforms = static_cast<int>(std::ranges::count(stencil_.planes, true, &Plane::is_uniform));
         return product(stencil_.cells) * (stencil_.depth * edge_.history + edge_.live + ahead) / 4 +
-               uniforms + edge_.widest_body - 1 + spare_registers;
+               uniforms + edge_.widest_body + addressing + spare_registers;
     }
 
     /// The invocations that a unit runs at once.
@@ -265,29 +266,6 @@ void offer_streams(Step step, const TilingGoal& goal, TilingContest& contest) {
 }  // namespace
 
 void offer_gpu_tiles(Step step, const TilingGoal& goal, TilingContest& contest) {
-    if (const char* x = std::getenv("VGPU_X")) {  // TEMPORARY
-        int t, lanes, iy, ix, r, u, band, inner;
-        sscanf(x, "%d,%d,%d,%d,%d,%d,%d,%d", &t, &lanes, &iy, &ix, &r, &u, &band, &inner);
-        if ((step.kernel.rank == 3) != (iy > 0) || t < goal.fewest_steps || t > goal.most_steps) return;
-        if (!inner) drop_interior_stages(step);
-        make_streaming(std::get<Stencil>(step.kernel.schedule));
-        Limits big = goal.limits;
-        big.family.stencil_registers = 999;
-        big.family.longest_stencil = 99999;
-        big.family.roomy_group = 1024;
-        TilingGoal g{big};
-        GpuTiler tiler(step, g);
-        if (!tiler.share_out(step.kernel.rank == 2 ? BlockShape{{1, ix, 1}, {1, lanes, 1}}
-                                                   : BlockShape{{1, iy, ix}, {1, r, lanes}}) ||
-            !tiler.arrange(t, u))
-            return;
-        auto& a = std::get<Stencil::Arguments>(step.launch.own);
-        GpuTiler real(step, goal);
-        if (!band) a.tile[0] = step.launch.extents[0];
-        a.tile[0] = band ? band : real.band();
-        a.time = 1;
-        return contest.offer(step);
-    }  // END TEMPORARY
     offer_blocks(step, goal, contest);
     if (step.kernel.rank == 1) return;
     offer_streams(step, goal, contest);

@@ -169,7 +169,7 @@ private:
         const double time_to_beat = limits_.tiles == TileUse::always ? std::numeric_limits<double>::infinity()
                                                                      : time_unmerged(run) / least_gain;
         const bool is_alone = run.end == run.first + 1 && !rereads(tasks_[run.first].step.kernel);
-        if (is_alone || (!getenv("VGPU_X") && time_at_best(run, made) >= time_to_beat)) return false;
+        if (is_alone || time_at_best(run, made) >= time_to_beat) return false;
 
         GridRequest request{.graph = graph_, .array_of = list_.array_of};
         std::ranges::replace_if(
