@@ -11,6 +11,7 @@ import numpy as np
 Array = Any
 Library = Any
 State = tuple[Array, ...]
+Index = tuple[int | slice, ...]
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ def pattern(shape: tuple[int, ...], seed: int) -> Array:
     return ((counter % 1021 * (37 + 2 * seed) + counter % 7) % 101).astype(np.float32) / 50 - 1
 
 
-def assigned(xp: Library, target: Array, index: Any, value: Array) -> Array:
+def assigned(xp: Library, target: Array, index: Index, value: Array) -> Array:
     if xp.__name__ == "jax.numpy":
         return target.at[index].set(value)
     target[index] = value
@@ -142,7 +143,7 @@ def maxwell(n: int) -> Solver:
             before = (slice(None),) * axis
             return a[(*before, slice(1, None))] - a[(*before, slice(-1))]
 
-        def driven(e: Array, index: Any, curl: Array) -> Array:
+        def driven(e: Array, index: Index, curl: Array) -> Array:
             return assigned(xp, e, index, e[index] + 0.5 * curl)
 
         hx = hx - 0.5 * (change(ez, 1) - change(ey, 2))

@@ -1,8 +1,6 @@
 #include <algorithm>
-#include <cstring>
 
-#include "backend_cpu/blocks/element_types.hpp"
-#include "backend_cpu/kernels/combine.hpp"
+#include "backend_cpu/kernels/observer.hpp"
 #include "backend_cpu/kernels/stage_forms.hpp"
 #include "backend_cpu/kernels/tile_data.hpp"
 #include "backend_cpu/kernels/uniform_planes.hpp"
@@ -25,6 +23,7 @@ public:
           stages_(forms_of_stages(job.kernel)),
           given_(stencil.given_planes) {
         for (const auto& body : job.bodies) callers_.emplace_back(*body, arguments_, job.buffers, scratch);
+        for (const ir::Observation& seen : stencil.observations) observers_.emplace_back(job, seen);
         for (const ir::Tap& tap : stencil.taps) distances_.push_back(grid.distance(tap.shift));
         for (const int history : histories_) {
             newest_.push_back(layers_per_step_);
@@ -38,7 +37,6 @@ public:
         const Tile& tile = data_.tile();
         const std::int64_t steps = job_.launch.steps;
         std::ranges::fill(layers_, data_.blank());
-        start_totals(index);
         regions_.clear();
         for (std::int64_t step = 0; step < steps && stencil_.streams; ++step) {
             for (const ir::Stage& stage : stencil_.stages)
@@ -52,15 +50,15 @@ public:
                     given_[plane] =
                         data_.load(plane, facts.type, grid_.on_grid(layer - facts.lag), 0, tile.whole);
             }
-            for (std::int64_t step = 0; step < steps; ++step)
-                run_step(index, step, layer - step * stencil_.lag);
+            for (std::int64_t step = 0; step < steps; ++step) run_step(step, layer - step * stencil_.lag);
         }
+        for (Observer& observer : observers_) observer.finish(index);
     }
 
 private:
     Layer& layer_of(int plane, int age = 0) { return step_layers_[newest_[plane] + age]; }
 
-    void run_step(std::int64_t tile, std::int64_t step, std::int64_t layer) {
+    void run_step(std::int64_t step, std::int64_t layer) {
         step_layers_ = layers_.data() + (stencil_.streams ? step * layers_per_step_ : 0);
         if (uniforms_.changes()) {
             std::ranges::copy(uniforms_.in_step(step), arguments_.begin());
@@ -71,8 +69,11 @@ private:
             run_stage(forms, step, layer - forms.anywhere->lag);
             for (const int plane : forms.last_uses) layer_of(plane, histories_[plane]) = {};
         }
-        for (const ir::Observation& seen : stencil_.observations)
-            observe(seen, tile, step, layer - stencil_.lag);
+        for (std::size_t k = 0; k < observers_.size(); ++k) {
+            const ir::Observation& seen = stencil_.observations[k];
+            observers_[k].take(data_, step, layer - stencil_.lag, layer_of(seen.plane),
+                               seen.positions < 0 ? data_.blank() : layer_of(seen.positions));
+        }
         if (step + 1 < job_.launch.steps) {
             for (int plane = 0; plane < stencil_.given_planes; ++plane)
                 given_[plane] = layer_of(stencil_.next[plane]);
@@ -174,42 +175,6 @@ private:
         });
     }
 
-    std::byte* total_of(const ir::Observation& seen, std::int64_t tile, std::int64_t step) const {
-        return job_.buffers[seen.buffer].data +
-               (step * ir::tile_count(job_.launch) + tile) * ir::bytes_of(job_.kernel.buffers[seen.buffer]);
-    }
-
-    void start_totals(std::int64_t tile) const {
-        for (const ir::Observation& seen : stencil_.observations) {
-            for (std::int64_t step = 0; step < job_.launch.steps && seen.positions < 0; ++step)
-                combiner_for(seen.combine, job_.kernel.buffers[seen.buffer])
-                    .identity(total_of(seen, tile, step), 1);
-        }
-    }
-
-    void observe(const ir::Observation& seen, std::int64_t tile, std::int64_t step, std::int64_t layer) {
-        const Region region = data_.own_cells(seen.box, layer);
-        const int bytes = ir::bytes_of(job_.kernel.buffers[seen.buffer]);
-        const auto count = static_cast<int>(region.extent(2));
-        region.for_each_row([&](const Cell& first) {
-            const std::byte* const values = layer_of(seen.plane).data() + data_.position(first) * bytes;
-            if (seen.positions < 0) {
-                const Combiner combiner = combiner_for(seen.combine, job_.kernel.buffers[seen.buffer]);
-                alignas(ir::Bits) std::array<std::byte, sizeof(ir::Bits)> of_row{};
-                combiner.rows(values, 1, count, of_row.data());
-                return combiner.pairs(total_of(seen, tile, step), of_row.data(), total_of(seen, tile, step),
-                                      1);
-            }
-            const std::span positions(
-                elements<std::int32_t>(layer_of(seen.positions).data()) + data_.position(first), count);
-            for (int k = 0; k < count; ++k) {
-                if (positions[k] >= 0 && positions[k] < job_.buffers[seen.buffer].size)
-                    std::memcpy(job_.buffers[seen.buffer].data + std::int64_t{positions[k]} * bytes,
-                                values + std::int64_t{k} * bytes, bytes);
-            }
-        });
-    }
-
     struct Stream {
         Stream(std::byte* first, int size) : data(first), bytes(size) {}
 
@@ -224,6 +189,7 @@ private:
     TileData data_;
     std::vector<ir::Bits> arguments_;
     std::vector<BlockCaller> callers_;
+    std::vector<Observer> observers_;
 
     std::vector<int> histories_;
     std::vector<std::int64_t> distances_;  ///< Of each tap, within a layer.

@@ -169,7 +169,8 @@ Array select_view(const Array& a, std::span<const Subscript> subscripts) {
 }
 
 std::optional<detail::PickedPlanes> pick_planes(const Array& a, std::span<const Subscript> subscripts) {
-    constexpr std::int64_t smallest_grid = 1024;
+    // Outside tiles each plane costs a launch, where a gather takes one for all.
+    const std::int64_t smallest_grid = OpenLoop::of_this_thread().empty() ? 1 << 16 : 1 << 10;
     const auto is_array = [](const Subscript& each) { return Access::kind(each) == Kind::array; };
     if (a.size() < smallest_grid || std::ranges::count_if(subscripts, is_array) != 1) return std::nullopt;
     const Array& indices = Access::array(*std::ranges::find_if(subscripts, is_array));

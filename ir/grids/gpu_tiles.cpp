@@ -6,6 +6,7 @@
 #include "ir/grids/lags.hpp"
 #include "ir/grids/tiles.hpp"
 #include "ir/plan/timing.hpp"
+#include "ir/schedules/sharing.hpp"
 
 namespace vgpu::ir {
 namespace {
@@ -24,7 +25,6 @@ constexpr int spare_registers = 26;
 /// The invocations that a unit needs to hide its latencies, and the most that it holds.
 constexpr double enough_invocations = 512;
 constexpr std::int64_t most_invocations = 1024;
-constexpr std::int64_t longest_band = 512;
 
 /// How a group shares out a layer: as in `Stencil`.
 struct BlockShape {
@@ -144,6 +144,9 @@ private:
     /// Short bands balance the load, and long ones warm up less often.
     std::int64_t band() const {
         const std::int64_t layers = launch_.extents[0];
+        // An invocation adds its layers one after another, and their number bounds the rounding error.
+        const bool sums = std::ranges::count(stencil_.observations, Op::add, &Observation::combine) > 0;
+        const std::int64_t longest_band = sums ? 2 * most_turns : 512;
         if (limits_.tiles == TileUse::always) return std::min(ceil_div(layers, 3), longest_band);
         const std::int64_t at_once = family_.units * resident() / product(stencil_.invocations);
         const std::int64_t filling =

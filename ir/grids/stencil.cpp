@@ -114,7 +114,9 @@ std::variant<Step, Refusal> plan_stencil(const GridRequest& request, const std::
             refusals.push_back({"no tile of this stencil fits the device"});
             measure_reach(std::get<Stencil>(step.kernel.schedule));
             add_interior_stages(step);
-            goal.most_steps = std::min(most_steps_per_launch(step, steps), longest_kernel_loop);
+            // Each total has a loop within each step, and some drivers count all loops' turns together.
+            goal.most_steps = std::min(most_steps_per_launch(step, steps),
+                                       longest_kernel_loop / (1 + 2 * std::ssize(request.totals)));
             (limits.gpu ? offer_gpu_tiles : offer_cpu_tiles)(std::move(step), goal, contest);
         }
     }

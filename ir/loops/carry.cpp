@@ -21,9 +21,8 @@ bool is_cellwise(const LoopSite& site, int id) {
             (!value.operands.empty() && !is_elementwise(value.op) && !is_view(value.op)))
             return false;
         if (!is_view(value.op) || !site.is_large(value.operands[0])) continue;
-        if ((viewed[value.operands[0]] += element_count(value.shape)) >
-            element_count(body[value.operands[0]].shape))
-            return false;
+        viewed[value.operands[0]] += element_count(value.shape);
+        if (viewed[value.operands[0]] > element_count(body[value.operands[0]].shape)) return false;
     }
     return reads_state;
 }

@@ -105,6 +105,23 @@ TEST_CASE("sources, receivers, a clock and totals ride in the tiles" * slow) {
          zero});
 }
 
+TEST_CASE("totals in tiles keep their digits, over many rows and many steps" * slow) {
+    if (left_to_forced_tiles()) return;
+    const auto totals = [](int steps, const vg::Shape& shape) {
+        const auto step = [](const Array& u, const Array& /*total*/, const Array& /*double_total*/) {
+            const Array next = roll(u, 1, -1);
+            return std::tuple{next, sum(next), sum(2 * next)};
+        };
+        const auto [u, total, double_total] =
+            vg::iterate(steps, step, vg::full(shape, 0.1), vg::zeros({}), vg::zeros({}));
+        vg::eval(total, double_total);
+        CHECK(total.item<double>() == near(static_cast<double>(u.size()) * 0.1, 2e-6));
+        CHECK(double_total.item<double>() == near(static_cast<double>(u.size()) * 0.2, 2e-6));
+    };
+    totals(4, {3000, 200});
+    totals(5000, {100});
+}
+
 TEST_CASE("red-black sweeps and masks are tiled" * slow) {
     if (left_to_forced_tiles()) return;
     const Array wall = evaluated(scattered({rows, columns}, 2) < 0.2);
@@ -221,13 +238,13 @@ TEST_CASE("a scalar that was the same in every step of a plain loop may start to
 TEST_CASE("a short list of indices picks and assigns planes as it does any elements") {
     const Array order = vg::array(std::vector{2, -3, 2});
     const Array unknown = evaluated(order + 0);
-    Array picked = scattered({2, 3, 40, 30});
+    Array picked = scattered({2, 3, 200, 170});
     Array gathered = picked;
     CHECK(difference(picked(everywhere, order), values_of(picked(everywhere, unknown))) == "");
-    CHECK(picked(everywhere, order, everywhere, 4).shape() == vg::Shape{3, 2, 40});
+    CHECK(picked(everywhere, order, everywhere, 4).shape() == vg::Shape{3, 2, 200});
     CHECK(difference(picked(everywhere, order, everywhere, 4),
                      values_of(picked(everywhere, unknown, everywhere, 4))) == "");
-    const Array values = scattered({3, 30}, 2);
+    const Array values = scattered({3, 170}, 2);
     picked(1, order, 7) += values;
     gathered(1, unknown, 7) += values;
     CHECK(difference(picked, values_of(gathered)) == "");

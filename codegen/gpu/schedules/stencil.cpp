@@ -132,21 +132,24 @@ private:
             const ir::Observation& seen = stencil_.observations[k];
             const DType type = w_.kernel.buffers[seen.buffer];
             const Expr cells = w_.let("seen", block_.own_cells(seen.box, layer));
+            Expr of_layer;
             for (int cell = 0; cell < ir::product(stencil_.cells); ++cell) {
                 const auto of = [&](int plane) {
                     return lane_of(step[plane][cell / block_.lanes()], cell % block_.lanes());
                 };
                 const Expr is_own = (cells & Expr(uint32, 1U << cell)) != 0;
                 if (seen.positions >= 0) {
-                    w_.when(counts && is_own &&
-                                as(uint32, of(seen.positions)) <= as(uint32, last_address(w_, seen.buffer)),
+                    const Expr fits =
+                        as(uint32, of(seen.positions)) <= as(uint32, last_address(w_, seen.buffer));
+                    w_.when(counts && is_own && fits,
                             [&] { store(w_, seen.buffer, of(seen.positions), of(seen.plane)); });
-                } else {
-                    w_.set(totals[k],
-                           combine(w_, seen.combine, type, totals[k],
-                                   select(w_, is_own, of(seen.plane), identity_of(seen.combine, type))));
+                    continue;
                 }
+                const Expr term = select(w_, is_own, of(seen.plane), identity_of(seen.combine, type));
+                of_layer =
+                    w_.let("of_layer", cell == 0 ? term : combine(w_, seen.combine, type, of_layer, term));
             }
+            if (of_layer.exists()) w_.set(totals[k], combine(w_, seen.combine, type, totals[k], of_layer));
         }
     }
 
