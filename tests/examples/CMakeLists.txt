@@ -28,7 +28,11 @@ example_test(mandelbrot --size 200 --steps 400)
 example_test(poisson --size 45)
 example_test(wave --size 250)
 example_test(cavity --size 41)
-example_test(vortex_street --size 60 --duration 40)
+# Its thousands of steps take minutes with the four bindings of gles_min.
+foreach(setup cpu gl)
+    vgpu_test(example.vortex_street ON ${setup} COMMAND
+        example_vortex_street --size 60 --duration 40 --output vortex_street.${setup}.png)
+endforeach()
 example_test(dam_break --size 101 --duration 0.16)
 
 find_path(VGPU_FASHION_MNIST train-images-idx3-ubyte.gz PATHS /usr/share/datasets/fashion-mnist
