@@ -128,11 +128,14 @@ std::optional<std::int64_t> contiguous_start(const Graph& graph, const Value& vi
     return position.offset;
 }
 
+bool is_reshape(const Graph& graph, const Value& value) {
+    return is_view(value.op) && contiguous_start(graph, value) == 0 &&
+           element_count(value.shape) == element_count(graph[value.operands[0]].shape);
+}
+
 int behind_reshape(const Graph& graph, int id) {
-    const Value& value = graph[id];
-    const bool reshapes = is_view(value.op) && contiguous_start(graph, value) == 0 &&
-                          element_count(value.shape) == element_count(graph[value.operands[0]].shape);
-    return reshapes ? behind_reshape(graph, value.operands[0]) : id;
+    while (is_reshape(graph, graph[id])) id = graph[id].operands[0];
+    return id;
 }
 
 bool same_address(const Affine& a, const Affine& b, const Shape& domain) {

@@ -42,7 +42,9 @@ Box region_of(const Graph& graph, const Value& update, const Index& index, const
 /// If a view or restride stands still and is one contiguous run of its source, where that run starts.
 std::optional<std::int64_t> contiguous_start(const Graph& graph, const Value& view);
 
-/// The value that one is a mere reshape of, or else that one.
+/// Whether a value is a view of all its source's elements, in their order.
+bool is_reshape(const Graph& graph, const Value& value);
+/// The value behind any such views.
 int behind_reshape(const Graph& graph, int id);
 
 /// Whether two addresses agree at every point of a domain.

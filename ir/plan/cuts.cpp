@@ -23,9 +23,7 @@ bool is_small_part(const Shape& part, const Shape& whole) {
 
 /// Whether a value is its operand's elements in their order, so that the two can share a buffer.
 bool is_alias(const Graph& graph, const Value& value) {
-    if (value.op == Op::materialise) return true;
-    return is_view(value.op) && contiguous_start(graph, value) == 0 &&
-           element_count(value.shape) == element_count(graph[value.operands[0]].shape);
+    return value.op == Op::materialise || is_reshape(graph, value);
 }
 
 /// What is known of a value from its operands alone.
