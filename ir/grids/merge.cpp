@@ -73,11 +73,24 @@ private:
     const Shape& extent_of(int id) const { return graph_[is_total(id) ? graph_[id].operands[0] : id].shape; }
     bool is_needed_after(int id, const Run& run) const { return last_use_[list_.array_of[id]] >= run.end; }
 
+    /// A strided assignment that reads its own neighbours, as a red-black sweep does. In tiles it computes
+    /// every cell, which on a GPU costs more than its passes over memory.
+    bool is_strided_sweep(const Task& task) const {
+        const Value& value = graph_[task.values.front()];
+        if (task.edits.empty() ||
+            std::ranges::none_of(value.map.step, [](std::int64_t step) { return step > 1; }))
+            return false;
+        const auto base =
+            std::ranges::find(task.step.buffers, task.edits[0].from) - task.step.buffers.begin();
+        return std::ranges::count(task.step.kernel.accesses, base, &Access::buffer) > 1;
+    }
+
     bool may_merge(const Task& task) const {
         const Step& step = task.step;
         if (task.loop >= 0 || task.values.empty() || !step.launch.moving_extents.empty() ||
             has_huge_buffer(step, limits_))
             return false;
+        if (limits_.gpu && limits_.tiles == TileUse::if_faster && is_strided_sweep(task)) return false;
         if (step.kernel.is<Map>())
             return std::ranges::none_of(task.values, [&](int id) { return graph_[id].motion.any(); });
         if (!step.kernel.is<Reduce>() && !step.kernel.is<Matmul>()) return false;

@@ -144,8 +144,8 @@ private:
 
 Replacement stack_grids(const LoopSite& site, const Limits& limits) {
     // Stacking and unstacking each cost a pass over memory.
-    constexpr std::int64_t fewest_steps = 6;
-    if (site.loop.runs < fewest_steps && limits.tiles != TileUse::always) return std::nullopt;
+    constexpr std::int64_t steps_that_repay = 6;
+    if (site.loop.runs < steps_that_repay && limits.tiles != TileUse::always) return std::nullopt;
     return Stacker(site, limits).run(limits);
 }
 

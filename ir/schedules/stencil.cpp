@@ -85,10 +85,10 @@ PerAxis halo_for(const Stencil& stencil, const Launch& launch) {
     PerAxis halo{};
     for (int d = stencil.first_layer_axis(); d < rank_of(launch); ++d) {
         // Along the last axis, blocks must start at whole vectors.
-        const std::int64_t granule = d + 1 == rank_of(launch) ? std::min(stencil.cells[d], 4) : 1;
-        halo[d] = round_up(stencil.margin[d], granule);
+        const std::int64_t lanes = d + 1 == rank_of(launch) ? std::min(stencil.cells[d], 4) : 1;
+        halo[d] = round_up(stencil.margin[d], lanes);
         if (stencil.wraps[d] || launch.extents[d] + 2 * halo[d] > launch.of<Stencil>().tile[d])
-            halo[d] = round_up(launch.steps * stencil.reach[d], granule);
+            halo[d] = round_up(launch.steps * stencil.reach[d], lanes);
     }
     return halo;
 }
