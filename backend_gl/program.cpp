@@ -1,12 +1,12 @@
 #include "backend_gl/program.hpp"
 
+#include <array>
 #include <bit>
 #include <cstring>
+#include <deque>
 #include <string>
 #include <utility>
 
-#include <array>
-#include <deque>
 #include "ir/base/errors.hpp"
 
 namespace vgpu::gl {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+
 #include "ir/base/limits.hpp"
 
 namespace vgpu::runtime {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include <optional>
 #include "backend_cpu/kernels/combine.hpp"
 #include "backend_cpu/kernels/tile_data.hpp"
 

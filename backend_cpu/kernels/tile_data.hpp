@@ -1,8 +1,8 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
-#include <span>
 #include "backend_cpu/blocks/job.hpp"
 #include "backend_cpu/kernels/grid.hpp"
 #include "backend_cpu/kernels/layers.hpp"

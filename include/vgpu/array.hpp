@@ -4,13 +4,13 @@
 #include <concepts>
 #include <cstdint>
 #include <iosfwd>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include <memory>
 #include "vgpu/detail/arguments.hpp"
 #include "vgpu/dtype.hpp"
 #include "vgpu/error.hpp"

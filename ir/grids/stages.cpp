@@ -1,9 +1,9 @@
 #include "ir/grids/stages.hpp"
 
 #include <algorithm>
-
 #include <functional>
 #include <set>
+
 #include "ir/base/intern.hpp"
 
 namespace vgpu::ir {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
-#include <span>
 #include "ir/base/hash.hpp"
 #include "ir/kernel/body.hpp"
 #include "ir/schedules/list.hpp"

@@ -33,7 +33,7 @@ Replacement reshape(Graph& outer, const Value& loop, const Limits& limits) {
 
 }  // namespace
 
-Graph reshape_loops(const Graph& graph, const Limits& limits) {
+Graph reshape_loops(Graph graph, const Limits& limits) {
     if (limits.tiles == TileUse::never || std::ranges::count(graph.values, Op::loop, &Value::op) == 0)
         return graph;
     // A loop that is replaced stays in the graph, and dies with its results.

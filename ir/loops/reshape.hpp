@@ -9,7 +9,7 @@
 
 namespace vgpu::ir {
 
-Graph reshape_loops(const Graph& graph, const Limits& limits);
+Graph reshape_loops(Graph graph, const Limits& limits);
 
 /// A loop whose operands are values of `outer`, and its body, simplified.
 struct LoopSite {

@@ -1,6 +1,7 @@
 #include "ir/plan/plan.hpp"
 
 #include <algorithm>
+
 #include "ir/graph/simplify.hpp"
 #include "ir/grids/merge.hpp"
 #include "ir/kernel/layout.hpp"
@@ -48,7 +49,7 @@ Plan complete_plan(TaskList list, const std::vector<bool>& donated, const Limits
 
 Plan make_plan(Graph graph, const Limits& limits, std::int64_t runs) {
     RolledGraph rolled = roll_loops(nest_loops(graph), graph.traced_scalars);
-    graph = reshape_loops(rolled.graph, limits);
+    graph = reshape_loops(std::move(rolled.graph), limits);
     Plan plan = plan_kernels(graph, limits, runs, Priority::speed);
     if (may_retain_too_much(plan)) {
         // Sparing memory costs kernels, so it must earn them.

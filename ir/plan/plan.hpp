@@ -2,11 +2,11 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include <span>
-#include <utility>
 #include "ir/base/limits.hpp"
 #include "ir/graph/graph.hpp"
 #include "ir/kernel/kernel.hpp"

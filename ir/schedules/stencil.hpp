@@ -1,11 +1,11 @@
 #pragma once
 
 #include <array>
+#include <set>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include <set>
-#include <utility>
 #include "ir/graph/operation.hpp"
 #include "ir/schedules/basic.hpp"
 
