@@ -66,11 +66,8 @@ public:
     RoutinePrinter(const BlockSource& source, const Module& module, CVectors& vectors, const Routine& routine,
                    std::string indent)
         : source_(source), module_(module), vectors_(vectors), routine_(routine), indent_(std::move(indent)) {
-        std::vector<int> uses(routine.code.size());
-        for (const Instruction& instruction : routine.code) {
-            for (const int operand : instruction.operands) ++uses[operand];
-        }
-        for (const int result : routine.results) uses[result] += 2;
+        std::vector<int> uses = count_uses(routine);
+        for (const int result : routine.results) ++uses[result];  // A result is stored in two places.
         for (std::size_t index = 0; index < routine.code.size(); ++index)
             values_.push_back(print(index, uses[index]));
     }
@@ -202,19 +199,9 @@ std::vector<const Routine*> common_routines(const Module& module) {
     return routines;
 }
 
-/// A routine's instructions, with those of the helpers that it always calls.
-std::int64_t inlined_length(const Module& module, const Routine& routine) {
-    std::int64_t length = 0;
-    for (const Instruction& instruction : routine.code)
-        length += instruction.prim == Prim::call
-                      ? inlined_length(module, module.helpers[instruction.immediate])
-                      : 1;
-    return length;
-}
-
 /// The widest type sets the number of lanes, since GCC compares oversized vectors one lane at a time.
-int widest_bytes(std::span<const Routine* const> routines) {
-    int bytes = 4;
+int widest_bytes(std::span<const Routine* const> routines, const MathTarget& target) {
+    int bytes = target.narrow_registers ? 1 : 4;
     for (const Routine* routine : routines) {
         for (const Instruction& instruction : routine->code)
             bytes = std::max(bytes, ir::bytes_of(instruction.type));
@@ -222,13 +209,20 @@ int widest_bytes(std::span<const Routine* const> routines) {
     return bytes;
 }
 
+/// An input that repeats along a row comes in too few copies for narrow lanes.
+MathTarget target_for(const BlockSource& source) {
+    return {.narrow_registers = suits_narrow_registers(source.body) &&
+                                std::ranges::count(source.walks, ir::Walk::repeated) == 0};
+}
+
 class BlockPrinter {
 public:
     BlockPrinter(const BlockSource& source, int vector_bytes)
         : source_(source),
-          body_(lower(source.body, {})),
+          target_(target_for(source)),
+          body_(lower(source.body, target_)),
           common_(common_routines(body_.module)),
-          vectors_(vector_bytes / widest_bytes(common_), widest_bytes(common_)) {}
+          vectors_(vector_bytes, widest_bytes(common_, target_), target_) {}
 
     std::string print() {
         std::string functions;
@@ -279,7 +273,7 @@ void {}(long long count, const void* const* inputs, const unsigned long long* sc
     }
 
     void add_leaf(const ir::Statement& leaf, const std::string& name) {
-        const std::string type = vectors_.type(transfer_type(leaf.type));
+        const std::string type = vectors_.type(target_.register_type(leaf.type));
         if (leaf.op == ir::Op::scalar) {
             prologue_ += fmt::format("    const {} {} = {};\n", type, name, scalar(leaf));
             return;
@@ -300,7 +294,7 @@ void {}(long long count, const void* const* inputs, const unsigned long long* sc
     }
 
     std::string scalar(const ir::Statement& leaf) {
-        const DType type = transfer_type(leaf.type);
+        const DType type = target_.register_type(leaf.type);
         if (type == bool_)
             return fmt::format("{}(scalars[{}] ? -1 : 0)", vectors_.function("all", type), leaf.argument);
         if (ir::is_float(type)) {
@@ -322,6 +316,7 @@ void {}(long long count, const void* const* inputs, const unsigned long long* sc
     }
 
     const BlockSource& source_;
+    const MathTarget target_;
     const LoweredBody body_;
     const std::vector<const Routine*> common_;
     const bool is_long_ = inlined_length(body_.module, body_.module.main) > longest_inlined_kernel;

@@ -5,7 +5,6 @@
 #include <bit>
 #include <cmath>
 
-#include "codegen/routine/routine.hpp"
 #include "codegen/text/spelling.hpp"
 #include "ir/base/errors.hpp"
 
@@ -63,7 +62,7 @@ constexpr std::array<Definition, 16> definitions_by_name{{
 )",
      // GCC 12 widens a vector half by half, in up to nine instructions.
      R"(INLINE $V$ $F$(const $M$* from) {
-#if defined(__AVX2__) && $bytes$ >= 16
+#if defined(__AVX2__) && $bytes$ >= 16 && $is widened$
     $V$ wide;
     __asm__("$x86 widening$ %1, %0" : "=v"(wide) : "m"(*(const $M$ (*)[LANES])from));
 #else
@@ -151,6 +150,10 @@ std::string c_literal(DType type, ir::Bits bits) {
     switch (type) {
         case float32: return float_literal(std::bit_cast<float>(word), "f");
         case float64: return float_literal(std::bit_cast<double>(bits), "");
+        case int8: return std::to_string(static_cast<std::int8_t>(word));
+        case int16: return std::to_string(static_cast<std::int16_t>(word));
+        case uint8: return std::to_string(static_cast<std::uint8_t>(word));
+        case uint16: return std::to_string(static_cast<std::uint16_t>(word));
         case uint32: return word < small ? fmt::format("{}u", word) : fmt::format("{:#x}u", word);
         case uint64: return bits < small ? fmt::format("{}ull", bits) : fmt::format("{:#x}ull", bits);
         // C has no literal for the least integer, since its magnitude does not fit.
@@ -163,8 +166,9 @@ std::string c_literal(DType type, ir::Bits bits) {
     }
 }
 
-CVectors::CVectors(int lanes, int mask_bytes)
-    : mask_type_(integer_type(true, mask_bytes)),
+CVectors::CVectors(int vector_bytes, int lane_bytes, const MathTarget& target)
+    : target_(target),
+      mask_type_(integer_type(true, lane_bytes)),
       types_(fmt::format(R"(#define LANES {}
 #define EACH_LANE for (int k = 0; k < LANES; ++k)
 #define INLINE static inline __attribute__((always_inline))
@@ -172,7 +176,7 @@ CVectors::CVectors(int lanes, int mask_bytes)
 
 typedef struct {{ const void* data; long long size; }} buffer;
 )",
-                         lanes)) {}
+                         vector_bytes / lane_bytes)) {}
 
 std::string CVectors::type(DType type) {
     std::string name = vector_type_name(type);
@@ -218,10 +222,10 @@ std::string CVectors::expand(std::string_view pattern, DType type) {
 }
 
 std::string CVectors::field(std::string_view name, DType element) {
-    const DType lane = element == bool_ ? mask_type_ : transfer_type(element);
+    const DType lane = element == bool_ ? mask_type_ : target_.register_type(element);
     const DType stored = stored_type(element);
     const DType bits = integer_type(true, ir::bytes_of(lane));
-    if (name == "V") return type(transfer_type(element));          // The vector in a register.
+    if (name == "V") return type(target_.register_type(element));  // The vector in a register.
     if (name == "E") return std::string(c_element_type(lane));     // One of its lanes.
     if (name == "S") return type(stored);                          // The vector in memory.
     if (name == "M") return std::string(c_element_type(element));  // One of its elements.
@@ -232,6 +236,7 @@ std::string CVectors::field(std::string_view name, DType element) {
     if (name == "positions") return type(int64);
     if (name == "condition as bits") return convert("condition", mask_type_, bits);
     if (name == "stored widened") return convert("stored", stored, lane);
+    if (name == "is widened") return ir::bytes_of(stored) < ir::bytes_of(lane) ? "1" : "0";
     if (name == "x86 widening") return x86_widening(stored, lane);
     if (name == "wide as value") return element == bool_ ? "(mask)(wide != 0)" : "wide";
     if (name == "value narrowed") return convert(element == bool_ ? "value & 1" : "value", lane, stored);

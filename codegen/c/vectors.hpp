@@ -4,21 +4,21 @@
 #include <string>
 #include <string_view>
 
-#include "ir/base/types.hpp"
+#include "codegen/routine/routine.hpp"
 
 namespace vgpu::codegen {
 
 /// The C type of one element in memory. float16 travels as its bits.
 std::string_view c_element_type(DType type);
 
-/// A C literal of a 32- or 64-bit number type, or an empty string for a NaN or an infinity.
+/// A C literal of a number, or an empty string for a NaN or an infinity.
 std::string c_literal(DType type, ir::Bits bits);
 
 /// The vector types and small functions that generated C is written in. Each is defined when first named.
 class CVectors {
 public:
-    /// Bools are masks with lanes of `mask_bytes`.
-    CVectors(int lanes, int mask_bytes);
+    /// The widest lanes have `lane_bytes`, and so have those of the masks that stand for bools.
+    CVectors(int vector_bytes, int lane_bytes, const MathTarget& target);
 
     /// The name of the vector of `type`.
     std::string type(DType type);
@@ -40,6 +40,7 @@ private:
     std::string expand(std::string_view pattern, DType type);
     std::string field(std::string_view name, DType element);
 
+    MathTarget target_;
     DType mask_type_;
     std::set<std::string> defined_;
     std::string types_;

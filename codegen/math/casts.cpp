@@ -49,7 +49,7 @@ Expr pack_half(Expr x) {
 
 Expr wrap(Expr x, DType type) {
     const int bits = 8 * ir::bytes_of(type);
-    if (bits >= 32) return x;
+    if (bits >= width_of(x)) return x;
     return ir::is_signed(type) ? (x << (32 - bits)) >> (32 - bits) : x & ((1 << bits) - 1);
 }
 
@@ -114,7 +114,8 @@ Expr narrow(Expr x, DType type) {
 
 Expr astype(Expr x, DType from, DType to) {
     if (from == to) return x;
-    if (from == bool_) return select(x, x.builder().typed(to == float16 ? 0x3c00 : 1, transfer_type(to)), 0);
+    if (from == bool_)
+        return select(x, x.builder().typed(to == float16 ? 0x3c00 : 1, x.target().register_type(to)), 0);
     x = widen(x, from);
     // By the bits, or a driver would turn a - b != 0 into a != b, which differs for infinities.
     if (to == bool_) return (ir::is_float(from) ? magnitude_bits(x) : x) != 0;
@@ -122,7 +123,7 @@ Expr astype(Expr x, DType from, DType to) {
     if (to == float16) return narrow(ir::is_float(from) ? x : convert_number(x, float32), to);
     if (ir::is_float(to)) return convert_number(x, to);
     if (ir::is_float(from)) return wrap(convert(integer_from_float(x, to), transfer_type(to)), to);
-    x = convert(x, transfer_type(to));
+    x = convert(x, x.target().register_type(to));
     return holds_all(to, from) ? x : wrap(x, to);
 }
 

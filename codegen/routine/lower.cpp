@@ -1,6 +1,7 @@
 #include "codegen/routine/lower.hpp"
 
 #include <algorithm>
+#include <array>
 #include <string>
 
 #include "codegen/math/casts.hpp"
@@ -39,6 +40,24 @@ Expr compute(Op op, DType type, Values operands, const Formula& formula) {
     return math::narrow(result, type);
 }
 
+/// Whether the low bits of a result depend only on the low bits of the operands.
+bool is_modular(Op op) {
+    return op == Op::add || op == Op::subtract || op == Op::multiply || op == Op::negative;
+}
+
+/// For each statement, whether its readers can do with bits beyond its type's left as they fall.
+std::vector<bool> find_loose_integers(const ir::Body& body) {
+    std::vector<bool> is_loose;
+    for (const Statement& statement : body.statements) {
+        is_loose.push_back(ir::is_integer(statement.type) && is_modular(statement.op));
+        for (const int operand : statement.operands) {
+            if (operand >= 0 && !is_modular(statement.op)) is_loose[operand] = false;
+        }
+    }
+    for (const ir::Store& store : body.stores) is_loose[store.value] = false;
+    return is_loose;
+}
+
 bool is_sum(Op op) { return op == Op::add || op == Op::subtract || op == Op::negative; }
 bool is_product(Op op) { return op == Op::multiply || op == Op::divide; }
 
@@ -69,11 +88,12 @@ Expr compute_as_written(const ir::Body& body, const Statement& statement, Values
     return guarded && is_sum(statement.op) ? opaque(result) : result;
 }
 
-Expr lower_statement(const ir::Body& body, const Statement& statement, const Values& values) {
+Expr lower_statement(const ir::Body& body, const Statement& statement, const Values& values, bool is_loose) {
     Values operands;
     for (const int operand : statement.operands) {
         if (operand >= 0) operands.push_back(values[operand]);
     }
+    if (is_loose) return math::apply(statement.op, operands);
     const DType from = body.statements[statement.operands[0]].type;
     const DType to = statement.type;
     switch (statement.op) {
@@ -92,19 +112,31 @@ Expr lower_statement(const ir::Body& body, const Statement& statement, const Val
 
 }  // namespace
 
+bool suits_narrow_registers(const ir::Body& body) {
+    using enum Op;
+    constexpr std::array plain{cast,      where, maximum,    minimum,     abs,        sign,        equal,
+                               not_equal, less,  less_equal, bitwise_and, bitwise_or, bitwise_xor, invert};
+    return std::ranges::all_of(body.statements, [&](const Statement& statement) {
+        return ir::bytes_of(statement.type) < 4 && statement.type != float16 &&
+               (statement.is_leaf() || is_modular(statement.op) ||
+                std::ranges::count(plain, statement.op) > 0);
+    });
+}
+
 LoweredBody lower(const ir::Body& body, const MathTarget& target) {
     LoweredBody lowered;
     Builder builder(lowered.module, target);
     Values values(body.statements.size(), 0);
     for (int i = 0; i < std::ssize(body.statements); ++i) {
         if (!body.statements[i].is_leaf()) continue;
-        values[i] = builder.parameter(transfer_type(body.statements[i].type));
+        values[i] = builder.parameter(target.register_type(body.statements[i].type));
         lowered.leaves.push_back(i);
     }
+    const std::vector<bool> is_loose = find_loose_integers(body);
     for (int i = 0; i < std::ssize(body.statements); ++i) {
         const Statement& statement = body.statements[i];
         if (statement.is_leaf()) continue;
-        values[i] = lower_statement(body, statement, values);
+        values[i] = lower_statement(body, statement, values, is_loose[i]);
         if (!statement.name.empty()) values[i].named(identifier(statement.name));
     }
 

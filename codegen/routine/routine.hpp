@@ -10,9 +10,9 @@ namespace vgpu::codegen {
 
 /// The instructions that the two printers and the interpreter implement. All other math is written in these.
 ///
-/// Values have a register type: bool, int32, uint32, int64, uint64, float32 or float64. Operands have the
-/// type of the result unless stated. Integers wrap. No instruction traps; where a result is "unspecified",
-/// any value will do.
+/// Values have a register type: bool, int32, uint32, int64, uint64, float32 or float64, unless the target has
+/// narrow registers. Operands have the type of the result unless stated. Integers wrap. No instruction traps;
+/// where a result is "unspecified", any value will do.
 enum class Prim : std::uint8_t {
     parameter,  ///< Parameter number `immediate`.
     constant,   ///< The bits in `immediate`.
@@ -71,6 +71,12 @@ struct Module {
     Routine main;
 };
 
+/// How often each instruction is an operand or a result.
+std::vector<int> count_uses(const Routine& routine);
+/// The instructions that one stands for, with those of the helpers that it always calls.
+std::int64_t inlined_length(const Module& module, const Instruction& instruction);
+std::int64_t inlined_length(const Module& module, const Routine& routine);
+
 /// The register type that a load of `type` gives and a store takes. Narrow integers are extended on a load
 /// and cut on a store. float16 travels as its bits.
 constexpr DType transfer_type(DType type) {
@@ -91,6 +97,10 @@ struct MathTarget {
     /// `multiply_add` is expected to round once, which makes inexact division and roots cheaper to correct.
     /// If it does not, they lose their last bit and nothing else changes.
     bool fused_multiply_add = false;
+    /// Registers may be as narrow as their elements. Only for a body that `suits_narrow_registers`.
+    bool narrow_registers = false;
+
+    DType register_type(DType type) const { return narrow_registers ? type : transfer_type(type); }
 };
 
 }  // namespace vgpu::codegen

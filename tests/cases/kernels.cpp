@@ -382,3 +382,28 @@ TEST_CASE("a long chain of functions is cut, and gives the C compiler one copy o
     CHECK_FALSE(inlines_sin(y));
     CHECK(difference(y, expected, {.relative = 1e-5}) == "");
 }
+
+TEST_CASE("long work under a mask is skipped by a branch") {
+    const Array x = evaluated(vg::linspace(0.5, 2, 1001));
+    const Array long_way = pow(tan(x), 2.5 + x) + atan2(x, sin(x));
+    const Values everywhere = values_of(evaluated(long_way + 0));
+    const Array chosen = where(x < 1, pow(tan(x), 2.5 + x) + atan2(x, sin(x)), -x);
+    const std::string code = vg::glsl(chosen);
+    const std::size_t call = code.rfind("= pow");
+    CHECK(code.find('}', code.rfind("if (", call)) > call);
+    Values expected = values_of(-x);
+    std::copy_n(everywhere.begin(), 334, expected.begin());
+    CHECK(difference(chosen, expected, {.relative = 1e-6}) == "");
+}
+
+TEST_CASE("8- and 16-bit integers are computed in lanes of their own width, and wrap") {
+    const Values pattern{-128, 127, 100, -3, 0, 77, -90};
+    for (const vg::DType type : {vg::int8, vg::int16}) {
+        const double scale = type == vg::int8 ? 1 : 256;
+        const Array x = evaluated((stored(repeated(pattern, 301)) * scale).astype(type));
+        const Array y = where(x + x + x < 0, abs(x), -x * 3);
+        CHECK(mentions(vg::c_source(y), type == vg::int8 ? "i8 " : "i16 "));
+        CHECK_FALSE(mentions(vg::c_source(y), "i32"));
+        CHECK(difference(y / scale, repeated({-128, -125, -44, 3, 0, 77, 90}, 301)) == "");
+    }
+}

@@ -12,17 +12,14 @@ struct Packing {
     explicit Packing(DType type) : bits(8 * ir::bytes_of(type)), mask(uint32, (1U << bits) - 1) {}
 
     Expr word(const Expr& at) const { return at >> (bits == 8 ? 2 : 1); }
-    Expr shift(const Expr& at) const { return (at & (32 / bits - 1)) * bits; }
+    Expr shift(const Expr& at) const {
+        return at->form == Form::constant ? static_cast<int>(at->bits) * bits % 32
+                                          : (at & (32 / bits - 1)) * bits;
+    }
 
     int bits;
     Expr mask;
 };
-
-Expr field_of(DType type, const Expr& word, const Expr& shift) {
-    const Expr field = built_in("bitfieldExtract",
-                                {as(ir::is_signed(type) ? int32 : uint32, word), shift, Packing(type).bits});
-    return type == bool_ ? field != 0 : field;
-}
 
 void store_part_of_word(Writer& w, const Expr& data, const Packing& packing, const Expr& at,
                         const Expr& value) {
@@ -74,25 +71,23 @@ Expr load(Writer& w, int buffer, const Expr& address) {
             const Expr vector = w.let("vector", data[at[0] >> 2]);
             return lane_of(shifted(w, vector, vector, at[0]), 0);
         }
-        const Packing packing(type);
-        return field_of(type, data[packing.word(at[0])], packing.shift(at[0]));
+        return element_in(type, load_word(w, buffer, at[0]), at[0]);
     });
 }
 
 Expr load_aligned(Writer& w, int buffer, const Expr& address) {
-    const DType type = w.kernel.buffers[buffer];
-    const Expr data = data_of(w, buffer);
-    const int lanes = w.kernel.lanes.count;
-    if (data->type.lanes > 1) return data[address >> lanes / 2];
-    return w.call(w.buffer_name(buffer) + "_lanes", {{"at", address}}, [&](const Exprs& at) {
-        const int per_word = 4 / ir::bytes_of(type);
-        if (per_word < lanes)
-            return vector_of([&](int lane) { return load(w, buffer, at[0] + lane); }, lanes);
-        const Packing packing(type);
-        const Expr word = w.let("word", data[packing.word(at[0])]);
-        const Expr first = per_word == lanes ? 0 : w.let("first", packing.shift(at[0]));
-        return vector_of([&](int lane) { return field_of(type, word, first + lane * packing.bits); }, lanes);
-    });
+    return data_of(w, buffer)[address >> w.kernel.lanes.count / 2];
+}
+
+Expr load_word(Writer& w, int buffer, const Expr& address) {
+    return data_of(w, buffer)[Packing(w.kernel.buffers[buffer]).word(address)];
+}
+
+Expr element_in(DType type, const Expr& word, const Expr& address) {
+    const Packing packing(type);
+    const Expr field = built_in("bitfieldExtract", {as(ir::is_signed(type) ? int32 : uint32, word),
+                                                    packing.shift(address), packing.bits});
+    return type == bool_ ? field != 0 : field;
 }
 
 Expr load_vector(Writer& w, const ir::Access& access, const Expr& address) {

@@ -12,8 +12,12 @@ Expr last_address(Writer& w, int buffer);
 Expr clamped_address(Writer& w, int buffer, const Expr& address);
 
 Expr load(Writer& w, int buffer, const Expr& address);
-/// The kernel's lanes, at a multiple of their number.
+/// The kernel's lanes, at a multiple of their number. Not for a type of 8 or 16 bits.
 Expr load_aligned(Writer& w, int buffer, const Expr& address);
+/// For such a type: the word in which an element lies, and the element out of that word.
+Expr load_word(Writer& w, int buffer, const Expr& address);
+Expr element_in(DType type, const Expr& word, const Expr& address);
+
 Expr load_vector(Writer& w, const ir::Access& access, const Expr& address);
 /// The aligned vector in which an element lies, or any if there is no such element.
 Expr load_whole_vector(Writer& w, int buffer, const Expr& address);

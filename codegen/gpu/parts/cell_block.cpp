@@ -108,18 +108,48 @@ Expr CellBlock::address(int access, const Expr& layer, int cell, const Expr& ste
     return sum + within_layer_.at(stencil_.same_strides[access])[cell];
 }
 
-Expr CellBlock::load(int access, DType type, const Expr& layer, int vector, const Expr& step) const {
+int CellBlock::lanes_per_fetch(int access) const {
+    const ir::Access& pattern = w_.kernel.accesses[access];
+    if (pattern.walk == ir::Walk::fixed || pattern.walk == ir::Walk::repeated) return lanes();
+    return pattern.aligned && is_packed(access)
+               ? std::min(lanes(), 4 / ir::bytes_of(w_.kernel.buffers[pattern.buffer]))
+               : 1;
+}
+
+bool CellBlock::is_packed(int access) const {
+    const int buffer = w_.kernel.accesses[access].buffer;
+    return buffer >= 0 && ir::bytes_of(w_.kernel.buffers[buffer]) < 4;
+}
+
+Expr CellBlock::fetch(int access, DType type, const Expr& layer, int vector, const Expr& step) const {
     const ir::Access& pattern = w_.kernel.accesses[access];
     const auto at = [&](int lane) { return address(access, layer, vector * lanes() + lane, step); };
     const auto within_buffer = [&](int lane) {
         // An address before the buffer counts as a huge one.
         const Expr last = last_address(w_, pattern.buffer);
-        return as(int32, min(as(uint32, at(lane)), as(uint32, pattern.aligned ? last & -lanes() : last)));
+        const bool is_vector = pattern.aligned && !is_packed(access);
+        return as(int32, min(as(uint32, at(lane)), as(uint32, is_vector ? last & -lanes() : last)));
     };
-    if (pattern.aligned) return load_aligned(w_, pattern.buffer, within_buffer(0));
-    const auto element = [&](int lane) {
-        if (pattern.buffer >= 0) return gpu::load(w_, pattern.buffer, within_buffer(lane));
+    if (pattern.aligned && !is_packed(access)) return load_aligned(w_, pattern.buffer, within_buffer(0));
+    const auto part = [&](int number) {
+        const int lane = number * lanes_per_fetch(access);
+        if (pattern.buffer >= 0)
+            return (is_packed(access) ? load_word : gpu::load)(w_, pattern.buffer, within_buffer(lane));
         return is_pair(type) ? library(w_, "wide_from_int", type, {at(lane)}) : at(lane);
+    };
+    return vector_of(part, lanes() / lanes_per_fetch(access));
+}
+
+Expr CellBlock::unpack(int access, const Expr& fetched, const Expr& layer, int vector,
+                       const Expr& step) const {
+    if (!is_packed(access)) return fetched;
+    const ir::Access& pattern = w_.kernel.accesses[access];
+    const DType type = w_.kernel.buffers[pattern.buffer];
+    const bool starts_a_word = pattern.aligned && lanes() * ir::bytes_of(type) >= 4;
+    const Expr words = w_.let(w_.access_name(access) + "_words", fetched);
+    const auto element = [&](int lane) {
+        return element_in(type, lane_of(words, lane / lanes_per_fetch(access)),
+                          starts_a_word ? lane : address(access, layer, vector * lanes() + lane, step));
     };
     return vector_of(element,
                      pattern.walk == ir::Walk::fixed || pattern.walk == ir::Walk::repeated ? 1 : lanes());

@@ -30,7 +30,12 @@ public:
     // These take layers of the grid.
     Expr cells_in(int box, const Expr& layer) const;
     /// An access's elements, or its addresses if it is an iota.
-    Expr load(int access, DType type, const Expr& layer, int vector, const Expr& step) const;
+    Expr load(int access, DType type, const Expr& layer, int vector, const Expr& step) const {
+        return unpack(access, fetch(access, type, layer, vector, step), layer, vector, step);
+    }
+    /// The two halves of a load. Only the second waits for memory, if elements are narrower than a word.
+    Expr fetch(int access, DType type, const Expr& layer, int vector, const Expr& step) const;
+    Expr unpack(int access, const Expr& fetched, const Expr& layer, int vector, const Expr& step) const;
 
     /// The cells of a box that this tile stores.
     Expr own_cells(int box, const Expr& layer) const;
@@ -45,6 +50,8 @@ private:
     int offset_of(int cell, int d) const;
     Expr halo(int d) const;
     Expr on_grid(const Expr& i, int d) const;
+    bool is_packed(int access) const;
+    int lanes_per_fetch(int access) const;
     Expr stride(int access, int d) const;
     Expr address(int access, const Expr& layer, int cell, const Expr& step) const;
     Expr cells_between(int d, bool wraps, const Expr& low, const Expr& high) const;

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "codegen/gpu/parts/buffers.hpp"
+#include "codegen/gpu/parts/guards.hpp"
 #include "codegen/gpu/parts/library.hpp"
 #include "codegen/gpu/parts/scalars.hpp"
 #include "codegen/gpu/parts/workarounds.hpp"
@@ -118,47 +119,89 @@ bool can_fold(const Writer& w, const Instruction& instruction, const Instruction
            reader->prim != Prim::select;
 }
 
-/// Writes a routine's instructions, given its parameters, and gives its results.
-Exprs translate(Writer& w, const Module& module, const Routine& routine, Exprs values) {
-    std::vector<std::vector<const Instruction*>> readers(routine.code.size());
-    for (const Instruction& instruction : routine.code) {
-        for (const int operand : instruction.operands) readers[operand].push_back(&instruction);
+/// Writes a routine's instructions, given its parameters.
+class Translator {
+public:
+    Translator(Writer& w, const Module& module, const Routine& routine, Exprs parameters)
+        : w_(w),
+          module_(module),
+          routine_(routine),
+          values_(std::move(parameters)),
+          readers_(routine.code.size()) {
+        values_.resize(routine.code.size());
+        for (const Instruction& instruction : routine.code) {
+            for (const int operand : instruction.operands) readers_[operand].push_back(&instruction);
+        }
+        for (const int result : routine.results) readers_[result].push_back(nullptr);
     }
-    for (const int result : routine.results) readers[result].push_back(nullptr);
-    const auto values_of = [&](const std::vector<int>& numbers) {
-        Exprs some;
-        for (const int number : numbers) some.push_back(values[number]);
-        return some;
-    };
-    int unnamed = 0;
-    for (const Instruction& instruction : std::span(routine.code).subspan(routine.parameter_count)) {
-        const Exprs x = values_of(instruction.operands);
-        const auto& own = readers[values.size()];
-        Expr& value =
-            values.emplace_back(x.empty() ? exact_constant(w, instruction.type, instruction.immediate)
-                                          : expression_of(w, module, instruction, x));
-        if (x.empty() ||
-            (own.size() == 1 && size_of(value) <= largest_folded && can_fold(w, instruction, own[0])))
-            continue;
+
+    /// Gives its results.
+    Exprs run(const std::map<int, Guard>& guards = {}) && {
+        std::set<int> guarded;
+        for (const auto& [reader, guard] : guards) guarded.insert(guard.work.begin(), guard.work.end());
+        for (int index = routine_.parameter_count; index < std::ssize(routine_.code); ++index) {
+            if (const auto guard = guards.find(index); guard != guards.end()) write_if_needed(guard->second);
+            if (!guarded.contains(index)) write(index);
+        }
+        return values_of(routine_.results);
+    }
+
+private:
+    Exprs values_of(const std::vector<int>& indices) const {
+        Exprs values;
+        for (const int index : indices) values.push_back(values_[index]);
+        return values;
+    }
+
+    Expr declare(const Instruction& instruction, const Expr& value) {
         const bool has_name = !instruction.name.empty() && instruction.prim != Prim::builtin;
-        value = w.declare({.name = has_name ? instruction.name : fmt::format("v{}", ++unnamed),
+        return w_.declare({.name = has_name ? instruction.name : fmt::format("v{}", ++unnamed_),
                            .type = instruction.type,
                            .precise = ir::is_float(instruction.type)},
                           value);
+    }
+
+    void write(int index) {
+        const Instruction& instruction = routine_.code[index];
+        const Exprs x = values_of(instruction.operands);
+        const auto& own = readers_[index];
+        Expr& value = values_[index] = x.empty() ? exact_constant(w_, instruction.type, instruction.immediate)
+                                                 : expression_of(w_, module_, instruction, x);
+        if (x.empty() ||
+            (own.size() == 1 && size_of(value) <= largest_folded && can_fold(w_, instruction, own[0])))
+            return;
+        value = declare(instruction, value);
         if (instruction.prim == Prim::call_if)
-            w.when(x[0], [&] {
-                w.set(value, call_helper(w, module, instruction.immediate, std::span(x).subspan(2)));
+            w_.when(x[0], [&] {
+                w_.set(value, call_helper(w_, module_, instruction.immediate, std::span(x).subspan(2)));
             });
     }
-    return values_of(routine.results);
-}
+
+    void write_if_needed(const Guard& guard) {
+        const int last = guard.work.back();
+        const Expr condition = values_[guard.condition] = w_.let("condition", values_[guard.condition]);
+        const Expr result = declare(routine_.code[last], Expr(routine_.code[last].type, 0));
+        w_.when(guard.holds ? condition : logical_not(w_, condition), [&] {
+            for (const int index : guard.work) write(index);
+            w_.set(result, values_[last]);
+        });
+        values_[last] = result;
+    }
+
+    Writer& w_;
+    const Module& module_;
+    const Routine& routine_;
+    Exprs values_;
+    std::vector<std::vector<const Instruction*>> readers_;
+    int unnamed_ = 0;
+};
 
 Expr call_helper(Writer& w, const Module& module, std::uint64_t number, std::span<const Expr> operands) {
     const Routine& helper = module.helpers[number];
     std::vector<Argument> arguments;
     for (const Expr& operand : operands) arguments.push_back({helper.code[arguments.size()].name, operand});
     return w.call_in_lanes(helper.name, arguments,
-                           [&](const Exprs& x) { return translate(w, module, helper, x)[0]; });
+                           [&](const Exprs& x) { return Translator(w, module, helper, x).run()[0]; });
 }
 
 template <class Float, class Word>
@@ -189,7 +232,8 @@ Expr BodyFunction::define(const Exprs& parameters, const std::vector<std::size_t
         const ir::Statement& leaf = body_.statements[k];
         inputs.push_back(leaf.op == ir::Op::scalar ? scalar_argument(w_, leaf) : *next++);
     }
-    const Exprs values = translate(w_, lowered_.module, lowered_.module.main, inputs);
+    const Module& module = lowered_.module;
+    const Exprs values = Translator(w_, module, module.main, inputs).run(find_guards(module, module.main));
     if (computed.size() == 1) return values[computed[0]];
     for (const std::size_t k : computed) w_.set(*next++, values[k]);
     return {};

@@ -48,21 +48,41 @@ private:
         for (std::size_t k = 0; k < values.size(); ++k) w_.set(variables[k], values[k]);
     }
 
-    Layer loaded(int plane, const Expr& layer) {
+    Expr layer_of(int plane, const Expr& layer) {
         const ir::Plane& facts = stencil_.planes[plane];
-        const Expr own_layer = facts.is_uniform ? 0 : w_.let("at", block_.on_grid(layer - facts.lag));
+        return facts.is_uniform ? 0 : w_.let("at", block_.on_grid(layer - facts.lag));
+    }
+
+    Layer fetched(int plane, const Expr& layer) {
+        const ir::Plane& facts = stencil_.planes[plane];
+        const Expr own_layer = layer_of(plane, layer);
         Layer vectors;
         for (int vector = 0; vector < (facts.is_uniform ? 1 : block_.vectors()); ++vector)
-            vectors.push_back(block_.load(plane, facts.type, own_layer, vector, 0));
+            vectors.push_back(block_.fetch(plane, facts.type, own_layer, vector, 0));
         return vectors;
     }
 
-    Layers load_given(Kind kind, const Expr& layer, std::string_view suffix = "") {
+    Layer unpacked(int plane, Layer vectors, const Expr& layer) {
+        const Expr own_layer = layer_of(plane, layer);
+        for (int vector = 0; vector < std::ssize(vectors); ++vector)
+            vectors[vector] = block_.unpack(plane, vectors[vector], own_layer, vector, 0);
+        return copied(plane, vectors);
+    }
+
+    Layers load_given(Kind kind) {
         Layers given;
         for (int plane = 0; plane < stencil_.given_planes; ++plane) {
-            if (is(kind, plane)) given[plane] = copied(plane, loaded(plane, layer), suffix);
+            if (is(kind, plane)) given[plane] = unpacked(plane, fetched(plane, 0), 0);
         }
         return given;
+    }
+
+    Layers fetch_ahead(const Expr& layer) {
+        Layers ahead;
+        for (int plane = 0; plane < stencil_.given_planes; ++plane) {
+            if (is(Kind::varying, plane)) ahead[plane] = copied(plane, fetched(plane, layer), "_ahead");
+        }
+        return ahead;
     }
 
     /// Variables for what the latest step has left to store.
@@ -167,8 +187,8 @@ private:
     }
 
     void step_in_place() {
-        const Layers states = load_given(Kind::uniform, 0);
-        const Layers given = load_given(Kind::varying, 0);
+        const Layers states = load_given(Kind::uniform);
+        const Layers given = load_given(Kind::varying);
         const Layers results = declare_results();
         const auto run = [&](const Expr& number) {
             StencilStep step(w_, block_, stages_, number, half_);
@@ -186,7 +206,7 @@ private:
     }
 
     void stream() {
-        const Layers states = load_given(Kind::uniform, 0);
+        const Layers states = load_given(Kind::uniform);
         for (int number = 0; number < stencil_.depth; ++number) {
             select_step(w_, number);
             run_uniform(in_flight_.emplace_back(w_, block_, stages_, number, half_), number, states);
@@ -197,7 +217,7 @@ private:
         const Expr first = w_.let("first", block_.first_layer() + steps_ * (stencil_.lag - stencil_.warm_up));
         const Expr end = w_.let("end", block_.end_layer() + steps_ * stencil_.lag);
         std::vector<Layers> ahead;
-        for (int k = 0; k < per_turn; ++k) ahead.push_back(load_given(Kind::varying, first + k, "_ahead"));
+        for (int k = 0; k < per_turn; ++k) ahead.push_back(fetch_ahead(first + k));
         const auto turns = [per_turn, warm_up = stencil_.warm_up](const ir::Launch& launch) {
             return ir::ceil_div(launch.of<ir::Stencil>().tile[0] + launch.steps * warm_up, per_turn);
         };
@@ -214,8 +234,8 @@ private:
         w_.comment("A new layer moves each step in flight on by one, while a later layer loads.");
         Layers given;
         for (const auto& [plane, vectors] : ahead) {
-            given[plane] = copied(plane, vectors);
-            assign(vectors, loaded(plane, layer + stencil_.layers_per_turn));
+            given[plane] = unpacked(plane, vectors, layer);
+            assign(vectors, fetched(plane, layer + stencil_.layers_per_turn));
         }
         const Layers results = declare_results();
         for (int number = 0; number < stencil_.depth; ++number) {
