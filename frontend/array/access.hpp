@@ -65,24 +65,29 @@ inline DType type_of(const Array& a) {
     return Access::held(a) != nullptr ? Access::held(a)->operation.type : float32;
 }
 
-/// What a selection stands for if its elements cannot be counted: see masked.hpp.
+/// What an uncounted selection stands for: see indexing/masked.hpp.
 struct Masked {
-    Array whole;
+    bool can_be_counted() const { return node_of(mask).open_loop == 0; }
+
     Array mask;
+    int later_axes = 0;  ///< Of the whole, after the mask's.
+    int operations = 0;  ///< Those that `whole` has to record.
+    /// The array that it selects from. None if a selection that it is made of has been counted since.
+    std::function<std::optional<Array>()> whole;
 };
 
 /// An array that `make` builds when its shape or its elements are first needed, if ever.
 Array deferred(DType type, std::function<Array()> make, std::optional<Masked> masked = {});
-const Masked* masked_of_deferred(const Array& a);
+std::shared_ptr<const Masked> masked_of_deferred(const Array& a);
 
 /// Null for an array like any other.
-inline const Masked* masked_of(const Array& a) {
+inline std::shared_ptr<const Masked> masked_of(const Array& a) {
     return Access::held(a) != nullptr && Access::held(a)->place == nullptr ? masked_of_deferred(a) : nullptr;
 }
 
 inline ir::Place* place_of(const Array& a) {
-    const Masked* masked = masked_of(a);
-    return node_of(masked != nullptr ? masked->whole : a).place;
+    const auto masked = masked_of(a);
+    return node_of(masked != nullptr ? masked->mask : a).place;
 }
 
 /// Assigns without telling the runtime that the value is a variable of the user's program.

@@ -7,7 +7,6 @@
 #include "frontend/devices/device_list.hpp"
 #include "frontend/indexing/masked.hpp"
 #include "runtime/log.hpp"
-#include "runtime/os/mutex.hpp"
 #include "runtime/record/record.hpp"
 
 namespace vgpu {
@@ -15,14 +14,6 @@ namespace vgpu {
 using namespace frontend;
 
 namespace {
-
-/// The storage of a node without a place, which stands for an array that has not been built yet.
-struct Deferred : ir::Storage {
-    runtime::Mutex mutex;
-    std::function<Array()> make;
-    Array value;
-    std::optional<Masked> masked;
-};
 
 void warn_of_lost_write() {
     static std::atomic<bool> has_warned = false;
@@ -33,31 +24,6 @@ void warn_of_lost_write() {
 }
 
 }  // namespace
-
-Array frontend::deferred(DType type, std::function<Array()> make, std::optional<Masked> masked) {
-    auto storage = std::make_shared<Deferred>();
-    storage->make = std::move(make);
-    storage->masked = std::move(masked);
-    ir::NodeRef node = ir::make_leaf({.type = type}, nullptr);
-    node->storage = std::move(storage);
-    return Access::wrap(std::move(node));
-}
-
-const Masked* frontend::masked_of_deferred(const Array& a) {
-    const std::optional<Masked>& masked = static_cast<const Deferred&>(*Access::held(a)->storage).masked;
-    return masked ? &*masked : nullptr;
-}
-
-ir::Node& detail::Access::resolve(const Array& a) {
-    if (a.node_ == nullptr) return empty_node();
-    auto& later = static_cast<Deferred&>(*held(a)->storage);
-    const std::scoped_lock lock(later.mutex);
-    if (later.make) {
-        rebind(later.value, later.make());
-        later.make = nullptr;
-    }
-    return node(later.value);
-}
 
 Array::Array(const Array& other) noexcept
     : node_(ir::NodeRef(Access::held(other)).release()), is_untouched_copy_(true) {}
@@ -87,9 +53,10 @@ DType Array::dtype() const { return type_of(*this); }
 std::string Array::device() const { return device_of(*this).name(); }
 
 Array Array::astype(DType type) const {
-    const Masked* masked = masked_of(*this);
-    return masked != nullptr ? masked_selection(masked->whole.astype(type), masked->mask)
-                             : primitive::cast(*this, type);
+    if (masked_of(*this) == nullptr) return primitive::cast(*this, type);
+    return apply_to_masked(type, std::array{Operand(*this)}, [type](std::span<const Operand> x) {
+        return primitive::cast(*Access::array(x[0]), type);
+    });
 }
 
 }  // namespace vgpu

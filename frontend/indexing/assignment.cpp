@@ -24,39 +24,6 @@ int generality(DType type) {
     return ir::is_float(type) ? 3 : ir::is_signed(type) ? 2 : ir::is_unsigned(type) ? 1 : 0;
 }
 
-bool is_one_mask(std::span<const Subscript> subscripts) {
-    return subscripts.size() == 1 && has_arrays(subscripts) && type_of(Access::array(subscripts[0])) == bool_;
-}
-
-Array masked_positions(const Array& a, const Array& mask) {
-    return select_positions("index", a, std::array{Subscript(mask)}).positions;
-}
-
-/// What to write where a mask selects, if their number does not matter: one value for all, or a whole array.
-std::optional<Operand> uncounted(const Origin& origin, const Operand& value) {
-    if (origin.by != By::mask) return std::nullopt;
-    const int rank = ir::rank_of(origin.shape);
-    if (const Array* whole = whole_under(value, origin.selector, rank)) return *whole;
-    return suits_any_count(value, origin.selector, rank) ? std::optional(value) : std::nullopt;
-}
-
-/// The part of a variable that one element of a mask selects.
-Shape masked_shape(const Origin& origin) {
-    return without_axes(origin.shape, primitive::every_axis(origin.selector.ndim()));
-}
-
-Array mask_over_variable(const Origin& origin) {
-    return spread(origin.selector, origin.shape, primitive::every_axis(origin.selector.ndim()));
-}
-
-/// Counting a mask waits for the device, which `u(mask) = 0` has no need of.
-Array uncounted_selection(const Array& a, const Array& mask) {
-    check_same_device("index", a, mask);
-    check_mask("index", mask, shape_of(a), 0);
-    if (node_of(mask).open_loop != 0) return masked_selection(a, mask);
-    return deferred(type_of(a), [a, mask] { return a(mask); });
-}
-
 detail::Selection selection_of(Array value, Origin origin) {
     last_selected = {origin.variable};
     return Access::selection(std::move(value), std::move(origin));
@@ -110,20 +77,41 @@ Array write_planes(Array& variable, const detail::PickedPlanes& planes, const Op
     return written;
 }
 
+/// Replaces the selected elements with those of `fresh`, which has the region's shape or none.
+void write_under_mask(Array& variable, const detail::MaskedRegion& region, const Array& fresh) {
+    const Array part = region.part_of(variable);
+    const Array chosen = where(region.spread_mask(), fresh, part);
+    const bool is_all = Access::held(part) == Access::held(variable);
+    replace_value(variable, is_all ? chosen : primitive::update(variable, chosen, region.map));
+}
+
+/// What a value is at every place of a mask's region, if that needs no count.
+std::optional<Array> uncounted(const Origin& origin, const Operand& value) {
+    if (!origin.region) return std::nullopt;
+    const Array* const array = Access::array(value);
+    return array != nullptr
+               ? over_whole_region(*array, *origin.region)
+               : to_array(assignment, value, type_of(*origin.variable), place_of(*origin.variable));
+}
+
 Array write(Origin origin, const Operand& value) {
     Array& variable = variable_of(origin);
     if (origin.planes) return write_planes(variable, *origin.planes, value);
     if (origin.by == By::view) return write_view(variable, std::move(origin.selector), value);
-    if (const auto source = uncounted(origin, value)) {
-        const bool is_whole = Access::array(*source) != Access::array(value);
-        const Array written = fitted(assignment, *source, type_of(variable),
-                                     is_whole ? origin.shape : masked_shape(origin), variable);
-        replace_value(variable, where(mask_over_variable(origin), written, variable));
-        return is_whole ? masked_selection(written, origin.selector) : written;
+    if (const auto whole = uncounted(origin, value)) {
+        const bool is_selection =
+            Access::array(value) != nullptr && masked_of(*Access::array(value)) != nullptr;
+        const Shape& shape = origin.region->shape;
+        const int outer_axes = is_selection ? 0 : ir::rank_of(shape) - origin.region->later_axes;
+        Array written = fitted(assignment, *whole, type_of(variable),
+                               without_axes(shape, primitive::every_axis(outer_axes)), variable);
+        write_under_mask(variable, *origin.region, written);
+        return is_selection ? Access::array(value)->astype(type_of(variable)) : written;
     }
-    if (origin.by == By::mask && node_of(origin.selector).open_loop != 0) fail_on_unknown_count();
-    const Array positions =
-        origin.by == By::mask ? masked_positions(variable, origin.selector) : origin.selector;
+    if (origin.region) require_countable(origin.region->mask);
+    const Array positions = origin.region
+                                ? select_positions("index", variable, origin.region->subscripts).positions
+                                : origin.selector;
     Array written = fitted(assignment, value, type_of(variable), shape_of(positions), variable);
     const auto repeats =
         origin.by == By::positions ? primitive::Repeats::last_wins : primitive::Repeats::none;
@@ -135,8 +123,7 @@ Array write(Origin origin, const Operand& value) {
 
 Array Array::operator()(std::span<const Subscript> subscripts) const& {
     if (!has_arrays(subscripts)) return select_view(*this, subscripts);
-    if (is_one_mask(subscripts) && node_of(Access::array(subscripts[0])).open_loop != 0)
-        return uncounted_selection(*this, Access::array(subscripts[0]));
+    if (const auto region = masked_region(*this, subscripts)) return masked_selection(*this, region);
     if (const auto planes = pick_planes(*this, subscripts)) return stacked(*this, *planes);
     return primitive::gather(*this, select_positions("index", *this, subscripts).positions);
 }
@@ -147,10 +134,13 @@ detail::Selection Array::operator()(std::span<const Subscript> subscripts) & {
         Origin origin{this, shape_of(*this), By::view, {}, node_of(region).serial};
         return selection_of(std::move(region), std::move(origin));
     }
-    if (is_one_mask(subscripts)) {
-        const Array& mask = Access::array(subscripts[0]);
-        const Array elements = uncounted_selection(*this, mask);
-        return selection_of(elements, {this, shape_of(*this), By::mask, mask, 0, elements});
+    if (const auto region = masked_region(*this, subscripts)) {
+        const Array elements = masked_selection(*this, region);
+        return selection_of(elements, {.variable = this,
+                                       .shape = shape_of(*this),
+                                       .by = By::mask,
+                                       .elements = elements,
+                                       .region = region});
     }
     if (auto picked = pick_planes(*this, subscripts)) {
         const auto planes = std::make_shared<const detail::PickedPlanes>(std::move(*picked));
@@ -169,7 +159,7 @@ void detail::Selection::count_if_kept() noexcept {
     const ir::Node* elements = Access::held(origin_.elements);
     const int own_references = Access::held(*this) == elements ? 2 : 1;
     if (elements == nullptr || elements->references == own_references ||
-        masked_of(origin_.elements) != nullptr)
+        node_of(origin_.region->mask).open_loop != 0)
         return;
     try {
         node_of(origin_.elements);
@@ -212,13 +202,16 @@ Array frontend::combined(Op op, const Array& a, const Operand& b) {
 
 void frontend::combine_into(detail::Selection& selection, Op op, const Operand& b) {
     const Origin& origin = Access::origin(selection);
-    const auto operand = uncounted(origin, b);
-    if (!operand) {
+    const Array* const array = Access::array(b);
+    const auto whole =
+        origin.region && array != nullptr ? over_whole_region(*array, *origin.region) : std::nullopt;
+    if (!origin.region || (array != nullptr && !whole)) {
         std::move(selection) = combined(op, selection, b);
         return;
     }
     Array& variable = variable_of(origin);
-    replace_value(variable, where(mask_over_variable(origin), combined(op, variable, *operand), variable));
+    write_under_mask(variable, *origin.region,
+                     combined(op, origin.region->part_of(variable), whole ? Operand(*whole) : b));
 }
 
 }  // namespace vgpu

@@ -1,24 +1,25 @@
 #pragma once
 
-// In a loop's body, a mask that depends on the state selects a number of elements that nobody knows. Such a
-// selection can still go through elementwise functions and back under the same mask, which is one `where`.
+// Counting what a mask selects waits for the device, and cannot be done at all if the mask depends on a
+// loop's state. But a selection can go uncounted through elementwise functions and back under the same mask,
+// which is one `where` over whole arrays.
 
-#include "frontend/array/checks.hpp"
+#include "frontend/indexing/subscripts.hpp"
 
 namespace vgpu::frontend {
 
-/// `whole(mask)`, for a mask that depends on a loop's state. Any use that needs its shape throws.
-Array masked_selection(const Array& whole, const Array& mask);
+/// What the region's subscripts select from `a`, uncounted until its shape or its elements are needed.
+Array masked_selection(const Array& a, const std::shared_ptr<const detail::MaskedRegion>& region);
 
-[[noreturn]] Array fail_on_unknown_count();
+/// Applies an elementwise function to operands of which some are uncounted. `function` gets their whole
+/// arrays, or else the counted selections.
+using OfOperands = std::function<Array(std::span<const Operand>)>;
+Array apply_to_masked(DType result, std::span<const Operand> operands, const OfOperands& function);
 
-/// Whether a value is the same for each place that `mask` selects in an array of this rank.
-bool suits_any_count(const Operand& value, const Array& mask, int rank);
+/// What a value is at every place of a region, if the number of places that the mask selects does not matter.
+std::optional<Array> over_whole_region(const Array& value, const detail::MaskedRegion& region);
 
-/// Applies an op as `apply` does, to operands of which some are such selections.
-Array apply_to_masked(Name name, Op op, DType type, std::span<const Operand> operands);
-
-/// The array that `value` selects from, if it is such a selection by `mask` from an array of this rank.
-const Array* whole_under(const Operand& value, const Array& mask, int rank);
+/// Throws if the mask depends on a loop's state.
+void require_countable(const Array& mask);
 
 }  // namespace vgpu::frontend

@@ -1,6 +1,7 @@
 #include "frontend/indexing/subscripts.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "frontend/array/promotion.hpp"
 #include "frontend/array/views.hpp"
@@ -36,6 +37,8 @@ Run resolve(Name name, const slice& range, std::int64_t extent) {
     const std::int64_t count = step == 1 ? span : ir::ceil_div(span, std::abs(step));
     return {start, count, count == 1 ? 1 : step};
 }
+
+bool is_array(const Subscript& subscript) { return Access::kind(subscript) == Kind::array; }
 
 /// The number of the array's axes that a subscript uses up.
 int axes_taken(const Subscript& subscript) {
@@ -112,6 +115,15 @@ struct ArrayAxes {
     int first = 0;
 };
 
+/// The mask has the shape of the axes of `shape` that start at `axis`.
+void check_mask(Name name, const Array& mask, const Shape& shape, int axis) {
+    const Shape covered = only_axes(shape, static_cast<AxisSet>(primitive::every_axis(mask.ndim()) << axis));
+    if (shape_of(mask) != covered) {
+        fail("{}: a mask of shape {} does not match the shape {} from axis {} on", name,
+             to_string(shape_of(mask)), to_string(shape), axis);
+    }
+}
+
 /// What the arrays among the subscripts add to each position.
 class Offsets {
 public:
@@ -129,19 +141,34 @@ public:
         const Array term = scales ? indices * ir::dense_strides(source)[last_axis] : indices;
         shape_ = broadcast_together(name_, shape_, shape_of(term));
         if (is_mask) mask_size_ = term.size();
+        note_known(subscript, axis);
         rebind(sum_, terms_++ == 0 ? term : sum_ + term);
     }
 
     const Array& sum() const { return sum_; }
-    bool distinct() const { return sum_.size() <= mask_size_; }
+    bool distinct() const {
+        return sum_.size() <= mask_size_ || std::ssize(std::set(known_.begin(), known_.end())) == sum_.size();
+    }
 
 private:
+    void note_known(const Array& indices, int axis) {
+        const auto range =
+            indices.ndim() == 1 && type_of(indices) != bool_ ? known_range(indices) : std::nullopt;
+        if (terms_ == 0 && range) known_.resize(range->elements.size());
+        if (!range || range->elements.size() != known_.size()) return known_.clear();
+        const Shape& source = shape_of(indexed_);
+        for (std::size_t k = 0; k < known_.size(); ++k)
+            known_[k] +=
+                checked_index(name_, range->elements[k], source, axis) * ir::dense_strides(source)[axis];
+    }
+
     Name name_;
     const Array& indexed_;
     Shape shape_;
     Array sum_;
     int terms_ = 0;
     std::int64_t mask_size_ = 1;
+    std::vector<std::int64_t> known_;  ///< The sum's elements, if the host knows them.
 };
 
 std::optional<Array> sliding_positions(Name name, const Array& a, std::span<const Subscript> subscripts) {
@@ -158,10 +185,7 @@ std::optional<Array> sliding_positions(Name name, const Array& a, std::span<cons
 
 }  // namespace
 
-bool has_arrays(std::span<const Subscript> subscripts) {
-    return std::ranges::any_of(subscripts,
-                               [](const Subscript& each) { return Access::kind(each) == Kind::array; });
-}
+bool has_arrays(std::span<const Subscript> subscripts) { return std::ranges::any_of(subscripts, is_array); }
 
 Array select_view(const Array& a, std::span<const Subscript> subscripts) {
     const Region region = walk("index", shape_of(a), subscripts, [](const Subscript&, int, int) {});
@@ -171,7 +195,6 @@ Array select_view(const Array& a, std::span<const Subscript> subscripts) {
 std::optional<detail::PickedPlanes> pick_planes(const Array& a, std::span<const Subscript> subscripts) {
     // Outside tiles each plane costs a launch, where a gather takes one for all.
     const std::int64_t smallest_grid = OpenLoop::of_this_thread().empty() ? 1 << 16 : 1 << 10;
-    const auto is_array = [](const Subscript& each) { return Access::kind(each) == Kind::array; };
     if (a.size() < smallest_grid || std::ranges::count_if(subscripts, is_array) != 1) return std::nullopt;
     const Array& indices = Access::array(*std::ranges::find_if(subscripts, is_array));
     if (!ir::is_integer(type_of(indices)) || indices.ndim() != 1 || place_of(indices) != place_of(a))
@@ -194,6 +217,31 @@ std::optional<detail::PickedPlanes> pick_planes(const Array& a, std::span<const 
         planes.maps.emplace_back(region.map).start[short_axis] =
             checked_index("index", index, shape_of(a), short_axis);
     return planes;
+}
+
+std::shared_ptr<const detail::MaskedRegion> masked_region(const Array& a,
+                                                          std::span<const Subscript> subscripts) {
+    if (std::ranges::count_if(subscripts, is_array) != 1) return nullptr;
+    const auto place = std::ranges::find_if(subscripts, is_array);
+    const Array& mask = Access::array(*place);
+    if (type_of(mask) != bool_) return nullptr;
+    check_same_device("index", a, mask);
+    ArrayAxes picked;
+    int first = 0;
+    walk("index", shape_of(a), subscripts, [&](const Subscript& subscript, int axis, int rank) {
+        picked.note(subscript, rank);
+        if (!is_array(subscript)) return;
+        check_mask("index", mask, shape_of(a), axis);
+        first = rank;
+    });
+    if (picked.first != first) return nullptr;
+
+    std::vector<Subscript> slices(subscripts.begin(), place);
+    slices.insert(slices.end(), mask.ndim(), slice());
+    slices.insert(slices.end(), place + 1, subscripts.end());
+    const auto [shape, map] = walk("index", shape_of(a), slices, [](const Subscript&, int, int) {});
+    return std::make_shared<const detail::MaskedRegion>(detail::MaskedRegion{
+        {subscripts.begin(), subscripts.end()}, mask, shape, map, ir::rank_of(shape) - first - mask.ndim()});
 }
 
 Positions select_positions(Name name, const Array& a, std::span<const Subscript> subscripts) {
@@ -219,9 +267,7 @@ Positions select_positions(Name name, const Array& a, std::span<const Subscript>
     check_shape(name, shape);
     const Array spread_offsets =
         spread(offsets.sum(), shape, static_cast<AxisSet>(primitive::every_axis(count) << first));
-    if (std::ranges::all_of(subscripts,
-                            [](const Subscript& each) { return Access::kind(each) == Kind::array; }) &&
-        region.shape.empty()) {
+    if (std::ranges::all_of(subscripts, is_array) && region.shape.empty()) {
         return {spread_offsets, offsets.distinct()};
     }
 
@@ -238,12 +284,19 @@ Positions select_positions(Name name, const Array& a, std::span<const Subscript>
     return {corners + spread_offsets, offsets.distinct()};
 }
 
-void check_mask(Name name, const Array& mask, const Shape& shape, int axis) {
-    const Shape covered = only_axes(shape, static_cast<AxisSet>(primitive::every_axis(mask.ndim()) << axis));
-    if (shape_of(mask) != covered) {
-        fail("{}: a mask of shape {} does not match the shape {} from axis {} on", name,
-             to_string(shape_of(mask)), to_string(shape), axis);
-    }
+}  // namespace vgpu::frontend
+
+namespace vgpu {
+
+Array detail::MaskedRegion::part_of(const Array& a) const {
+    const bool is_all = shape == frontend::shape_of(a) && map == ir::AxisMap::identity(a.ndim());
+    return is_all ? a : primitive::view(a, shape, map);
 }
 
-}  // namespace vgpu::frontend
+Array detail::MaskedRegion::spread_mask() const {
+    const int first = ir::rank_of(shape) - later_axes - mask.ndim();
+    return frontend::spread(mask, shape,
+                            static_cast<frontend::AxisSet>(primitive::every_axis(mask.ndim()) << first));
+}
+
+}  // namespace vgpu

@@ -14,6 +14,19 @@ struct vgpu::detail::PickedPlanes {
     int axis = 0;  ///< Along which the selection has the planes.
 };
 
+/// What subscripts select if their one mask is taken for whole slices.
+struct vgpu::detail::MaskedRegion {
+    Array part_of(const Array& a) const;
+    /// The mask, broadcast to the region.
+    Array spread_mask() const;
+
+    std::vector<Subscript> subscripts;
+    Array mask;
+    Shape shape;
+    ir::AxisMap map;
+    int later_axes = 0;  ///< After the mask's.
+};
+
 namespace vgpu::frontend {
 
 bool has_arrays(std::span<const Subscript> subscripts);
@@ -24,14 +37,16 @@ Array select_view(const Array& a, std::span<const Subscript> subscripts);
 /// None unless the subscripts pick planes, and those are large.
 std::optional<detail::PickedPlanes> pick_planes(const Array& a, std::span<const Subscript> subscripts);
 
+/// Null unless the only array among the subscripts is a mask, whose axis the selection has in the mask's
+/// place.
+std::shared_ptr<const detail::MaskedRegion> masked_region(const Array& a,
+                                                          std::span<const Subscript> subscripts);
+
 struct Positions {
     Array positions;  ///< Row-major in the indexed array, with the shape of the selection.
     bool distinct = false;
 };
 
 Positions select_positions(Name name, const Array& a, std::span<const Subscript> subscripts);
-
-/// The mask has the shape of the axes of `shape` that start at `axis`.
-void check_mask(Name name, const Array& mask, const Shape& shape, int axis);
 
 }  // namespace vgpu::frontend

@@ -85,7 +85,9 @@ Array apply(Name name, Op op, DType type, std::span<const Operand> operands) {
     for (std::size_t k = 0; k < operands.size(); ++k) {
         const Array* array = Access::array(operands[k]);
         if (array == nullptr) continue;
-        if (masked_of(*array) != nullptr) return apply_to_masked(name, op, type, operands);
+        if (masked_of(*array) != nullptr)
+            return apply_to_masked(operation.type, operands,
+                                   [=](std::span<const Operand> x) { return apply(name, op, type, x); });
         nodes[k] = &node_of(*array);
         if (first == nullptr) first = nodes[k];
         check_same_device(name, *first, *nodes[k]);

@@ -170,12 +170,13 @@ Array take_along_axis(const Array& a, const Array& indices, AnyInteger given_axi
 }
 
 Array scatter_add(const Array& a, const Array& indices, const Operand& values) {
-    const Array positions = select_positions("scatter_add", a, std::array{Subscript(indices)}).positions;
+    const auto [positions, distinct] = select_positions("scatter_add", a, std::array{Subscript(indices)});
     if (ir::is_float(common_type(values)) && !ir::is_float(type_of(a))) {
         fail("scatter_add: cannot add floats to an array of type {}: use astype", to_string(type_of(a)));
     }
     const Array terms = fitted("scatter_add", values, type_of(a), shape_of(positions), a);
-    return primitive::scatter(a, positions, terms, Repeats::add_up);
+    return distinct ? primitive::scatter(a, positions, primitive::gather(a, positions) + terms, Repeats::none)
+                    : primitive::scatter(a, positions, terms, Repeats::add_up);
 }
 
 Array flatnonzero(const Array& a) {

@@ -159,6 +159,7 @@ private:
 
 namespace detail {
 
+struct MaskedRegion;
 struct PickedPlanes;
 
 /// A vector of arrays, or a braced list of arrays and numbers. A vector would take `{2, a}` for two of `a`.
@@ -200,6 +201,7 @@ private:
         std::uint64_t serial = 0;  // A view is its own selector, if it is still this node.
         Array elements;            ///< Those of a mask, which are found only if they are used.
         std::shared_ptr<const PickedPlanes> planes;  ///< If set, there is no selector.
+        std::shared_ptr<const MaskedRegion> region;  ///< For a mask, in place of a selector.
     };
 
     Selection(Array value, Origin origin) : Array(std::move(value)), origin_(std::move(origin)) {}

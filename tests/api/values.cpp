@@ -113,6 +113,20 @@ TEST_CASE("with repeated indices the last write wins") {
     CHECK(values(u) == Values{2997, 2998, 2999});
 }
 
+TEST_CASE("computing on what a mask selects, and assigning it under that mask, waits for nothing") {
+    Array z = vg::array({1.0, 2.0, 3.0, 4.0});
+    const Array c = vg::array({10.0, 20.0, 30.0, 40.0});
+    const Array odd = z % 2 == 1;
+    const std::int64_t before = vg::stats().dispatches;
+    z(odd) = z(odd) * z(odd) + c(odd);
+    CHECK(vg::stats().dispatches == before);
+    CHECK(z.to_vector<int>() == std::vector{11, 2, 39, 4});
+
+    // Under another mask, the elements pair up in order.
+    z(!odd) = c(odd) + z(!odd);
+    CHECK(z.to_vector<int>() == std::vector{11, 12, 39, 34});
+}
+
 TEST_CASE("assigning through a mask waits for nothing") {
     Array u = vg::array({-1.F, 2.F, -3.F, 4.F}, {2, 2});
     const auto before = vg::stats().dispatches;
