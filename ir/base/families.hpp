@@ -19,6 +19,7 @@ struct Family {
     // The same two for a stencil's tiles, which trade the number of groups that run at once for registers.
     int stencil_registers = 0;
     int longest_stencil = 0;
+    int register_file = 0;  ///< The words that the groups on a unit share.
     /// The simple instructions that one submission may take under the watchdog.
     std::int64_t dispatch_work = 0;
     std::int64_t cache_bytes = 0;

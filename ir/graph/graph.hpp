@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -74,6 +75,8 @@ struct LoopBody {
 
     Graph graph;
     std::vector<Series> series;
+    /// Why even a rearranged loop could not be fused in time, if that was tried.
+    std::string fallback_reason;
 };
 
 /// Copies a graph through `translate(copy, value)`, which gets each value with its operands already

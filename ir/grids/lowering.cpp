@@ -348,11 +348,14 @@ private:
 
         const int old = use(update.operands[0], site, rest);
         int fresh = use(update.operands[1], written->source, written->box);
-        for (const Linear& multiple : written->multiples) {
-            const int remainder =
-                divide(cells().read(int32, {.address = multiple.affine()}), multiple.divisor, true);
-            fresh = cells().apply(Op::where, update.type,
-                                  {cells().apply(Op::equal, bool_, {remainder, integer(0), -1}), fresh, old});
+        int remainders = -1;
+        for (const Linear& multiple : written->multiples)
+            remainders =
+                combined(Op::bitwise_or, remainders,
+                         divide(cells().read(int32, {.address = multiple.affine()}), multiple.divisor, true));
+        if (remainders >= 0) {
+            const int is_written = cells().apply(Op::equal, bool_, {remainders, integer(0), -1});
+            fresh = cells().apply(Op::where, update.type, {is_written, fresh, old});
         }
         return choose(written->box, region, fresh, old);
     }

@@ -18,6 +18,7 @@ namespace {
 constexpr std::int64_t least_work = 1 << 22;
 /// A CPU launches cheaply, and has a smaller grid in its cache anyway.
 constexpr std::int64_t least_points_on_cpu = 1 << 18;
+constexpr std::int64_t least_points_on_gpu = 8;
 constexpr std::size_t longest_run = 64;
 constexpr double least_gain = 1.1;
 
@@ -31,24 +32,10 @@ class Merger {
 public:
     Merger(TaskList list, const Graph& graph, const Limits& limits)
         : list_(std::move(list)),
+          last_use_(last_uses(graph)),
           tasks_(std::exchange(list_.tasks, {})),
           graph_(graph),
-          limits_(limits),
-          last_use_(list_.arrays.size()) {
-        for (std::size_t now = 0; now < tasks_.size(); ++now) {
-            const Task& task = tasks_[now];
-            for (const int array : task.step.buffers) last_use_[array] = now;
-            for (const Edit& edit : task.edits) last_use_[edit.from] = now;
-            for (const int operand : task.loop < 0 ? std::vector<int>() : graph[task.loop].operands)
-                last_use_[list_.array_of[operand]] = now;
-        }
-        for (const Output& output : graph.outputs) {
-            if (output.required) last_use_[list_.array_of[output.value]] = tasks_.size();
-        }
-        for (std::size_t input = 0; input < graph.donated.size(); ++input) {
-            if (!graph.donated[input]) last_use_[input] = tasks_.size();
-        }
-    }
+          limits_(limits) {}
 
     TaskList run() && {
         for (std::size_t first = 0; first < tasks_.size();) {
@@ -61,10 +48,40 @@ public:
                 list_.tasks.push_back(tasks_[k]);
             first = end;
         }
+        drop_unused_fills();
         return std::move(list_);
     }
 
 private:
+    /// Unlike the plan's results, these count only what the caller cannot do without.
+    std::vector<std::size_t> last_uses(const Graph& graph) const {
+        std::vector<std::size_t> uses;
+        for (const int task : list_.last_uses()) uses.push_back(std::max(task, 0));
+        for (const Output& output : graph.outputs) {
+            if (output.required) uses[list_.array_of[output.value]] = list_.tasks.size();
+        }
+        for (std::size_t input = 0; input < graph.donated.size(); ++input) {
+            if (!graph.donated[input]) uses[input] = list_.tasks.size();
+        }
+        return uses;
+    }
+
+    /// A stencil takes the scalar in place of an array that is filled with it.
+    bool is_fill(int id) const { return graph_[id].op == Op::scalar; }
+    bool only_fills(const Task& task) const {
+        return !task.values.empty() && std::ranges::all_of(task.values, [&](int id) { return is_fill(id); });
+    }
+
+    void drop_unused_fills() {
+        const std::vector<std::size_t> uses = last_uses(graph_);
+        std::vector<Task> tasks = std::exchange(list_.tasks, {});
+        for (std::size_t now = 0; now < tasks.size(); ++now) {
+            const auto is_unused = [&](int id) { return uses[list_.array_of[id]] == now; };
+            if (!only_fills(tasks[now]) || !std::ranges::all_of(tasks[now].values, is_unused))
+                list_.tasks.push_back(std::move(tasks[now]));
+        }
+    }
+
     bool is_total(int id) const {
         const Value& value = graph_[id];
         return value.op == Op::reduce && element_count(value.shape) == 1 &&
@@ -73,24 +90,11 @@ private:
     const Shape& extent_of(int id) const { return graph_[is_total(id) ? graph_[id].operands[0] : id].shape; }
     bool is_needed_after(int id, const Run& run) const { return last_use_[list_.array_of[id]] >= run.end; }
 
-    /// A strided assignment that reads its own neighbours, as a red-black sweep does. In tiles it computes
-    /// every cell, which on a GPU costs more than its passes over memory.
-    bool is_strided_sweep(const Task& task) const {
-        const Value& value = graph_[task.values.front()];
-        if (task.edits.empty() ||
-            std::ranges::none_of(value.map.step, [](std::int64_t step) { return step > 1; }))
-            return false;
-        const auto base =
-            std::ranges::find(task.step.buffers, task.edits[0].from) - task.step.buffers.begin();
-        return std::ranges::count(task.step.kernel.accesses, base, &Access::buffer) > 1;
-    }
-
     bool may_merge(const Task& task) const {
         const Step& step = task.step;
-        if (task.loop >= 0 || task.values.empty() || !step.launch.moving_extents.empty() ||
-            has_huge_buffer(step, limits_))
+        if (task.loop >= 0 || task.values.empty() || only_fills(task) ||
+            !step.launch.moving_extents.empty() || has_huge_buffer(step, limits_))
             return false;
-        if (limits_.gpu && limits_.tiles == TileUse::if_faster && is_strided_sweep(task)) return false;
         if (step.kernel.is<Map>())
             return std::ranges::none_of(task.values, [&](int id) { return graph_[id].motion.any(); });
         if (!step.kernel.is<Reduce>() && !step.kernel.is<Matmul>()) return false;
@@ -109,7 +113,7 @@ private:
         if (!may_merge(tasks_[first])) return first;
         const Shape& shape = extent_of(tasks_[first].values.front());
         const std::int64_t least =
-            limits_.gpu || limits_.tiles == TileUse::always ? most_planes : least_points_on_cpu;
+            limits_.gpu || limits_.tiles == TileUse::always ? least_points_on_gpu : least_points_on_cpu;
         if (element_count(shape) <= least) return first;
         grids_ = grids_for(std::span(&shape, 1));
         std::set<int> totals;
@@ -137,13 +141,24 @@ private:
         return values;
     }
 
+    /// A value that is too small for the grid can be stored only if it takes nothing from the grid, as a
+    /// clock does.
+    bool can_store(int id, const Task& task) const {
+        const auto is_small = [&](int array) { return list_.arrays[array].size <= most_planes; };
+        return std::ranges::any_of(grids_, [&](const Shape& grid) {
+            const auto footing = footing_of(extent_of(id), grid);
+            return footing && (!footing->is_uniform() || std::ranges::all_of(task.step.buffers, is_small));
+        });
+    }
+
     /// Shortens a run until a stencil could store all that is needed of it. Says whether anything is left.
     bool trim(Run& run) const {
-        const auto is_stray = [&](int id) {
-            return is_needed_after(id, run) &&
-                   (!lies_on_a_grid(id) || element_count(extent_of(id)) <= most_planes);
+        const auto has_stray = [&](const Task& task) {
+            return std::ranges::any_of(
+                task.values, [&](int id) { return is_needed_after(id, run) && !can_store(id, task); });
         };
-        while (run.end > run.first && std::ranges::any_of(values_in(run), is_stray)) --run.end;
+        while (std::ranges::any_of(std::span(tasks_).subspan(run.first, run.end - run.first), has_stray))
+            --run.end;
         return run.end > run.first;
     }
 
@@ -185,8 +200,9 @@ private:
         if (is_alone || time_at_best(run, made) >= time_to_beat) return false;
 
         GridRequest request{.graph = graph_, .array_of = list_.array_of};
-        std::ranges::replace_if(
-            request.array_of, [&](int array) { return made.contains(array); }, -1);
+        for (int id = 0; id < graph_.size(); ++id) {
+            if (is_fill(id) || made.contains(request.array_of[id])) request.array_of[id] = -1;
+        }
         for (const int id : values) {
             if (!is_needed_after(id, run)) continue;
             is_total(id) ? request.totals.push_back({id, list_.add_array(graph_[id].type, 1)})
@@ -212,11 +228,11 @@ private:
     }
 
     TaskList list_;
+    std::vector<std::size_t> last_use_;  ///< A task, for each array.
     std::vector<Task> tasks_;
     const Graph& graph_;
     const Limits& limits_;
-    std::vector<std::size_t> last_use_;  ///< A task, for each array.
-    std::vector<Shape> grids_;           ///< Of the present run.
+    std::vector<Shape> grids_;  ///< Of the present run.
 };
 
 }  // namespace

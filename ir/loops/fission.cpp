@@ -4,7 +4,6 @@
 #include "ir/loops/records.hpp"
 #include "ir/loops/reshape.hpp"
 #include "ir/loops/slots.hpp"
-#include "ir/loops/strategy.hpp"
 
 namespace vgpu::ir {
 namespace {
@@ -44,7 +43,7 @@ public:
         if (!is_possible_ || (observed_.empty() && scatters.empty())) return std::nullopt;
         const int loop = add_leading_loop(scatters);
         const Replacement fused =
-            fuses_in_time(outer_[loop], limits) ? add_results(outer_, loop) : stacked(loop, limits);
+            site_.fuses_in_time(loop, limits) ? add_results(outer_, loop) : stacked(loop, limits);
         if (!fused) return std::nullopt;
 
         const std::vector<int>& leading = *fused;
@@ -63,7 +62,7 @@ public:
 private:
     Replacement stacked(int id, const Limits& limits) const {
         const Value loop = outer_[id];  // A copy, since the graph grows.
-        return stack_grids({outer_, loop, loop.body->graph, site_.grid_size}, limits);
+        return stack_grids({outer_, loop, loop.body->graph, site_.grid_size, site_.fallback_reason}, limits);
     }
 
     /// Whether a value takes a few numbers from the grid, which all steps together may keep.

@@ -20,6 +20,37 @@ std::vector<int> candidates(const Graph& graph, std::vector<int> waiting, int fi
     return {found.begin(), found.end()};
 }
 
+/// Whether all of a value's elements come from scalars, by a few operations.
+bool is_uniform(const Graph& graph, int id, int& operations_left) {
+    const Value& value = graph[id];
+    if (value.op == Op::scalar || element_count(value.shape) == 1) return true;
+    return (is_elementwise(value.op) || is_view(value.op)) && operations_left-- > 0 &&
+           std::ranges::all_of(value.operands,
+                               [&](int operand) { return is_uniform(graph, operand, operations_left); });
+}
+
+bool is_scaled_input(const Graph& graph, const Value& product) {
+    const auto is = [&](Op op, int id) {
+        while (is_view(graph[id].op)) id = graph[id].operands[0];
+        return graph[id].op == op;
+    };
+    const int a = product.operands[0];
+    const int b = product.operands[1];
+    return (is(Op::scalar, a) && is(Op::input, b)) || (is(Op::input, a) && is(Op::scalar, b));
+}
+
+bool is_cheaper_than_memory(const Graph& graph, int id) {
+    const Value& value = graph[id];
+    if (value.op == Op::scalar || value.op == Op::iota || is_view(value.op)) return true;
+    if (element_count(value.shape) <= 1) return false;
+    int operations_left = 16;
+    if (is_uniform(graph, id, operations_left)) return true;
+    if (value.op == Op::multiply) return is_scaled_input(graph, value);
+    if (value.op != Op::cast) return false;
+    const Value& source = graph[value.operands[0]];
+    return source.op == Op::iota || (source.type != float16 && bytes_of(source.type) < bytes_of(value.type));
+}
+
 /// `first_use` has, for each `state` value so far, the first value that reads it.
 int nest(Graph& graph, const Value& loop, const std::unordered_map<int, int>& first_use) {
     const LoopOperands layout(loop.operands.size());
@@ -88,8 +119,7 @@ int LoopBuilder::capture(int id) {
     if (const auto known = captured_.find(id); known != captured_.end()) return known->second;
     Value value = outer_[id];
     // In the body, a step is one of this loop's.
-    if ((value.op != Op::scalar && value.op != Op::iota && !is_view(value.op)) ||
-        moves_with(value, step_index))
+    if (!is_cheaper_than_memory(outer_, id) || moves_with(value, step_index))
         return captured_[id] = add_input(id, false);
     for (int& operand : value.operands) operand = capture(operand);
     return captured_[id] = add(std::move(value));

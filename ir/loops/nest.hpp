@@ -21,7 +21,8 @@ public:
     int add_series(const Value& scalar, Series series);
     /// For a body that is made from another loop's.
     void keep_series(const std::vector<Series>& series) { body_.series = series; }
-    /// An outer value. Scalars, iotas and views are made again inside, so that they need no memory.
+    /// An outer value. What costs less to make again inside than to read, such as a view or a cast, is made
+    /// there.
     int capture(int id);
     /// An outer value, as an input whatever it is.
     int capture_whole(int id) { return add_input(id, false); }

@@ -45,9 +45,10 @@ std::uint64_t token_of(const Value& value, Slices slices) {
 
 class Finder {
 public:
-    Finder(const Graph& graph, Slices slices)
+    Finder(const Graph& graph, Slices slices, Ties ties)
         : graph_(graph),
           slices_(slices),
+          ties_(ties),
           tokens_(graph.values.size()),
           next_alike_(graph.values.size(), graph.size()),
           last_use_(graph.values.size(), -1),
@@ -175,7 +176,7 @@ private:
         return true;
     }
 
-    /// Where in the step to begin, so that the states are smallest and no views. Ties go to the latest end.
+    /// Where in the step to begin, so that the states are smallest and no views.
     int best_phase(const Pattern& pattern, int end) const {
         const int period = pattern.period;
         std::vector<int> lifetimes(period);
@@ -200,6 +201,8 @@ private:
         std::int64_t weight = 0;
         for (std::size_t k = 0; k < changes.size(); ++k) weights[k % period] += weight += changes[k];
 
+        if (ties_ == Ties::earliest_start)
+            return static_cast<int>(std::ranges::min_element(weights) - weights.begin());
         int best = (end - pattern.start) % period;
         for (int back = 1, last = best; back < period; ++back) {
             const int phase = (last - back + period) % period;
@@ -260,6 +263,7 @@ private:
 
     const Graph& graph_;
     Slices slices_;
+    Ties ties_;
     std::vector<std::uint64_t> tokens_;
     std::vector<int> next_alike_;
     std::vector<int> last_use_;
@@ -269,11 +273,11 @@ private:
 
 }  // namespace
 
-std::vector<Pattern> find_patterns(const Graph& graph, Slices slices) {
+std::vector<Pattern> find_patterns(const Graph& graph, Slices slices, Ties ties) {
     if (slices == Slices::moving &&
         std::ranges::count_if(graph.values, has_map, &Value::op) < fewest_moving_steps)
         return {};
-    return Finder(graph, slices).run();
+    return Finder(graph, slices, ties).run();
 }
 
 }  // namespace vgpu::ir

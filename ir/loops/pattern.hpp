@@ -37,8 +37,11 @@ struct Pattern {
 /// Whether the steps are all the same, or have slices that move and shrink at a steady rate.
 enum class Slices : std::uint8_t { still, moving };
 
+/// Where steps should begin, among the places at which their states are equally small.
+enum class Ties : std::uint8_t { latest_end, earliest_start };
+
 /// Finds repetitions, in order, in time linear in the graph. Its leaves must come first.
 /// Of a pattern's values, later ones and required outputs need only the final states.
-std::vector<Pattern> find_patterns(const Graph& graph, Slices slices);
+std::vector<Pattern> find_patterns(const Graph& graph, Slices slices, Ties ties = Ties::latest_end);
 
 }  // namespace vgpu::ir

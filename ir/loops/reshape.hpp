@@ -16,8 +16,11 @@ struct LoopSite {
     Graph& outer;
     const Value& loop;
     const Graph& body;
-    std::int64_t grid_size;  ///< The elements of its largest state that is no record of the steps.
+    std::int64_t grid_size;        ///< The elements of its largest state that is no record of the steps.
+    std::string& fallback_reason;  ///< Why the latest loop that was tried in its place would be replayed.
 
+    /// Tries a loop of the outer graph.
+    bool fuses_in_time(int id, const Limits& limits) const;
     int states() const { return loop.body->states(); }
     int next(int state) const { return body.outputs[state].value; }
     bool is_state(int id) const { return body[id].op == Op::input && body[id].slot < states(); }

@@ -137,4 +137,19 @@ RolledGraph roll_loops(const Graph& graph, std::span<const Bits> traced_scalars)
     return {std::move(rolled), std::move(assumptions.equal_scalars)};
 }
 
+std::vector<int> states_after_whole_steps(const Graph& graph) {
+    if (std::ranges::any_of(graph.values, has_results, &Value::op)) return {};
+    const auto has_operands = [](const Value& value) { return !value.operands.empty(); };
+    for (const Slices slices : {Slices::still, Slices::moving}) {
+        for (const Pattern& pattern : find_patterns(graph, slices, Ties::earliest_start)) {
+            if (2 * (pattern.end() - pattern.start) < std::ranges::count_if(graph.values, has_operands))
+                continue;
+            std::vector<int> states;
+            for (const auto& [position, initial] : pattern.states) states.push_back(pattern.end() + position);
+            return states;
+        }
+    }
+    return {};
+}
+
 }  // namespace vgpu::ir

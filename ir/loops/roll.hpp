@@ -17,4 +17,8 @@ struct RolledGraph {
 /// that move or shrink steadily get the step as their index.
 RolledGraph roll_loops(const Graph& graph, std::span<const Bits> traced_scalars);
 
+/// If most of a graph is one plain loop: the values in which its last whole step ends. The leaves must come
+/// first.
+std::vector<int> states_after_whole_steps(const Graph& graph);
+
 }  // namespace vgpu::ir

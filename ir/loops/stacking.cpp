@@ -4,7 +4,6 @@
 #include "ir/grids/footing.hpp"
 #include "ir/loops/records.hpp"
 #include "ir/loops/reshape.hpp"
-#include "ir/loops/strategy.hpp"
 #include "ir/loops/transplant.hpp"
 
 namespace vgpu::ir {
@@ -73,7 +72,7 @@ public:
         if (states_.empty() && constants_.empty()) return std::nullopt;
         std::vector<int> single = single_states();
         const int loop = add_loop(single);
-        if (!fuses_in_time(site_.outer[loop], limits)) return std::nullopt;
+        if (!site_.fuses_in_time(loop, limits)) return std::nullopt;
 
         const std::vector<int> results = add_results(site_.outer, loop);
         std::vector<int> finals(site_.states());

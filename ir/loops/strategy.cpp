@@ -76,15 +76,21 @@ Fusion fuse_steps(const LoopRequest& request) {
     return fusion.pass || !fusion.remark.empty() ? fusion : fuse_stencil(request);
 }
 
-Step plan_loop(const LoopBody& body, std::int64_t steps, const Limits& limits, std::int64_t runs) {
+/// Plans one step as `replay`, and looks for something better.
+Fusion plan_body(const LoopBody& body, std::int64_t steps, const Limits& limits, std::int64_t runs,
+                 Plan& replay) {
     const Graph graph = follow_slides(body);
     constexpr std::int64_t countless = 1 << 30;
-    Loop loop{.steps = steps,
-              .body = make_plan(graph, limits,
-                                std::clamp<std::int64_t>(runs * std::min(steps, countless), 1, countless)),
-              .series = body.series};
-    const Graph simplified = simplify(graph);
-    Fusion fusion = fuse_steps({simplified, body.series, steps, limits, loop.body});
+    replay =
+        make_plan(graph, limits, std::clamp<std::int64_t>(runs * std::min(steps, countless), 1, countless));
+    Fusion fusion = fuse_steps({simplify(graph), body.series, steps, limits, replay});
+    if (!fusion.pass && !body.fallback_reason.empty()) fusion.remark = body.fallback_reason;
+    return fusion;
+}
+
+Step plan_loop(const LoopBody& body, std::int64_t steps, const Limits& limits, std::int64_t runs) {
+    Loop loop{.steps = steps, .series = body.series};
+    Fusion fusion = plan_body(body, steps, limits, runs, loop.body);
     if (fusion.pass) {
         loop.body = std::move(*fusion.pass);
         Step& first = loop.body.steps.front();
@@ -112,8 +118,10 @@ LoopBody with_names(LoopBody body, std::span<const Stored> results) {
 
 }  // namespace
 
-bool fuses_in_time(const Value& loop, const Limits& limits) {
-    return plan_loop(*loop.body, loop.runs, limits, 1).loop->steps_per_pass > 1;
+std::string reason_to_replay(const Value& loop, const Limits& limits) {
+    Plan replay;
+    Fusion fusion = plan_body(*loop.body, loop.runs, limits, 1, replay);
+    return fusion.pass ? "" : std::move(fusion.remark);
 }
 
 TaskList plan_loops(TaskList list, const Graph& graph, const Limits& limits, std::int64_t runs) {

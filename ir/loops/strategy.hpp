@@ -8,7 +8,7 @@ namespace vgpu::ir {
 /// where that pays, and any other body replays a plan of its own.
 TaskList plan_loops(TaskList list, const Graph& graph, const Limits& limits, std::int64_t runs);
 
-/// Whether a loop would run several steps per launch.
-bool fuses_in_time(const Value& loop, const Limits& limits);
+/// Why a loop would run only one step per launch. Empty if it would run several.
+std::string reason_to_replay(const Value& loop, const Limits& limits);
 
 }  // namespace vgpu::ir

@@ -35,11 +35,7 @@ public:
           limits_(limits),
           size_classes_(size_classes(list_, donated.size())),
           buffer_of_(list_.arrays.size(), -1),
-          last_use_(list_.arrays.size(), -1) {
-        for (int now = 0; now < std::ssize(list_.tasks); ++now) {
-            for (const int array : list_.tasks[now].step.buffers) last_use_[array] = now;
-            for (const Edit& edit : list_.tasks[now].edits) last_use_[edit.from] = now;
-        }
+          last_use_(list_.last_uses()) {
         for (const Result& result : list_.results) last_use_[result.buffer] = forever;
         plan_.input_count = static_cast<int>(donated.size());
         for (int array = 0; array < plan_.input_count; ++array) {

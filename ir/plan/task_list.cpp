@@ -17,6 +17,15 @@ int TaskList::add_array(DType type, std::int64_t size, std::string_view name) {
     return static_cast<int>(arrays.size()) - 1;
 }
 
+std::vector<int> TaskList::last_uses() const {
+    std::vector<int> uses(arrays.size(), -1);
+    for (int now = 0; now < std::ssize(tasks); ++now) {
+        for (const int array : tasks[now].step.buffers) uses[array] = now;
+        for (const Edit& edit : tasks[now].edits) uses[edit.from] = now;
+    }
+    return uses;
+}
+
 Draft::Draft(Schedule schedule, const Shape& domain, const std::vector<Stored>& arrays) : arrays_(&arrays) {
     step.kernel.schedule = std::move(schedule);
     step.kernel.rank = rank_of(domain);

@@ -29,7 +29,8 @@ struct Task {
     std::vector<Edit> edits;
     std::vector<int> expendable;  ///< Inputs that the last output may overwrite. Any other is a total.
     std::vector<int> values;      ///< Those of the graph that it stores, if it is their only task.
-    int loop = -1;                ///< The graph's value, for a loop that is yet to be planned.
+    int loop = -1;                ///< The graph's value, for a loop that is yet to be planned. Until then,
+                                  ///< its step's buffers are its operands.
 };
 
 /// A plan before its buffers are assigned: each array is written once. The first arrays are the inputs.
@@ -39,6 +40,9 @@ struct TaskList {
 
     int add_array(DType type, std::int64_t size, std::string_view name = {});
     int add_array(const Value& like) { return add_array(like.type, element_count(like.shape), like.name); }
+
+    /// For each array, the last task that reads or writes it, or -1.
+    std::vector<int> last_uses() const;
 
     std::vector<Stored> arrays;
     std::vector<int> array_of;  ///< For each stored value of the graph.

@@ -44,7 +44,7 @@ public:
           value_(graph[id_]) {}
 
     void run() {
-        if (value_.op == Op::loop) return list_.tasks.push_back({.loop = id_});
+        if (value_.op == Op::loop) return add_loop();
         if (element_count(value_.shape) == 0) return;
         if (cuts_[id_] == Cut::patch) return add_patch();
         switch (value_.op) {
@@ -105,6 +105,11 @@ private:
         }
         Task& task = add(std::move(step));
         task.expendable = expendable_inputs(task.step);
+    }
+
+    void add_loop() {
+        Task& task = list_.tasks.emplace_back(Task{.loop = id_});
+        for (const int source : value_.operands) task.step.buffers.push_back(array(source));
     }
 
     void add_edit(Step step) {

@@ -17,6 +17,7 @@
 #include "runtime/log.hpp"
 #include "runtime/record/record.hpp"
 #include "runtime/record/retention.hpp"
+#include "runtime/record/step_ends.hpp"
 #include "runtime/settings.hpp"
 
 namespace vgpu::runtime {
@@ -87,6 +88,7 @@ struct Device::State {
     LruCache<std::pair<Origin, ir::Plan>> named_plans{PlanCache::capacity};
     RecompileWatch recompiles;
     RetentionWatch retention;
+    StepEnds step_ends;
     std::int64_t evaluations = 0;
     std::int64_t glsl_evaluations = 0;  ///< Those that were left to `glsl_device`.
     std::int64_t plans_made = 0;
@@ -312,6 +314,19 @@ std::optional<ValueRange> Device::known_range(const ir::NodeRef& node) {
 void Device::evaluate(std::span<const ir::NodeRef> roots, ir::Occasion occasion) {
     const auto lock = state_->lock_graph();
     state_->evaluate(roots, occasion);
+}
+
+void Device::evaluate_whole_steps(const ir::NodeRef& node) {
+    const auto lock = state_->lock_graph();
+    if (!state_->flatten({&node, 1}, ir::Occasion::overflow)) return;
+    // The rest of a step still counts the work that an earlier cut has done.
+    if (2 * std::int64_t{state_->trace.size()} < node->backlog.total) return state_->trace.recount_backlogs();
+    std::vector<ir::NodeRef> roots;
+    if (state_->retention.is_due(state_->trace.required_bytes()))
+        roots = state_->add_relief(ir::Occasion::overflow);
+    roots.push_back(node);
+    if (auto ends = state_->step_ends.find(state_->trace); !ends.empty()) roots = std::move(ends);
+    state_->evaluate(roots, ir::Occasion::overflow);
 }
 
 void Device::read(const ir::NodeRef& node, std::span<std::byte> data) {

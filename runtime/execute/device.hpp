@@ -38,6 +38,9 @@ public:
 
     /// Plans the nodes together and submits them. None may have open loops.
     void evaluate(std::span<const ir::NodeRef> roots, ir::Occasion occasion = ir::Occasion::request);
+    /// For a node behind which too much is pending. If that is a plain loop, only its whole steps are
+    /// evaluated.
+    void evaluate_whole_steps(const ir::NodeRef& node);
     /// Evaluates a node and copies its elements. Throws if its fault is set.
     void read(const ir::NodeRef& node, std::span<std::byte> data);
     void synchronize();

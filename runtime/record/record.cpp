@@ -12,10 +12,10 @@ namespace {
 /// one that did. Half as many again, any assigned value does; at twice as many, any value.
 constexpr std::int64_t backlog_limit = 2048;
 
-/// A loop on large arrays may pile up more, since each cut costs it passes over memory and kernels of their
-/// own.
+/// A loop on large arrays may pile up more, since each cut costs it a pass over memory. But until the first
+/// cut, a GPU has nothing to do.
 constexpr std::int64_t large_array = 1 << 20;
-constexpr std::int64_t large_allowance = 8;
+constexpr std::int64_t large_allowance = 2;
 
 struct Recorder {
     std::uint64_t clock = 0;
@@ -36,7 +36,8 @@ void relieve(const ir::NodeRef& node, std::int64_t backlog) {
     const ir::Op op = node->operation.op;
     if (!ir::is_view(op) && ir::element_count(node->operation.shape) >= large_array)
         recorder.large_until = recorder.clock + backlog_limit;
-    if (recorder.clock < recorder.large_until) backlog /= large_allowance;
+    const bool is_large = recorder.clock < recorder.large_until;
+    if (is_large) backlog /= large_allowance;
     if (backlog <= backlog_limit) return;
     // A view may be far larger than its source, and a loop has no value.
     if (node->open_loop != 0 || ir::has_results(op) || (ir::is_view(op) && backlog < 3 * backlog_limit))
@@ -47,7 +48,8 @@ void relieve(const ir::NodeRef& node, std::int64_t backlog) {
         !(is_state && (phase == recorder.phase || 2 * backlog > 3 * backlog_limit)))
         return;
     recorder.phase = phase;
-    device_of(*node).evaluate({&node, 1}, ir::Occasion::overflow);
+    Device& device = device_of(*node);
+    is_large ? device.evaluate_whole_steps(node) : device.evaluate({&node, 1}, ir::Occasion::overflow);
 }
 
 }  // namespace
