@@ -57,7 +57,8 @@ std::vector<BlockShape> shapes_for_streams(int rank) {
     std::vector<BlockShape> shapes;
     for (const int lanes : {4, 2, 1}) {
         if (rank == 2) {
-            for (const int invocations : {32, 128}) shapes.push_back({{1, invocations, 1}, {1, lanes, 1}});
+            for (const int invocations : {32, 64, 128, 256, 512})
+                shapes.push_back({{1, invocations, 1}, {1, lanes, 1}});
             continue;
         }
         for (const GridVector invocations :
@@ -104,7 +105,7 @@ public:
         const int copies = product(stencil_.cells) * stencil_.depth * layers_per_turn;
         const int code = copies * (edge_.arithmetic + edge_.streams +
                                    (has_interior_ ? interior_.arithmetic + interior_.streams : 0));
-        if (registers() > std::min(family_.stencil_registers, register_file() / group) ||
+        if (registers() > std::min(family_.stencil_registers, family_.register_file / group) ||
             code > family_.longest_stencil)
             return false;
 
@@ -121,10 +122,6 @@ public:
     }
 
 private:
-    int register_file() const {
-        return family_.roomy_group * std::max(family_.registers, std::min(family_.stencil_registers, 128));
-    }
-
     int registers() const {
         const int ahead = stencil_.streams ? stencil_.layers_per_turn * edge_.given : edge_.given;
         const auto addressing = static_cast<int>(launch_.boxes.size() + launch_.addresses.size() / 2);
@@ -137,7 +134,7 @@ private:
     std::int64_t resident() const {
         const std::int64_t group = product(stencil_.invocations);
         return std::max<std::int64_t>(
-                   std::min<std::int64_t>(register_file() / registers(), most_invocations) / group, 1) *
+                   std::min<std::int64_t>(family_.register_file / registers(), most_invocations) / group, 1) *
                group;
     }
 
@@ -253,29 +250,32 @@ void offer_blocks(Step step, const TilingGoal& goal, TilingContest& contest) {
     }
 }
 
-void offer_streams(Step step, const TilingGoal& goal, TilingContest& contest) {
-    make_streaming(std::get<Stencil>(step.kernel.schedule));
+}  // namespace
+
+void offer_gpu_streams(Step step, const TilingGoal& goal, TilingContest& contest) {
     GpuTiler tiler(step, goal);
     for (const BlockShape& shape : shapes_for_streams(step.kernel.rank)) {
         if (!tiler.share_out(shape)) continue;
         for (const std::int64_t depth : contest.depths({1, 2, 3, 4, 5, 6, 8, 10, 12})) {
-            for (const int layers_per_turn : {1, 2, 3}) {
+            for (const int layers_per_turn : {1, 2, 3, 4}) {
                 if (tiler.arrange(depth, layers_per_turn)) contest.offer(step);
             }
         }
     }
 }
 
-}  // namespace
-
 void offer_gpu_tiles(Step step, const TilingGoal& goal, TilingContest& contest) {
     offer_blocks(step, goal, contest);
     if (step.kernel.rank == 1) return;
-    offer_streams(step, goal, contest);
+    const auto offer_streams = [&](Step streaming) {
+        make_streaming(std::get<Stencil>(streaming.kernel.schedule));
+        offer_gpu_streams(std::move(streaming), goal, contest);
+    };
+    offer_streams(step);
     // Without a second copy of the code, more may fit.
     if (step.kernel.as<Stencil>()->interior_stages.empty()) return;
     drop_interior_stages(step);
-    offer_streams(std::move(step), goal, contest);
+    offer_streams(std::move(step));
 }
 
 }  // namespace vgpu::ir

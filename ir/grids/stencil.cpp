@@ -18,6 +18,8 @@ namespace {
 
 /// With the series, this stays under the 1,024 that every GPU has.
 constexpr std::int64_t most_argument_words = 600;
+/// Tiles that the cost model thinks so much slower are not worth a try.
+constexpr double greatest_model_error = 1.6;
 
 std::vector<Shape> shapes_in(const GridRequest& request) {
     const Graph& graph = request.graph;
@@ -84,6 +86,13 @@ void classify_stencil_accesses(Step& step, bool in_loop) {
     }
 }
 
+Step laid_out(Step step, bool in_loop, const Limits& limits) {
+    step.kernel.lanes.count = std::min(step.kernel.as<Stencil>()->cells[step.kernel.rank - 1], 4);
+    classify_stencil_accesses(step, in_loop);
+    share_out(step.kernel, limits, {}, step.launch);
+    return step;
+}
+
 }  // namespace
 
 std::variant<Step, Refusal> plan_stencil(const GridRequest& request, const std::vector<Stored>& arrays,
@@ -122,12 +131,38 @@ std::variant<Step, Refusal> plan_stencil(const GridRequest& request, const std::
     }
     if (grids.empty()) return Refusal{fmt::format("no state is a grid of 1 to {} long axes", max_grid_rank)};
     if (!contest.best) return refusals.front();
+    return laid_out(std::move(*contest.best), in_loop, limits);
+}
 
-    Step& step = *contest.best;
-    step.kernel.lanes.count = std::min(step.kernel.as<Stencil>()->cells[step.kernel.rank - 1], 4);
-    classify_stencil_accesses(step, in_loop);
-    share_out(step.kernel, limits, {}, step.launch);
-    return std::move(step);
+bool has_rival_tiles(const Step& step, const Limits& limits) {
+    const auto* const stencil = step.kernel.as<Stencil>();
+    // The tiles set the order of a total's additions.
+    return limits.gpu && stencil != nullptr && stencil->streams && !stencil->has_totals();
+}
+
+std::vector<Step> rival_tiles(const Step& step, std::int64_t steps, const Limits& limits) {
+    const Stencil& planned = *step.kernel.as<Stencil>();
+    const double planned_time =
+        static_cast<double>(ceil_div(steps, step.launch.steps)) * step.launch.of<Stencil>().time;
+    std::vector<Step> rivals;
+    const auto add_best = [&](const auto& differs) {
+        const auto is_new = [&](const Stencil& tiles) {
+            return differs(tiles) && std::ranges::none_of(rivals, [&](const Step& rival) {
+                       return rival.kernel.as<Stencil>()->shape() == tiles.shape();
+                   });
+        };
+        const TilingGoal goal{limits, steps, most_steps_per_launch(step, steps), steps > 1 ? 2 : 1, is_new};
+        TilingContest contest(goal);
+        offer_gpu_streams(step, goal, contest);
+        if (contest.best && contest.best_time <= greatest_model_error * planned_time)
+            rivals.push_back(laid_out(std::move(*contest.best), steps > 1, limits));
+    };
+    add_best([&](const Stencil& tiles) { return tiles.depth < planned.depth; });
+    add_best([&](const Stencil& tiles) { return tiles.depth > planned.depth; });
+    add_best([&](const Stencil& tiles) { return tiles.cells != planned.cells; });
+    add_best(
+        [&](const Stencil& tiles) { return product(tiles.invocations) != product(planned.invocations); });
+    return rivals;
 }
 
 Step finish_total(Step& stencil, int partial, int whole, Op combination, TaskList& list) {

@@ -10,6 +10,11 @@ std::variant<Step, Refusal> plan_stencil(const GridRequest& request, const std::
                                          const std::vector<Series>& series, std::int64_t steps,
                                          const Limits& limits);
 
+bool has_rival_tiles(const Step& step, const Limits& limits);
+/// The same stencil in a few other tiles, which give the same bits: the best with fewer steps in flight, with
+/// more, with other blocks of cells and with other groups.
+std::vector<Step> rival_tiles(const Step& step, std::int64_t steps, const Limits& limits);
+
 /// Gives a stencil's partial totals their room, and drafts the reduction of one such array to a total for
 /// each step.
 Step finish_total(Step& stencil, int partial, int whole, Op combination, TaskList& list);

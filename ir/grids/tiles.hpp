@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "ir/plan/plan.hpp"
@@ -13,6 +14,7 @@ struct TilingGoal {
     std::int64_t steps = 1;       ///< Of the whole loop.
     std::int64_t most_steps = 1;  ///< Of a launch.
     std::int64_t fewest_steps = 1;
+    std::function<bool(const Stencil&)> admits = [](const Stencil& /*tiles*/) { return true; };
 };
 
 /// Keeps the best of the tilings that it is shown.
@@ -26,15 +28,17 @@ public:
     std::vector<std::int64_t> depths(std::initializer_list<std::int64_t> wanted) const;
 
     std::optional<Step> best;
+    double best_time = 0;  ///< Of the whole loop.
 
 private:
     const TilingGoal& goal_;
-    double best_time_ = 0;  ///< Of the whole loop.
 };
 
 // These take a stencil that has no tiles, with its stages for the interior.
 void offer_gpu_tiles(Step step, const TilingGoal& goal, TilingContest& contest);
 void offer_cpu_tiles(Step step, const TilingGoal& goal, TilingContest& contest);
+/// This one takes a stencil that streams already.
+void offer_gpu_streams(Step step, const TilingGoal& goal, TilingContest& contest);
 
 /// Sets the halo that a launch's tile and steps need. Says whether that leaves the tile a middle.
 bool fit_halo(Step& step);

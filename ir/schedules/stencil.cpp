@@ -39,8 +39,7 @@ void Stencil::share_out(const Kernel& /*kernel*/, const Limits& /*limits*/, Tuni
 
 std::vector<std::int64_t> Stencil::tuning_parameters(const Step& step) const {
     // The tiles set the order of a total's additions.
-    if (step.launch.groups == 1 || std::ranges::count(observations, -1, &Observation::positions) > 0)
-        return {};
+    if (step.launch.groups == 1 || has_totals()) return {};
     const std::int64_t planned = step.launch.steps;
     std::vector<std::int64_t> parameters;
     if (streams) return {3, 4, 6, 11, 16};
@@ -51,6 +50,8 @@ std::vector<std::int64_t> Stencil::tuning_parameters(const Step& step) const {
     }
     return parameters;
 }
+
+bool Stencil::has_totals() const { return std::ranges::count(observations, -1, &Observation::positions) > 0; }
 
 void Stencil::add_to(Key& key) const {
     key.add(planes.size(), given_planes, next.size(), taps.size(), stages.size(), interior_stages.size(),

@@ -3,6 +3,7 @@
 #include <array>
 #include <set>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -86,6 +87,7 @@ struct Stencil : BasicSchedule {
     std::vector<std::int64_t> tuning_parameters(const Step& step) const;
     void add_to(Key& key) const;
 
+    bool has_totals() const;
     /// The first axis of a layer. A tile that does not stream is one layer.
     int first_layer_axis() const { return streams ? 1 : 0; }
     /// How many layers ago a stage's tap was made.
@@ -127,6 +129,9 @@ struct Stencil : BasicSchedule {
     bool shuffles = false;
     /// Exchanges use two halves of shared memory in turn, which spares each a barrier.
     bool alternates = false;
+
+    /// What tells one stencil's tiles on a GPU apart.
+    auto shape() const { return std::tie(invocations, cells, depth, layers_per_turn); }
 };
 
 std::int64_t tiles_along(const Launch& launch, int axis);

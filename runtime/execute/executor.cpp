@@ -5,6 +5,7 @@
 #include "ir/base/intern.hpp"
 #include "ir/kernel/layout.hpp"
 #include "ir/kernel/windows.hpp"
+#include "runtime/execute/tile_tuner.hpp"
 #include "runtime/inspect/counters.hpp"
 
 namespace vgpu::runtime {
@@ -16,11 +17,14 @@ ir::Bits value_in_step(const ir::Series& series, std::int64_t step, std::span<co
 
 std::int64_t steps_of_next_pass(const ir::Loop& loop, const Programs& programs, std::int64_t steps_left) {
     if (loop.steps_per_pass == 1) return 1;
-    const auto& tuner = programs.steps.front().tuner;
-    const auto parameter = tuner ? tuner->next_parameter() : std::nullopt;
-    const auto* const stencil = loop.body.steps.front().kernel.as<ir::Stencil>();
+    const TileTuner::Tiling planned{loop.body.steps.front(), programs.steps.front()};
+    const auto& tile_tuner = planned.programs.tile_tuner;
     // A short pass of streaming tiles takes as long as a full one.
-    if (stencil != nullptr && stencil->streams) return std::min(steps_left, loop.steps_per_pass);
+    if (const auto* const stencil = planned.step.kernel.as<ir::Stencil>();
+        stencil != nullptr && stencil->streams)
+        return std::min(steps_left, (tile_tuner ? tile_tuner->next(planned) : planned).step.launch.steps);
+    const auto& tuner = planned.programs.tuner;
+    const auto parameter = tuner ? tuner->next_parameter() : std::nullopt;
     return ir::even_pass(steps_left, parameter.value_or(loop.steps_per_pass));
 }
 
@@ -68,6 +72,12 @@ std::shared_ptr<Buffer> Executor::resized(Buffer& buffer, std::int64_t bytes) {
 
 Programs Executor::prepare(const ir::Plan& plan, bool fast_math) {
     const std::scoped_lock lock(mutex_);
+    Programs programs = find_or_compile(plan, fast_math);
+    add_tile_tuners(plan, 1, fast_math, programs);
+    return programs;
+}
+
+Programs Executor::find_or_compile(const ir::Plan& plan, bool fast_math) {
     std::vector<std::shared_ptr<Program>> found;
     std::vector<ir::Hash> new_keys;
     std::vector<const ir::Kernel*> new_kernels;
@@ -105,6 +115,19 @@ Programs Executor::arrange(const ir::Plan& plan, std::span<const std::shared_ptr
     return programs;
 }
 
+void Executor::add_tile_tuners(const ir::Plan& plan, std::int64_t steps, bool fast_math, Programs& programs) {
+    for (std::size_t k = 0; k < plan.steps.size(); ++k) {
+        if (const auto& loop = plan.steps[k].loop) {
+            add_tile_tuners(loop->body, loop->steps_per_pass > 1 ? loop->steps : 1, fast_math,
+                            programs.steps[k]);
+        } else if (TileTuner::suits(plan.steps[k], backend_->limits())) {
+            programs.steps[k].tile_tuner = std::make_shared<TileTuner>(
+                steps, *backend_,
+                [this, fast_math](const ir::Plan& rivals) { return find_or_compile(rivals, fast_math); });
+        }
+    }
+}
+
 std::shared_ptr<Tuner> Executor::tuner_for(const ir::Step& step) {
     const auto subject = Tuner::subject_of(step, backend_->limits());
     if (!subject) return nullptr;
@@ -129,6 +152,11 @@ void Executor::run_steps(const ir::Plan& plan, const Programs& programs, Frame& 
     for (std::size_t k = 0; k < plan.steps.size(); ++k) {
         if (plan.steps[k].loop) {
             run_loop(plan.steps[k], programs.steps[k], frame, moment);
+        } else if (const auto& tile_tuner = programs.steps[k].tile_tuner) {
+            tile_tuner->run({plan.steps[k], programs.steps[k]}, moment.steps,
+                            [&](const TileTuner::Tiling& tiling) {
+                                run_kernel(tiling.step, tiling.programs, frame, moment);
+                            });
         } else {
             run_kernel(plan.steps[k], programs.steps[k], frame, moment);
         }

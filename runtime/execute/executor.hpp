@@ -7,20 +7,11 @@
 #include "ir/plan/plan.hpp"
 #include "runtime/cache/lru.hpp"
 #include "runtime/execute/buffer.hpp"
-#include "runtime/execute/tuner.hpp"
+#include "runtime/execute/programs.hpp"
 #include "runtime/inspect/profiler.hpp"
 #include "runtime/os/guarded_mutex.hpp"
 
 namespace vgpu::runtime {
-
-/// The programs for a plan, step by step.
-struct Programs {
-    std::shared_ptr<Program> kernel;
-    std::shared_ptr<Tuner> tuner;  ///< Null if there is nothing to tune.
-    std::vector<Programs> steps;   ///< Of the plan, or of a loop's body.
-    bool moves = false;            ///< The launch depends on the plan's indices.
-    int new_kernels = 0;           ///< In a whole plan, those that were not in memory.
-};
 
 /// The buffers that a plan works on.
 using Frame = std::vector<std::shared_ptr<Buffer>>;
@@ -66,8 +57,11 @@ private:
         std::int64_t steps = 1;  ///< In this pass.
     };
 
+    Programs find_or_compile(const ir::Plan& plan, bool fast_math);
     /// Takes a program for each of a plan's kernels from the front of `rest`.
     Programs arrange(const ir::Plan& plan, std::span<const std::shared_ptr<Program>>& rest);
+    /// `steps` are those of the loop, for a plan that is one pass of several steps.
+    void add_tile_tuners(const ir::Plan& plan, std::int64_t steps, bool fast_math, Programs& programs);
     std::shared_ptr<Tuner> tuner_for(const ir::Step& step);
     void run_steps(const ir::Plan& plan, const Programs& programs, Frame& frame, const Moment& moment);
     void run_loop(const ir::Step& step, const Programs& programs, Frame& frame, const Moment& moment);

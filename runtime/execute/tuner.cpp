@@ -18,17 +18,22 @@ namespace {
 /// A smaller launch is too short to time from the host.
 constexpr std::int64_t fewest_points = 1 << 22;
 /// Below this, the wait itself would favour the passes with more steps.
-constexpr std::chrono::microseconds shortest_pass{400};
+constexpr double shortest_pass_seconds = 400e-6;
 constexpr std::int64_t launches_until_hot = 32;
-constexpr std::int64_t rounds = 3;
-/// Another parameter must win by more than the noise.
-constexpr double margin = 0.95;
 constexpr double untried = std::numeric_limits<double>::infinity();
 constexpr std::string_view cache_label = "stint";  // Part of the cache's format.
 
 std::int64_t magnitude(std::int64_t number) { return std::bit_width(static_cast<std::uint64_t>(number)); }
 
 }  // namespace
+
+double seconds_on(Backend& backend, const std::function<void()>& submit) {
+    backend.synchronize();
+    const auto start = std::chrono::steady_clock::now();
+    submit();
+    backend.synchronize();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
 
 std::optional<ir::Hash> Tuner::subject_of(const ir::Step& step, const ir::Limits& limits) {
     const std::int64_t points = ir::point_count(step.launch) * step.launch.steps;
@@ -69,18 +74,14 @@ void Tuner::dispatch(Backend& backend, const ir::Kernel& kernel, Program& progra
         return backend.dispatch(program, chosen);
     }
 
-    backend.synchronize();
-    const auto start = std::chrono::steady_clock::now();
-    backend.dispatch(program, chosen);
-    backend.synchronize();
-    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    const double seconds = seconds_on(backend, [&] { backend.dispatch(program, chosen); });
     const auto work = static_cast<double>(ir::point_count(chosen.launch) * chosen.launch.steps);
     Trial& trial = trials_[next_trial()];
     const auto* const stencil = kernel.as<ir::Stencil>();
-    const bool is_fair = stencil == nullptr ||
-                         (stencil->streams ? chosen.launch.steps == stencil->depth : time >= shortest_pass);
-    if (is_fair) trial.seconds = std::min(trial.seconds, time.count() / work);
-    if (++launches_ == launches_until_hot + rounds * std::ssize(trials_)) settle();
+    const bool is_fair = stencil == nullptr || (stencil->streams ? chosen.launch.steps == stencil->depth
+                                                                 : seconds >= shortest_pass_seconds);
+    if (is_fair) trial.seconds = std::min(trial.seconds, seconds / work);
+    if (++launches_ == launches_until_hot + tuning_rounds * std::ssize(trials_)) settle();
 }
 
 void Tuner::settle() {
@@ -91,7 +92,7 @@ void Tuner::settle() {
     log_debug(fmt::format("picoseconds per point, by parameter:{}", figures));
     const Trial best = std::ranges::min(trials_, {}, &Trial::seconds);
     const double planned = trials_.front().seconds;
-    if (planned != untried && best.seconds < margin * planned) best_ = best.parameter;
+    if (planned != untried && best.seconds < tuning_margin * planned) best_ = best.parameter;
     trials_.clear();
     disk_cache().store({subject_, device_, cache_label},
                        std::array{static_cast<std::byte>(best_.value_or(0))});

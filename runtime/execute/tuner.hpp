@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +9,14 @@
 #include "runtime/execute/backend.hpp"
 
 namespace vgpu::runtime {
+
+/// How often each choice is timed.
+inline constexpr int tuning_rounds = 3;
+/// Another choice than the planned one must win by more than the noise.
+inline constexpr double tuning_margin = 0.95;
+
+/// Waits for earlier work, and times what `submit` gives the device.
+double seconds_on(Backend& backend, const std::function<void()>& submit);
 
 /// Finds the `ir::TuningParameter` at which a large kernel is fastest on this GPU, and remembers
 /// it in the disk cache.

@@ -139,6 +139,28 @@ TEST_CASE("red-black sweeps and masks are tiled" * slow) {
         {scattered({rows, columns})});
 }
 
+TEST_CASE("what a constant mask selects, and a scatter_add of sources, are tiled" * slow) {
+    if (left_to_forced_tiles()) return;
+    const Array solid = evaluated(scattered({rows, columns}, 2) < 0.2);
+    const Array back = vg::array(std::vector{0, 2, 1});
+    check_streams(
+        [&](const auto& /*t*/, Fields s) {
+            Array f = 0.3 * s[0] + 0.2 * sum(s[0], 0);
+            for (int k = 0; k < 3; ++k) f(k, solid) = s[0](2 - k, solid);
+            f(everywhere, solid) += 0.1 * s[0](back)(everywhere, solid);
+            return Fields{vg::stack({f(0), roll(f(1), 1, 0), roll(f(2), -1, 1)})};
+        },
+        {scattered({3, rows, columns})});
+
+    const Array places = vg::array(std::vector{5, 700, 2001});
+    const Array shots = scattered({step_count, 3});
+    check_streams(
+        [&](const auto& t, const Fields& s) {
+            return Fields{reshape(scatter_add(flatten(smoothed(s[0])), places, shots(t)), {rows, columns})};
+        },
+        {scattered({rows, columns})});
+}
+
 TEST_CASE("narrow and wide cells are tiled" * slow) {
     if (left_to_forced_tiles()) return;
     for (const vg::DType type : {vg::uint8, vg::int16, vg::int64}) {
@@ -187,10 +209,11 @@ TEST_CASE("a CFL limit comes from the kernel that writes the state" * slow) {
         const Array padded = pad(s[0], 2, vg::Pad::edge);
         const Array jump = padded(slice(1, {})) - padded(slice(0, -1));
         const Array slope = minimum(jump(slice(1, {})), jump(slice(0, -1)));
-        return Fields{s[0] + 0.1 / max(abs(s[0])) *
-                                 (slope(slice(2, {})) - slope(slice(0, -2)))(everywhere, slice(2, -2))};
+        const Array dt = 0.1 / max(abs(s[0]));
+        return Fields{s[0] + dt * (slope(slice(2, {})) - slope(slice(0, -2)))(everywhere, slice(2, -2)),
+                      s[1] + dt};
     };
-    const Fields start{scattered({rows, columns})};
+    const Fields start{scattered({rows, columns}), stored({0})(0)};
     CHECK(mentions(checked_plan(step, start), "since the reduce of shape () needs the whole array"));
     const auto dispatches = [&](int steps) {
         const Meter meter;
@@ -211,6 +234,103 @@ TEST_CASE("the stages of one step are one pass outside a loop too" * slow) {
     const Array at_once = evaluated(smoothed(exp(-smoothed(exp(-smoothed(exp(-start)))))));
     CHECK(meter.dispatches() == 1);
     CHECK(difference(at_once, values_of(stepwise), {1e-5}) == "");
+}
+
+TEST_CASE("each level of a multigrid cycle is one pass down and one up" * slow) {
+    if (left_to_forced_tiles()) return;
+    const auto even = slice({}, {}, 2);
+    const std::function<Array(Array, const Array&, bool)> cycle = [&](Array u, const Array& f,
+                                                                      bool stepwise) {
+        const auto smooth = [&] {
+            for (const int k : {1, 2}) {
+                const auto own = slice(k, -1, 2);
+                u(own, own) = 0.3 * (u(slice(k - 1, -2, 2), own) + u(own, slice(k + 1, {}, 2)) + f(own, own));
+                if (stepwise) vg::eval(u);
+            }
+        };
+        smooth();
+        if (u.shape()[0] <= 5) return u;
+        const Array coarse = (f - u)(even, even);
+        u(even, even) += cycle(vg::zeros(coarse.shape()), coarse, stepwise);
+        smooth();
+        return u;
+    };
+    const Array f = scattered({33, 33});
+    const Values expected = values_of(cycle(f, f, true));
+    const Meter meter;
+    CHECK(difference(cycle(f, f, false), expected, {1e-5}) == "");
+    CHECK(meter.dispatches() <= 2 * 4);
+}
+
+TEST_CASE("a solver takes at most its constants and three times its state" * slow) {
+    if (delegated()) return;
+    constexpr int side = 512;
+    const Array solid = evaluated(scattered({side, side}, 2) < 0.1);
+    const Array back = vg::array(std::vector{0, 2, 1, 4, 3});
+    const auto step = [&](const Array& f) {
+        const Array rho = sum(f, 0);
+        Array next = where(solid, f(back), 0.3 * f + 0.14 * rho);
+        for (int k = 1; k < 5; ++k) next(k) = roll(next(k), k % 2 == 0 ? 1 : -1, k / 3);
+        next(everywhere, everywhere, -1) = next(everywhere, everywhere, -2);
+        return next;
+    };
+    const Meter meter;
+    Array f = scattered({5, side, side});
+    vg::eval(f = vg::iterate(12, step, f));
+    for (int k = 0; k < 12; ++k) f = step(f);
+    vg::eval(f);
+    CHECK(meter.peak_growth() <= 3 * f.size() * 4);
+}
+
+TEST_CASE("a long plain loop on a large grid needs hardly more kernels than iterate" * slow) {
+    if (delegated()) return;
+    const auto step = [](const Array& u) {
+        const Array k1 = smoothed(u) - u;
+        const Array middle = u + 0.1 * k1;
+        return u + 0.2 * (smoothed(middle) - middle);
+    };
+    const Array start = scattered({1024, 1024});
+    const Meter of_iterate;
+    const Array traced = evaluated(vg::iterate(300, step, start));
+    const std::int64_t kernels = of_iterate.new_kernels();
+    const Meter of_for;
+    Array plain = start;
+    for (int k = 0; k < 300; ++k) plain = step(plain);
+    vg::eval(plain);
+    CHECK(of_for.new_kernels() <= 2 * kernels);
+    CHECK(max(abs(plain - traced)).item<float>() < 1e-5);
+}
+
+TEST_CASE("explain blames what keeps a loop with receivers from tiles, and not the receivers") {
+    const auto step = [](const Array& t, Fields s) {
+        s[0] = flip(smoothed(s[0]), 0);
+        s[1](t) = s[0](3, slice(0, 4));
+        return s;
+    };
+    const std::string plan =
+        vg::explain(vg::iterate_indexed(40, step, Fields{vg::ones({300, 300}), vg::zeros({40, 4})})[0]);
+    CHECK_MESSAGE(mentions(plan, "no near neighbours"), plan);
+}
+
+TEST_CASE("the tuner's other tiles give the same bits, and a second run compiles none" * slow *
+          doctest::skip(!on_gl())) {
+    if (!in_child()) {
+        const vg::test::ScratchFolder cache;
+        for (const std::string run : {"RUN=first", "RUN=second"})
+            rerun_in_child({"VGPU_TILES=always", "VGPU_TUNE=on", cache_in(cache), run});
+        return;
+    }
+    const Array start = scattered({90, 140});
+    const auto solve = [&] {
+        return values_of(vg::iterate(
+            60, [](const Array& u) { return 0.3 * roll(u, 1, 0) + 0.7 * roll(u, -1, 1); }, start));
+    };
+    const Meter meter;
+    const Values first = solve();
+    for (int run = 0; run < 4; ++run) CHECK(difference(solve(), first) == "");
+    // The copy of the start, the planned tiles, and rivals.
+    CHECK((environment("RUN") == "first" ? meter.new_kernels() > 3 : meter.new_kernels() <= 3));
+    CHECK((environment("RUN") == "first" || vg::stats().compiles == 0));
 }
 
 TEST_CASE("equal products cancel in tiles") {
