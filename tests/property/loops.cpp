@@ -51,7 +51,7 @@ public:
         if (arithmetic_ == Arithmetic::modular) outer_.numbers = Numbers::whole;
         if (arithmetic_ == Arithmetic::contracting) outer_.numbers = Numbers::full;
         define_fields();
-        const Riders riders(outer_, fields_[0]);
+        const Riders riders(outer_, fields_[0], steps_, traced_);
         body_ = outer_;
         body_.program.clear();
         add_updates();

@@ -111,6 +111,31 @@ Expr plus_step(const Expr& a, double scale) {
     return {fmt::format("({} + step % {} * {})", a.text, step_period, scale), a.sample, Formula(formula)};
 }
 
+Expr coins(const Integers& shape, int seed, int steps, bool traced) {
+    const auto toss = [=](int step) {
+        return vgpu::random::Generator(seed + (traced ? 0 : step)).uniform(shape) < 0.5;
+    };
+    Integers all_steps = shape;
+    all_steps.insert(all_steps.begin(), steps);
+    Array tosses = vgpu::zeros(all_steps, DType::bool_);
+    const auto note = [&](const Array& step, Array so_far) {
+        so_far(step) = toss(0);
+        return so_far;
+    };
+    if (traced) tosses = vgpu::iterate_indexed(steps, note, tosses);
+    for (int step = 0; step < steps && !traced; ++step) {
+        tosses(step) = toss(step);
+        vgpu::eval(tosses);
+    }
+    const auto of_step = [table = std::make_shared<const Tensor>(download(tosses))](int step) {
+        return select(*table, Selection{{Pick::Kind::point, step}});
+    };
+    return {fmt::format("(Generator({}{}).uniform({}) < 0.5)", seed, traced ? "" : " + step", text_of(shape)),
+            of_step(0),
+            Formula(Overloaded{[=](Scope<Tensor>& scope) { return of_step(scope.step); },
+                               [=](Scope<Array>& scope) { return toss(scope.step); }})};
+}
+
 Expr selected(const Expr& a, const Selection& selection) {
     return call(fmt::format("{}({})", a.text, text_of(selection)), LAMBDA(select(x, selection)), a);
 }

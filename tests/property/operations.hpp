@@ -62,6 +62,9 @@ Expr choice(const Expr& condition, const Expr& a, const Expr& b);
 Expr cast(const Expr& a, DType type);
 /// a + (step % 97) * scale, for the step of the loop under way.
 Expr plus_step(const Expr& a, double scale);
+/// Random bools that differ in each step of the loop under way, which is in no other. The reference takes
+/// them from a loop of the library's that does nothing else.
+Expr coins(const Integers& shape, int seed, int steps, bool traced);
 
 Expr selected(const Expr& a, const Selection& selection);
 Expr selected(const Expr& a, const Expr& index);

@@ -27,7 +27,7 @@ Selection everything(const Integers& shape) {
 
 }  // namespace
 
-Riders::Riders(Draft& outer, std::string field)
+Riders::Riders(Draft& outer, std::string field, int steps, bool traced)
     : form_(outer.form),
       field_(std::move(field)),
       type_(outer.variable(field_).type()),
@@ -41,6 +41,9 @@ Riders::Riders(Draft& outer, std::string field)
     positions_ = outer.input({listed}, DType::int32, 0, static_cast<int>(shape_[0]) - 1).text;
     if (form_.one_in(odds)) received_ = add_state(outer, rows);
     if (form_.one_in(odds)) amplitudes_ = outer.input(rows, type_, 0, 9).text;
+    if (form_.one_in(odds)) wall_ = outer.input(shape_, DType::bool_, 0, 1).text;
+    if (form_.one_in(2 * odds) && outer.nesting == 0)
+        coins_ = coins(shape_, outer.detail.below(1000), steps, traced);
     if (!form_.one_in(odds)) return;
     const int count = form_.between(2, 4);
     short_axis_ = form_.one_in(2) ? 0 : static_cast<int>(shape_.size());
@@ -64,6 +67,10 @@ void Riders::add_to(Draft& body) const {
         body.add(assignment(field_, joined(field(), body.variable(clock_))));
     }
     if (form_.one_in(5)) add_sweep(body);
+    if (!wall_.empty()) add_masked_update(body, body.variable(wall_));
+    if (coins_) add_masked_update(body, body.define(*coins_));
+    // A rounding error could turn a comparison of floats.
+    if (wraps(type_) && form_.one_in(8)) add_masked_update(body, binary(Binary::equal, field() % 3, 1));
     if (!planes_.empty()) add_planes(body);
     const Expr positions = body.variable(positions_);
     if (!amplitudes_.empty())
@@ -76,6 +83,14 @@ void Riders::add_to(Draft& body) const {
     Integers axes(shape_.size());
     std::iota(axes.begin(), axes.end(), 0);
     watch(total_, cast(reduced(wraps(type_) ? Reduction::sum : Reduction::max, field(), axes), type_));
+}
+
+void Riders::add_masked_update(Draft& body, const Expr& mask) const {
+    const Expr field = body.variable(field_);
+    const Expr moved = rolled(field, 1, form_.below(std::ssize(shape_)));
+    body.add(form_.one_in(3)
+                 ? assignment(field_, choice(mask, moved, field))
+                 : assignment(field_, mask, joined(selected(field, mask), selected(moved, mask))));
 }
 
 void Riders::add_sweep(Draft& body) const {

@@ -4,12 +4,12 @@
 
 namespace property {
 
-/// What solvers do beside their stencils: clocks, totals, receivers, sources, red-black sweeps, and arrays
-/// with a short axis.
+/// What solvers do beside their stencils: clocks, totals, receivers, sources, red-black sweeps, masks, draws,
+/// and arrays with a short axis.
 class Riders {
 public:
     /// Picks some at random for a field, and defines what they need before the loop.
-    Riders(Draft& outer, std::string field);
+    Riders(Draft& outer, std::string field, int steps, bool traced);
 
     /// Adds their statements to a step.
     void add_to(Draft& body) const;
@@ -19,6 +19,7 @@ private:
     std::string add_state(Draft& outer, const Integers& shape);
     void add_planes(Draft& body) const;
     void add_sweep(Draft& body) const;
+    void add_masked_update(Draft& body, const Expr& mask) const;
 
     Dice& form_;
     std::string field_;
@@ -32,6 +33,8 @@ private:
     std::string received_;
     std::string amplitudes_;
     std::string sampled_;
+    std::string wall_;
+    std::optional<Expr> coins_;
     std::string planes_;
     std::string order_;
     int short_axis_ = 0;
