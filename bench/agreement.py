@@ -1,6 +1,7 @@
 """Decides whether two contestants computed the same arrays, from the same sample of each. See timing.hpp."""
 
 import math
+import statistics
 from collections.abc import Sequence
 
 SAMPLE_SIZE = 256
@@ -24,4 +25,14 @@ def disagreement(ours: Samples, theirs: Samples, tolerance: float = TOLERANCE) -
         for a, b in zip(own, other, strict=True):
             if not math.isclose(a, b, rel_tol=tolerance, abs_tol=TOLERANCE * typical):
                 return f"output {output} has {b} where vgpu has {a}"
+    return ""
+
+
+def disagreement_in_distribution(ours: Samples, theirs: Samples) -> str:
+    """For outputs of random draws: where the means or the spreads differ by more than chance would allow."""
+    for output, (own, other) in enumerate(zip(ours, theirs, strict=True)):
+        spread = statistics.stdev(own)
+        for measure in statistics.fmean, statistics.stdev:
+            if abs(measure(own) - measure(other)) > 5 * spread * math.sqrt(2 / len(own)):
+                return f"output {output} has the {measure.__name__} {measure(other)} where vgpu has {measure(own)}"
     return ""

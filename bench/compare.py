@@ -13,6 +13,7 @@ import agreement
 import cases
 import chart
 import python_peers
+import solvers
 
 # These peers add millions of float32 terms in sequence, which leaves them this far off.
 SERIAL_SUMS = {("cumsum", "NumPy"), ("sum", "Eigen"), ("sum", "xtensor")}
@@ -55,8 +56,7 @@ class Bench:
         print(case.label, file=sys.stderr, flush=True)
         ours, peers = self.ours(case), self.peers(case)
         for peer in peers:
-            tolerance = SERIAL_SUM_TOLERANCE if (case.workload, peer["peer"]) in SERIAL_SUMS else agreement.TOLERANCE
-            if fault := agreement.disagreement(ours["samples"], peer["samples"], tolerance):
+            if fault := disagreement(case, ours, peer):
                 print(f"  {peer['peer']}: {fault}", file=sys.stderr)
                 self.agreed = False
         print("  " + " | ".join(self.row(case, ours, peers)[1:3]), *(peer["peer"] for peer in peers[:1]), file=sys.stderr)
@@ -96,6 +96,13 @@ class Bench:
         print(f"- A cached evaluation of ten operations, without their recording: {duration(self.host['evaluate'])}.")
         plans = ", ".join(f"{duration(seconds)} for {int(nodes):,}" for nodes, seconds in self.host["plan"].items())
         print(f"- Planning, preparing and running a new graph: {plans} nodes.")
+
+
+def disagreement(case, ours, peer):
+    if case.workload in solvers.RANDOM:
+        return agreement.disagreement_in_distribution(ours["samples"], peer["samples"])
+    tolerance = SERIAL_SUM_TOLERANCE if (case.workload, peer["peer"]) in SERIAL_SUMS else agreement.TOLERANCE
+    return agreement.disagreement(ours["samples"], peer["samples"], tolerance)
 
 
 def rival_of(case, peers):

@@ -157,7 +157,7 @@ def candidates(library, forms, inputs, steps, constants=0):
 def measure(name, size, steps, on_gpu):
     """Each peer's result in its fastest form. A short trial finds the forms that are worth the whole method."""
     if name in SOLVERS:
-        solver = SOLVERS[name](size)
+        solver = SOLVERS[name](size, steps)
         forms, inputs, constants = [solver.step], solver.start, solver.constants
     elif name in WORKLOADS:
         forms, inputs, constants = WORKLOADS[name][1], inputs_of(name, size), 0

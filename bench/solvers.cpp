@@ -1,9 +1,11 @@
-// Whole programs, as a NumPy user would write them. solvers.py has some of them for the peers.
+// Whole programs, as a NumPy user would write them. solvers.py has them for the peers.
 
 #include "solvers.hpp"
 
 #include <array>
 #include <cmath>
+
+#include "lattice.hpp"
 
 namespace bench {
 namespace {
@@ -29,14 +31,6 @@ Solver without_clock(Arrays state, const std::function<Arrays(Arrays)>& step) {
             [step](const Array& /*traced*/, std::int64_t /*plain*/, Arrays s) { return step(std::move(s)); }};
 }
 
-constexpr std::array east{0, 1, 0, -1, 0, 1, -1, -1, 1};
-constexpr std::array north{0, 0, 1, 0, -1, 1, 1, -1, -1};
-constexpr std::array opposite{0, 3, 4, 1, 2, 7, 8, 5, 6};
-constexpr std::array weight{4 / 9.F,  1 / 9.F,  1 / 9.F,  1 / 9.F, 1 / 9.F,
-                            1 / 36.F, 1 / 36.F, 1 / 36.F, 1 / 36.F};
-constexpr double inflow = 0.05;
-constexpr double relaxation = 1.2;
-
 Array cylinder(std::int64_t rows, std::int64_t columns) {
     const Array y = vg::arange(rows)(all, vg::newaxis) - rows / 2;
     const Array x = vg::arange(columns) - columns / 4;
@@ -55,20 +49,20 @@ Solver lattice_boltzmann(std::int64_t n, std::int64_t /*steps*/) {
     const Array w = by_direction(weight);
     const Array back = vg::array(std::vector(opposite.begin(), opposite.end()));
     const Array solid = cylinder(n, 2 * n);
-    const auto equilibrium = [=](const Array& rho, const Array& ux, const Array& uy) {
+    const auto equilibria = [=](const Array& rho, const Array& ux, const Array& uy) {
         const Array along = 3 * (cx * ux + cy * uy);
         return w * rho * (1 + along + 0.5 * along * along - 1.5 * (ux * ux + uy * uy));
     };
     const Array inlet =
-        equilibrium(vg::ones({n, 1}), vg::full({n, 1}, inflow), vg::zeros({n, 1}))(all, all, 0);
+        equilibria(vg::ones({n, 1}), vg::full({n, 1}, inflow), vg::zeros({n, 1}))(all, all, 0);
     const Array start =
-        equilibrium(1 + 0.01 * pattern({n, 2 * n}, 0), vg::full({n, 2 * n}, inflow), vg::zeros({n, 2 * n}));
+        equilibria(1 + 0.01 * pattern({n, 2 * n}, 0), vg::full({n, 2 * n}, inflow), vg::zeros({n, 2 * n}));
     vg::eval(solid, inlet);
     return without_clock({start}, [=](Arrays s) {
         Array& f = s[0];
         const Array rho = sum(f, 0);
         const Array collided =
-            f - relaxation * (f - equilibrium(rho, sum(f * cx, 0) / rho, sum(f * cy, 0) / rho));
+            f - relaxation * (f - equilibria(rho, sum(f * cx, 0) / rho, sum(f * cy, 0) / rho));
         const Array bounced = where(solid, f(back), collided);
         for (int k = 0; k < 9; ++k) f(k) = roll(bounced(k), {north[k], east[k]}, {0, 1});
         f(all, all, 0) = inlet;
@@ -79,15 +73,11 @@ Solver lattice_boltzmann(std::int64_t n, std::int64_t /*steps*/) {
 
 /// The same with a grid for each population.
 Solver lattice_boltzmann_grids(std::int64_t n, std::int64_t /*steps*/) {
-    const auto equilibrium = [](int k, const auto& rho, const auto& ux, const auto& uy) {
-        const auto along = 3 * (east[k] * ux + north[k] * uy);
-        return weight[k] * rho * (1 + along + 0.5 * along * along - 1.5 * (ux * ux + uy * uy));
-    };
     const Array solid = cylinder(n, 2 * n);
     vg::eval(solid);
     Arrays start;
     for (int k = 0; k < 9; ++k)
-        start.push_back(equilibrium(k, 1 + 0.01 * pattern({n, 2 * n}, 0), inflow, 0.0));
+        start.push_back(equilibrium(k, 1 + 0.01 * pattern({n, 2 * n}, 0), inflow, 0.0F));
     return without_clock(start, [=](const Arrays& f) {
         const Array rho = f[0] + f[1] + f[2] + f[3] + f[4] + f[5] + f[6] + f[7] + f[8];
         const Array ux = (f[1] + f[5] + f[8] - f[3] - f[6] - f[7]) / rho;
@@ -97,7 +87,7 @@ Solver lattice_boltzmann_grids(std::int64_t n, std::int64_t /*steps*/) {
             const Array bounced =
                 where(solid, f[opposite[k]], f[k] - relaxation * (f[k] - equilibrium(k, rho, ux, uy)));
             Array& moved = next.emplace_back(roll(bounced, {north[k], east[k]}, {0, 1}));
-            moved(all, 0) = equilibrium(k, 1.0, inflow, 0.0);
+            moved(all, 0) = equilibrium(k, 1.0F, inflow, 0.0F);
             moved(all, -1) = moved(all, -2);
         }
         return next;

@@ -3,13 +3,32 @@
 #include <iomanip>
 #include <iostream>
 
+#include "../lattice.hpp"
 #include "../timing.hpp"
 #include "peer.hpp"
 
 namespace {
 
+/// The populations and the cylinder of solvers.cpp.
+bench::Data make_flow(std::int64_t rows) {
+    const std::int64_t cells = 2 * rows * rows;
+    bench::Data data{
+        .size = rows, .a = std::vector<float>(9 * cells), .result = std::vector<float>(9 * cells)};
+    for (std::int64_t cell = 0; cell < cells; ++cell) {
+        const float ripple = static_cast<float>((cell % 1021 * 37 + cell % 7) % 101) / 50 - 1;
+        for (int k = 0; k < 9; ++k)
+            data.a[k * cells + cell] = bench::equilibrium(k, 1 + 0.01F * ripple, bench::inflow, 0.0F);
+        const std::int64_t y = cell / (2 * rows) - rows / 2;
+        const std::int64_t x = cell % (2 * rows) - rows / 2;
+        data.b.push_back(x * x + y * y < rows * rows / 81 ? 1 : 0);
+    }
+    return data;
+}
+
 bench::Data make_data(const std::string& workload, std::int64_t size) {
+    if (workload == "lbm") return make_flow(size);
     std::int64_t count = workload == "heat" ? size * size : size;
+    if (workload == "heat3d") count *= size * size;
     if (workload == "softmax") count *= bench::softmax_columns;
     const std::vector<float> first = bench::noise(count, 0);
     return {size,

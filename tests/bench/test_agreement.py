@@ -1,5 +1,6 @@
 """The benchmark's comparison must pass every workload, and fail ones that are plausibly wrong."""
 
+import functools
 import json
 import subprocess
 import sys
@@ -12,7 +13,7 @@ sys.path.insert(0, str(Path(__file__).parents[2] / "bench"))
 
 import agreement
 import python_peers
-from solvers import SOLVERS
+from solvers import RANDOM, SOLVERS
 from workloads import WORKLOADS
 
 BENCH_VGPU = sys.argv.pop(1)
@@ -30,6 +31,12 @@ def disagreement(workload, form):
     return agreement.disagreement(ours, python_peers.samples_of(outputs, np.asarray))
 
 
+def solved_by_numpy(name, size, steps):
+    solver = SOLVERS[name](size, steps)
+    state = python_peers.repeated(functools.partial(solver.step, np), steps)(*solver.start)
+    return python_peers.samples_of(state[: len(state) - solver.constants], np.asarray)
+
+
 class Agreement(unittest.TestCase):
     def test_every_form_of_every_workload_agrees(self):
         for workload, (_, forms) in WORKLOADS.items():
@@ -38,15 +45,15 @@ class Agreement(unittest.TestCase):
                     self.assertEqual(disagreement(workload, form), "")
 
     def test_every_solver_agrees(self):
-        size, steps = 36, 5
-        for name, make in SOLVERS.items():
-            solver = make(size)
-            state = solver.start
-            for _ in range(steps):
-                state = solver.step(np, *state)
-            theirs = python_peers.samples_of(state[: len(state) - solver.constants], np.asarray)
+        for name in SOLVERS:
+            size = {"multigrid": 33, "multigrid_red_black": 33, "option": 4096}.get(name, 36)
+            compare = agreement.disagreement_in_distribution if name in RANDOM else agreement.disagreement
             with self.subTest(solver=name):
-                self.assertEqual(agreement.disagreement(our_samples(name, size, steps, "iterate"), theirs), "")
+                self.assertEqual(compare(our_samples(name, size, 5, "iterate"), solved_by_numpy(name, size, 5)), "")
+
+    def test_other_distributions_disagree(self):
+        ours = our_samples("option", 4096, 20, "iterate")
+        self.assertIn("where vgpu has", agreement.disagreement_in_distribution(ours, solved_by_numpy("option", 4096, 2)))
 
     def test_wrong_programs_disagree(self):
         wrong = {
