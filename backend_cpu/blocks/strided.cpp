@@ -90,6 +90,13 @@ Line clipped(Line line, std::int64_t size) {
     return line;
 }
 
+/// A constant step lets the compiler use whole vectors.
+template <class Word>
+[[gnu::always_inline]] inline void copy_every_other(Word* __restrict to, const Word* __restrict from,
+                                                    std::int64_t count) {
+    for (std::int64_t k = 0; k < count; ++k) to[k] = from[2 * k];
+}
+
 template <class Word>
 [[gnu::always_inline]] inline void copy_line(Word* to, std::int64_t to_step, const Word* from,
                                              std::int64_t from_step, std::int64_t count) {
@@ -99,6 +106,8 @@ template <class Word>
         std::fill_n(to, count, Word{*from});
     } else if (to_step == 1 && from_step == -1) {
         std::reverse_copy(from - count + 1, from + 1, to);
+    } else if (to_step == 1 && from_step == 2) {
+        copy_every_other(to, from, count);
     } else {
         for (std::int64_t k = 0; k < count; ++k) to[k * to_step] = from[k * from_step];
     }
@@ -144,6 +153,11 @@ void read_strided(const Block& block, const ir::Affine& address, const codegen::
                   std::byte* stream) {
     const Footprint footprint(block, address);
     const bool within = footprint.within(buffer);
+    if (within && footprint.contiguous) {
+        std::memcpy(stream, buffer.data + footprint.first * bytes,
+                    static_cast<std::size_t>(block.count) * bytes);
+        return;
+    }
     with_word_type(bytes, [&]<class Word>(Word) {
         if (within && is_transposed(block, address)) {
             const auto [down, across] = std::pair(block.spans[0], block.spans[1]);

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <deque>
 #include <utility>
-#include <vector>
 
 #include "backend_cpu/machine/memory.hpp"
 
@@ -16,31 +15,38 @@ class LayerPool {
         LayerPool* pool;
         std::byte* data;
         int users = 0;
+        Area* next_free = nullptr;
     };
 
 public:
-    /// A share in an area, or nothing.
+    /// A share in an area, or nothing. It may start a little before or after the area does.
     class Layer {
     public:
         Layer() = default;
-        explicit Layer(Area* area) : area_(area) {
+        explicit Layer(Area* area, std::ptrdiff_t offset = 0) : area_(area), offset_(offset) {
             if (area_ != nullptr) ++area_->users;
         }
-        Layer(const Layer& other) : Layer(other.area_) {}
-        Layer(Layer&& other) noexcept : area_(std::exchange(other.area_, nullptr)) {}
+        Layer(const Layer& other) : Layer(other.area_, other.offset_) {}
+        Layer(Layer&& other) noexcept : area_(std::exchange(other.area_, nullptr)), offset_(other.offset_) {}
         Layer& operator=(Layer other) noexcept {
             std::swap(area_, other.area_);
+            offset_ = other.offset_;
             return *this;
         }
         ~Layer() {
-            if (area_ != nullptr && --area_->users == 0) area_->pool->free_.push_back(area_);
+            if (area_ != nullptr && --area_->users == 0)
+                area_->next_free = std::exchange(area_->pool->free_, area_);
         }
 
         explicit operator bool() const { return area_ != nullptr; }
-        std::byte* data() const { return area_->data; }
+        std::byte* data() const { return area_->data + offset_; }
+        std::ptrdiff_t offset() const { return offset_; }
+        bool is_shared() const { return area_->users > 1; }
+        Layer moved_by(std::ptrdiff_t bytes) const { return Layer(area_, offset_ + bytes); }
 
     private:
         Area* area_ = nullptr;
+        std::ptrdiff_t offset_ = 0;
     };
 
     /// Each area has room for `bytes`, and for `margin` before and after those.
@@ -49,13 +55,8 @@ public:
 
     /// It holds anything.
     Layer take() {
-        if (free_.empty()) {
-            free_.reserve(areas_.size() + 1);  // So that giving one back cannot fail.
-            return Layer(&areas_.emplace_back(Area{this, scratch_.bytes(bytes_) + margin_}));
-        }
-        Area* const area = free_.back();
-        free_.pop_back();
-        return Layer(area);
+        if (free_ != nullptr) return Layer(std::exchange(free_, free_->next_free));
+        return Layer(&areas_.emplace_back(Area{this, scratch_.bytes(bytes_) + margin_}));
     }
 
 private:
@@ -63,7 +64,7 @@ private:
     std::size_t margin_;
     Scratch& scratch_;
     std::deque<Area> areas_;
-    std::vector<Area*> free_;
+    Area* free_ = nullptr;
 };
 
 using Layer = LayerPool::Layer;

@@ -13,8 +13,7 @@ struct StageForms {
     /// For a layer in which the stage's tests of boxes have their usual answers.
     const ir::Stage* interior = nullptr;
     std::vector<std::pair<int, bool>> usual;  ///< As in `ir::Stencil`.
-    /// If it tests one box, and each plane is a mere tap where the answer is unusual: those taps. The form
-    /// for the interior then serves any layer, with a few cells copied afterwards.
+    /// If it tests one box, and each plane is a mere tap where the answer is unusual: those taps.
     std::vector<int> borders;
     std::vector<int> last_uses;  ///< The planes that it is the last to tap.
 };

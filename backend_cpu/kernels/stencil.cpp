@@ -8,6 +8,15 @@
 namespace vgpu::cpu {
 namespace {
 
+/// What a call of a block function costs, in cells.
+constexpr std::int64_t cells_per_call = 64;
+
+/// A step of a launch, and a layer of the grid.
+struct Place {
+    std::int64_t step;
+    std::int64_t layer;
+};
+
 /// Takes one tile after another through all the steps, on one thread.
 class TileRunner {
 public:
@@ -65,10 +74,7 @@ private:
             for (BlockCaller& caller : callers_) caller.reread_scalars();
         }
         for (int plane = 0; plane < stencil_.given_planes; ++plane) push(plane, std::move(given_[plane]));
-        for (const StageForms& forms : stages_) {
-            run_stage(forms, step, layer - forms.anywhere->lag);
-            for (const int plane : forms.last_uses) layer_of(plane, histories_[plane]) = {};
-        }
+        for (const StageForms& forms : stages_) run_stage(forms, step, layer - forms.anywhere->lag);
         for (std::size_t k = 0; k < observers_.size(); ++k) {
             const ir::Observation& seen = stencil_.observations[k];
             observers_[k].take(data_, step, layer - stencil_.lag, layer_of(seen.plane),
@@ -96,44 +102,96 @@ private:
         return layer_of(tap.plane, stencil_.age_of(tap, stage));
     }
 
+    int bytes_in(int plane) const { return ir::bytes_of(stencil_.planes[plane].type); }
+
     void run_stage(const StageForms& forms, std::int64_t step, std::int64_t unwrapped) {
         const ir::Stage& stage = *forms.anywhere;
         const std::int64_t steps_left = job_.launch.steps - 1 - step;
         if (!grid_.is_needed(data_.tile(), stage, steps_left, unwrapped)) {
             for (const int plane : stage.planes) push(plane, data_.blank());
-            return;
+            return release_taps(forms);
         }
         const Region& region = stencil_.streams ? regions_[step * stages_.size() + (&forms - stages_.data())]
                                                 : grid_.needed(data_.tile(), stage, steps_left);
-        const std::int64_t layer = grid_.on_grid(unwrapped);
-        const bool is_interior = std::ranges::all_of(
-            forms.usual, [&](const auto& usual) { return data_.unusual(usual, layer).empty(); });
-        const bool has_borders = !is_interior && !forms.borders.empty();
-        make_planes(is_interior || has_borders ? *forms.interior : stage, step, layer, region, !has_borders);
-        for (std::size_t k = 0; has_borders && k < stage.planes.size(); ++k) {
-            const ir::Tap& tap = stencil_.taps[forms.borders[k]];
-            for (const Region& border : data_.unusual(forms.usual[0], layer))
-                data_.copy(tapped(tap, stage), tap, intersection(border, region), layer_of(stage.planes[k]));
+        const Place place{step, grid_.on_grid(unwrapped)};
+        const bool takes_patches = find_patches(forms, place.layer, region);
+        if (takes_patches) make_patches(forms, place);
+        make_planes(takes_patches || patches_.empty() ? *forms.interior : stage, place, region);
+        release_taps(forms);
+        if (takes_patches) apply_patches(stage, region);
+    }
+
+    void release_taps(const StageForms& forms) {
+        for (const int plane : forms.last_uses) layer_of(plane, histories_[plane]) = {};
+    }
+
+    /// Lists the parts of a region in which a stage's form for the interior is wrong. Says whether there are
+    /// any, and so few that to mend them costs less than the general form.
+    bool find_patches(const StageForms& forms, std::int64_t layer, const Region& region) {
+        patches_.clear();
+        std::int64_t cost = 0;
+        for (const auto& usual : forms.usual) {
+            for (const Region& unusual : data_.unusual(usual, layer)) {
+                const Region patch = intersection(unusual, region);
+                if (patch.empty()) continue;
+                patches_.push_back(patch);
+                cost += patch.size() +
+                        (forms.borders.empty() ? cells_per_call * patch.extent(0) * patch.extent(1) : 0);
+            }
+        }
+        return !patches_.empty() && cost * (forms.interior->body < 0 ? 2 : 4) < region.size();
+    }
+
+    /// Leaves the layers from which to take the patches in `mended_`.
+    void make_patches(const StageForms& forms, const Place& place) {
+        const ir::Stage& stage = *forms.anywhere;
+        for (std::size_t k = 0; k < stage.planes.size(); ++k) mended_.push_back(data_.fresh());
+        for (const Region& patch : patches_) {
+            for (std::size_t k = 0; k < forms.borders.size(); ++k) {
+                const int tap = forms.borders[k];
+                data_.copy(tapped(stencil_.taps[tap], stage), distances_[tap], bytes_in(stage.planes[k]),
+                           patch, mended_[k]);
+            }
+            if (!forms.borders.empty()) continue;
+            gather_inputs(stage, place, patch);
+            for (std::size_t k = 0; k < stage.planes.size(); ++k)
+                streams_.emplace_back(mended_[k].data(), bytes_in(stage.planes[k]));
+            patch.for_each_row(
+                [&](const Cell& first) { call(stage, data_.position(first), patch.extent(2)); });
         }
     }
 
-    void make_planes(const ir::Stage& stage, std::int64_t step, std::int64_t layer, const Region& region,
-                     bool may_share) {
+    void apply_patches(const ir::Stage& stage, const Region& region) {
         for (std::size_t k = 0; k < stage.planes.size(); ++k) {
-            const ir::Tap* const tap = stage.body < 0 ? &stencil_.taps[stage.taps[k]] : nullptr;
-            const bool shares = tap != nullptr && may_share && distances_[stage.taps[k]] == 0;
-            push(stage.planes[k], shares ? tapped(*tap, stage) : data_.fresh());
-            if (tap != nullptr && !shares)
-                data_.copy(tapped(*tap, stage), *tap, region, layer_of(stage.planes[k]));
+            const int bytes = bytes_in(stage.planes[k]);
+            Layer& layer = layer_of(stage.planes[k]);
+            data_.unshare(layer, bytes, region);
+            for (const Region& patch : patches_) data_.copy(mended_[k], 0, bytes, patch, layer);
         }
-        if (stage.body < 0) return;
-        gather_streams(stage, step, layer, region);
-        compute(callers_[stage.body], stage.planes.size(), region);
-        loaded_.clear();
+        mended_.clear();
     }
 
-    /// Lists a body's inputs and then its outputs.
-    void gather_streams(const ir::Stage& stage, std::int64_t step, std::int64_t layer, const Region& region) {
+    void make_planes(const ir::Stage& stage, const Place& place, const Region& region) {
+        if (stage.body < 0) {
+            for (std::size_t k = 0; k < stage.planes.size(); ++k) {
+                const int tap = stage.taps[k];
+                push(stage.planes[k], data_.shifted(tapped(stencil_.taps[tap], stage), distances_[tap],
+                                                    bytes_in(stage.planes[k]), region));
+            }
+            return;
+        }
+        gather_inputs(stage, place, region);
+        for (const int plane : stage.planes) {
+            push(plane, data_.fresh());
+            streams_.emplace_back(layer_of(plane).data(), bytes_in(plane));
+        }
+        compute(stage, region);
+    }
+
+    /// Starts the list of a body's streams.
+    void gather_inputs(const ir::Stage& stage, const Place& place, const Region& region) {
+        const auto [step, layer] = place;
+        loaded_.clear();
         const codegen::BlockSource& source = job_.bodies[stage.body]->source();
         streams_.clear();
         for (const int input : source.inputs) {
@@ -150,13 +208,10 @@ private:
                     bytes);
             }
         }
-        for (const int plane : stage.planes)
-            streams_.emplace_back(layer_of(plane).data(), ir::bytes_of(stencil_.planes[plane].type));
     }
 
     /// Computes a region, and with it the cells between its rows or slabs where that spares many calls.
-    void compute(BlockCaller& caller, std::size_t outputs, const Region& region) {
-        constexpr std::int64_t cells_per_call = 64;
+    void compute(const ir::Stage& stage, const Region& region) {
         const Cell& strides = grid_.strides();
         Region starts = region;
         std::int64_t count = region.extent(2);
@@ -164,15 +219,19 @@ private:
             count += (region.extent(axis) - 1) * strides[axis];
             starts.high[axis] = starts.low[axis] + 1;
         }
-        pointers_.resize(streams_.size());
         starts.for_each_row([&](const Cell& first) {
             // Starting early, on a cache line, makes most loads and stores aligned.
             const std::int64_t lead = data_.position(first) % (cache_line / sizeof(float));
-            const std::int64_t start = data_.position(first) - lead;
-            for (std::size_t k = 0; k < streams_.size(); ++k)
-                pointers_[k] = streams_[k].data + start * streams_[k].bytes;
-            caller(lead + count, pointers_.data(), pointers_.data() + pointers_.size() - outputs);
+            call(stage, data_.position(first) - lead, lead + count);
         });
+    }
+
+    void call(const ir::Stage& stage, std::int64_t start, std::int64_t count) {
+        pointers_.resize(streams_.size());
+        for (std::size_t k = 0; k < streams_.size(); ++k)
+            pointers_[k] = streams_[k].data + start * streams_[k].bytes;
+        callers_[stage.body](count, pointers_.data(),
+                             pointers_.data() + pointers_.size() - stage.planes.size());
     }
 
     struct Stream {
@@ -203,6 +262,8 @@ private:
     std::vector<Layer> given_;  ///< For the next step.
 
     // Kept between stages to spare allocations.
+    std::vector<Region> patches_;
+    std::vector<Layer> mended_;
     std::vector<Layer> loaded_;
     std::vector<Stream> streams_;
     std::vector<std::byte*> pointers_;

@@ -19,12 +19,10 @@ int widest_element(const ir::Kernel& kernel, const ir::Stencil& stencil) {
     return widest;
 }
 
-/// Room for any tap, and for what a block function reads past its streams.
-std::size_t margin_for(const ir::Kernel& kernel, const ir::Stencil& stencil, const Grid& grid) {
+std::int64_t farthest_distance(const ir::Stencil& stencil, const Grid& grid) {
     std::int64_t farthest = 0;
     for (const ir::Tap& tap : stencil.taps) farthest = std::max(farthest, std::abs(grid.distance(tap.shift)));
-    return ir::round_up(farthest * widest_element(kernel, stencil) + std::int64_t{codegen::stream_slack},
-                        cache_line);
+    return farthest;
 }
 
 }  // namespace
@@ -33,8 +31,9 @@ TileData::TileData(const Job& job, const ir::Stencil& stencil, const Grid& grid,
     : job_(job),
       stencil_(stencil),
       grid_(grid),
-      pool_(grid.layer_size() * widest_element(job.kernel, stencil), margin_for(job.kernel, stencil, grid),
-            scratch),
+      farthest_tap_(farthest_distance(stencil, grid) * widest_element(job.kernel, stencil)),
+      pool_(grid.layer_size() * widest_element(job.kernel, stencil),
+            ir::round_up(2 * farthest_tap_ + std::int64_t{codegen::stream_slack}, cache_line), scratch),
       blank_(pool_.take()),
       boxes_(job.launch.boxes.size()) {
     std::memset(blank_.data(), 0, grid.layer_size() * widest_element(job.kernel, stencil));
@@ -94,11 +93,10 @@ void TileData::store(const ir::StencilOutput& output, std::int64_t layer, const 
     });
 }
 
-void TileData::copy(const Layer& source, const ir::Tap& tap, const Region& region,
+void TileData::copy(const Layer& source, std::int64_t distance, int bytes, const Region& region,
                     const Layer& target) const {
-    const std::int64_t distance = grid_.distance(tap.shift);
     const std::int64_t count = region.extent(2);
-    with_word_type(ir::bytes_of(stencil_.planes[tap.plane].type), [&]<class Word>(Word) {
+    with_word_type(bytes, [&]<class Word>(Word) {
         const Word* const from = elements<Word>(source.data()) + distance;
         Word* const to = elements<Word>(target.data());
         if (count == 1)
@@ -106,6 +104,21 @@ void TileData::copy(const Layer& source, const ir::Tap& tap, const Region& regio
         region.for_each_row(
             [&](const Cell& first) { std::copy_n(from + position(first), count, to + position(first)); });
     });
+}
+
+Layer TileData::shifted(const Layer& source, std::int64_t distance, int bytes, const Region& region) {
+    if (std::abs(source.offset() + distance * bytes) <= farthest_tap_)
+        return source.moved_by(distance * bytes);
+    Layer values = fresh();
+    copy(source, distance, bytes, region, values);
+    return values;
+}
+
+void TileData::unshare(Layer& layer, int bytes, const Region& region) {
+    if (!layer.is_shared()) return;
+    Layer values = fresh();
+    copy(layer, 0, bytes, region, values);
+    layer = std::move(values);
 }
 
 }  // namespace vgpu::cpu

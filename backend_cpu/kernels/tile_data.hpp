@@ -34,8 +34,13 @@ public:
     /// The cells of a box that this tile stores.
     Region own_cells(int box, std::int64_t layer) const;
     void store(const ir::StencilOutput& output, std::int64_t layer, const Layer& values) const;
-    /// Gives a region of one layer the values of a tap in another.
-    void copy(const Layer& source, const ir::Tap& tap, const Region& region, const Layer& target) const;
+    /// Gives a region of one layer the values that another has `distance` elements further on.
+    void copy(const Layer& source, std::int64_t distance, int bytes, const Region& region,
+              const Layer& target) const;
+    /// A layer with those values. Mostly it shares the source's memory.
+    Layer shifted(const Layer& source, std::int64_t distance, int bytes, const Region& region);
+    /// Gives a layer memory of its own, if it has none.
+    void unshare(Layer& layer, int bytes, const Region& region);
 
 private:
     struct BoxInTile {
@@ -46,6 +51,7 @@ private:
     const Job& job_;
     const ir::Stencil& stencil_;
     const Grid& grid_;
+    std::int64_t farthest_tap_;  ///< In bytes. No layer starts further than this from its area.
     LayerPool pool_;
     Layer blank_;
     Tile tile_;

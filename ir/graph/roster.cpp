@@ -81,4 +81,12 @@ void unlock_rosters() {
     for (Roster& roster : rosters) roster.unlock();
 }
 
+void bound_backlogs(const Place& place) {
+    std::int64_t count = 0;
+    for (const NodeRef& node : pending_nodes(place)) {
+        node->backlog.total = std::min<std::int64_t>(node->backlog.total, ++count);
+        node->backlog.unclaimed = std::min<std::int64_t>(node->backlog.unclaimed, count);
+    }
+}
+
 }  // namespace vgpu::ir

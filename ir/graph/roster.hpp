@@ -39,5 +39,8 @@ std::vector<NodeRef> pending_nodes(const Place& place);
 /// These go around a fork, so that the child finds no list half changed.
 void lock_rosters();
 void unlock_rosters();
+/// Brings each pending node's backlog down to the number of those that came before it. After a cut, the rest
+/// of a step would otherwise go on counting the work that was done.
+void bound_backlogs(const Place& place);
 
 }  // namespace vgpu::ir

@@ -205,14 +205,6 @@ Graph Trace::graph() const {
     return graph;
 }
 
-void Trace::recount_backlogs() const {
-    for (int position = 0; position < size(); ++position) {
-        Backlog& backlog = node(position).backlog;
-        backlog.total = std::min<std::int64_t>(backlog.total, position);
-        backlog.unclaimed = 0;
-    }
-}
-
 void Trace::mark_computed() const {
     for (const Entry& entry : entries_) {
         if (entry.alive) entry.node->computed_before = true;

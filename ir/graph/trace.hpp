@@ -38,8 +38,6 @@ public:
     /// The positions of the nodes that have a name.
     std::span<const int> named() const { return named_; }
 
-    /// Brings each node's backlog down to what the trace shows of it.
-    void recount_backlogs() const;
     /// Notes on the nodes that stay pending that they have been computed once.
     void mark_computed() const;
 

@@ -12,8 +12,12 @@ namespace {
 /// What stays in a core's second-level cache.
 constexpr double tile_bytes = 768 << 10;
 constexpr double call_time = 6000;
-constexpr double row_time = 8000;  ///< Memory is slow to start on a row.
-constexpr double copy_time = 2;    ///< Of a byte, into or out of a tile.
+/// Of each input and output of a call in a streaming tile, whose layers keep their bookkeeping out of the
+/// cache.
+constexpr double stream_time = 3000;
+constexpr double row_time = 8000;    ///< Memory is slow to start on a row.
+constexpr double gather_time = 100;  ///< It takes one element at a time.
+constexpr double copy_time = 2;      ///< Of a byte, into or out of a tile.
 /// Enough to share among a large machine's threads. No plan depends on their number.
 constexpr std::int64_t plenty_of_tiles = 32;
 constexpr std::int64_t forced_tile = 24;
@@ -73,8 +77,11 @@ private:
             static_cast<double>(tile[rank_ - 1]);
         const double bytes = cells * demands_.loaded + points * demands_.stored;
         // A tile computes less and less of its halo.
-        const double work = steps * ((cells + points) / 2 * (demands_.arithmetic + demands_.streams) +
-                                     layers * (kept_.bodies + 1) * call_time);
+        const double work =
+            steps * ((cells + points) / 2 *
+                         (demands_.arithmetic + demands_.streams + demands_.gathers * gather_time) +
+                     layers * ((kept_.bodies + 1) * call_time +
+                               (stencil_.streams ? kept_.streams * stream_time : 0)));
         return limits_.family.launch_time +
                (work + rows * row_time * (tiles_along(launch_, rank_ - 1) > 1 ? 1 : 0.2) +
                 bytes * (copy_time + byte_time(bytes, limits_))) /

@@ -35,6 +35,7 @@ Demands::Demands(const Step& step, const std::vector<Stage>& stages) {
             return statement.op == Op::load || statement.op == Op::gather;
         };
         const auto own_loads = std::ranges::count_if(body.statements, loads);
+        gathers += static_cast<int>(std::ranges::count(body.statements, Op::gather, &Statement::op));
         loading_bodies += own_loads > 0 ? 1 : 0;
         widest_body = std::max(widest_body, static_cast<int>(own_loads + std::ssize(body.stores)));
     }

@@ -11,7 +11,8 @@ struct Demands {
     int arithmetic = 0;  ///< In simple instructions.
     int streams = 0;     ///< The taps that bodies read, and the planes that they write.
     int bodies = 0;
-    int widest_body = 0;     ///< The most values that one loads and makes.
+    int widest_body = 0;  ///< The most values that one loads and makes.
+    int gathers = 0;
     int loading_bodies = 0;  ///< Those that load for themselves, and so wait for memory.
     // These count bytes. On a GPU an element takes at least four.
     int given = 0;    ///< Of the planes that are loaded.

@@ -18,6 +18,7 @@ constexpr double barrier_cost = 16;
 constexpr double level_cost = 1;
 // In the time of `Family`.
 constexpr double instruction_latency = 300;
+constexpr double first_fetch_latency = 900;  ///< Of an instruction that no cache has yet.
 constexpr double memory_latency = 80'000;
 
 /// For counters, and the values within a body.
@@ -40,8 +41,9 @@ std::vector<BlockShape> shapes_for_blocks(int rank) {
                 {{256, 1, 1}, {16, 1, 1}}};
     std::vector<BlockShape> shapes;
     if (rank == 2) {
-        for (const GridVector invocations : {GridVector{8, 16, 1}, {16, 16, 1}, {8, 32, 1}, {16, 32, 1}}) {
-            for (const GridVector cells : {GridVector{1, 2, 1}, {2, 4, 1}, {4, 4, 1}, {8, 4, 1}})
+        for (const GridVector invocations :
+             {GridVector{8, 16, 1}, {16, 16, 1}, {8, 32, 1}, {16, 32, 1}, {32, 16, 1}}) {
+            for (const GridVector cells : {GridVector{1, 2, 1}, {2, 2, 1}, {2, 4, 1}, {4, 4, 1}, {8, 4, 1}})
                 shapes.push_back({invocations, cells});
         }
         return shapes;
@@ -57,7 +59,7 @@ std::vector<BlockShape> shapes_for_streams(int rank) {
     std::vector<BlockShape> shapes;
     for (const int lanes : {4, 2, 1}) {
         if (rank == 2) {
-            for (const int invocations : {32, 64, 128, 256, 512})
+            for (const int invocations : {32, 64, 128, 256})
                 shapes.push_back({{1, invocations, 1}, {1, lanes, 1}});
             continue;
         }
@@ -102,9 +104,8 @@ public:
         stencil_.depth = stencil_.streams ? static_cast<int>(depth) : 1;
         stencil_.layers_per_turn = layers_per_turn;
         const int group = product(stencil_.invocations);
-        const int copies = product(stencil_.cells) * stencil_.depth * layers_per_turn;
-        const int code = copies * (edge_.arithmetic + edge_.streams +
-                                   (has_interior_ ? interior_.arithmetic + interior_.streams : 0));
+        const int code = copies() * (edge_.arithmetic + edge_.streams +
+                                     (has_interior_ ? interior_.arithmetic + interior_.streams : 0));
         if (registers() > std::min(family_.stencil_registers, family_.register_file / group) ||
             code > family_.longest_stencil)
             return false;
@@ -122,6 +123,9 @@ public:
     }
 
 private:
+    /// How often the code has each body.
+    int copies() const { return product(stencil_.cells) * stencil_.depth * stencil_.layers_per_turn; }
+
     int registers() const {
         const int ahead = stencil_.streams ? stencil_.layers_per_turn * edge_.given : edge_.given;
         const auto addressing = static_cast<int>(launch_.boxes.size() + launch_.addresses.size() / 2);
@@ -215,14 +219,14 @@ private:
             std::max(1.0, tiles * product(stencil_.invocations) / family_.units / invocations);
         // A group that has a unit to itself leaves it idle at each barrier.
         const double idling = stencil_.streams && resident() == product(stencil_.invocations) ? 1.15 : 1;
-        return family_.launch_time + std::max(throughput * idling, serial * waves);
+        const double first_turn = copies() * (edge_.arithmetic + edge_.streams) * first_fetch_latency;
+        return family_.launch_time + first_turn + std::max(throughput * idling, serial * waves);
     }
 
     /// A long loop does not stay in the cache for instructions.
     double fetch_penalty() const {
         constexpr double cached_instructions = 2000;
-        const int loop =
-            product(stencil_.cells) * stencil_.depth * stencil_.layers_per_turn * interior_.arithmetic;
+        const int loop = copies() * interior_.arithmetic;
         return 1 + 0.25 * std::log2(std::max(1.0, loop / cached_instructions));
     }
 
@@ -257,7 +261,7 @@ void offer_gpu_streams(Step step, const TilingGoal& goal, TilingContest& contest
     for (const BlockShape& shape : shapes_for_streams(step.kernel.rank)) {
         if (!tiler.share_out(shape)) continue;
         for (const std::int64_t depth : contest.depths({1, 2, 3, 4, 5, 6, 8, 10, 12})) {
-            for (const int layers_per_turn : {1, 2, 3, 4}) {
+            for (const int layers_per_turn : {1, 2, 3}) {
                 if (tiler.arrange(depth, layers_per_turn)) contest.offer(step);
             }
         }

@@ -11,10 +11,14 @@ namespace {
 
 constexpr int cheap_formula_cost = 8;
 
+/// The members of each stage, in the order in which the stages must run.
+using Stages = std::map<std::pair<int, int>, std::vector<int>>;
+
 class Stager {
 public:
-    Stager(const GridProgram& program, const std::vector<Stored>& arrays)
+    Stager(const GridProgram& program, const std::vector<Stored>& arrays, Borders borders)
         : program_(program),
+          borders_(borders),
           cells_(program.cells),
           facts_(cells_.size()),
           draft_(Stencil{}, program.grid, arrays) {
@@ -194,21 +198,37 @@ private:
         }
     }
 
-    /// The members of each stage, in the order in which the stages must run.
-    std::map<std::pair<int, int>, std::vector<int>> find_stages() {
+    Stages find_stages() {
         join_stages();
         advance_stages();
         join_stages();
         for_each_link([&](int number, int operand) {
             facts_[operand].needs_plane |= facts_[operand].depth != facts_[number].depth;
         });
-        std::map<std::pair<int, int>, std::vector<int>> stages;
+        Stages stages;
         for (int number = 0; number < cells_.size(); ++number) {
             const Facts& facts = facts_[number];
             if (is_live(number) && (is_computed(number) || (facts.needs_plane && facts.plane < 0)))
                 stages[{-facts.depth, first_of_stage(number)}].push_back(number);
         }
+        if (borders_ == Borders::joined) join_borders(stages);
         return stages;
+    }
+
+    /// Joins the stages of one round that do nothing but choose by the same boxes.
+    void join_borders(Stages& stages) const {
+        std::map<std::pair<int, std::set<int>>, std::vector<int>*> first_alike;
+        for (auto& [order, members] : stages) {
+            std::set<int> boxes;
+            for (const int number : members)
+                boxes.insert(at(number).op == Op::where ? at(at(number).operands[0]).box : -1);
+            if (boxes.contains(-1)) continue;
+            const auto [first, is_new] = first_alike.try_emplace({order.first, boxes}, &members);
+            if (is_new) continue;
+            first->second->insert(first->second->end(), members.begin(), members.end());
+            members.clear();
+        }
+        std::erase_if(stages, [](const auto& stage) { return stage.second.empty(); });
     }
 
     /// The tap that gives an expression which has a plane, or is a tap.
@@ -305,6 +325,7 @@ private:
     }
 
     const GridProgram& program_;
+    Borders borders_;
     const Cells& cells_;
     std::vector<Facts> facts_;
     std::vector<int> given_;
@@ -315,8 +336,8 @@ private:
 
 }  // namespace
 
-Step divide_into_stages(const GridProgram& program, const std::vector<Stored>& arrays) {
-    return Stager(program, arrays).run();
+Step divide_into_stages(const GridProgram& program, const std::vector<Stored>& arrays, Borders borders) {
+    return Stager(program, arrays, borders).run();
 }
 
 }  // namespace vgpu::ir

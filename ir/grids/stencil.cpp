@@ -111,7 +111,8 @@ std::variant<Step, Refusal> plan_stencil(const GridRequest& request, const std::
             continue;
         }
         if (limits.family.fuses_multiply_add) contract_products(std::get<GridProgram>(lowered));
-        Step step = divide_into_stages(std::get<GridProgram>(lowered), arrays);
+        Step step = divide_into_stages(std::get<GridProgram>(lowered), arrays,
+                                       limits.gpu ? Borders::apart : Borders::joined);
         find_same_strides(step);
         separate_series(step, series);
         if (std::ssize(step.buffers) > limits.buffers) {

@@ -14,6 +14,7 @@ constexpr int longest_plain_chain = 64;
 /// other arrays, as the taps of a filter do.
 constexpr int fewest_moving_steps = 16;
 constexpr int fewest_sliding_steps = 128;
+constexpr std::int64_t large_grid = 1 << 18;
 constexpr int deepest_history = 3;  ///< In steps.
 constexpr int most_periods_tried = 256;
 /// The size that a custom kernel counts for, so that no step begins between it and its results. So does a
@@ -251,9 +252,23 @@ private:
         return false;
     }
 
+    /// Whether a step works on a large grid, and moves only such small parts as a source or receivers.
+    bool is_solver_with_moving_details(const Pattern& pattern) const {
+        std::int64_t largest = 0;
+        std::int64_t largest_moving = 0;
+        for (int k = 0; k < pattern.period; ++k) {
+            const Value& value = graph_[pattern.start + k];
+            const std::int64_t size =
+                element_count((is_update(value.op) ? graph_[value.operands[1]] : value).shape);
+            largest = std::max(largest, size);
+            if (pattern.changes[k] != Placement{}) largest_moving = std::max(largest_moving, size);
+        }
+        return largest >= large_grid && 32 * largest_moving <= largest;
+    }
+
     bool is_worthwhile(const Pattern& pattern) const {
         if (pattern.steps < fewest_steps) return false;
-        if (slices_ == Slices::moving)
+        if (slices_ == Slices::moving && !is_solver_with_moving_details(pattern))
             return pattern.steps >=
                    (moves_over_own_values(pattern) ? fewest_moving_steps : fewest_sliding_steps);
         const auto step = std::span(graph_.values).subspan(pattern.start, pattern.period);

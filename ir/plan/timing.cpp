@@ -5,6 +5,18 @@
 #include "ir/kernel/work.hpp"
 
 namespace vgpu::ir {
+namespace {
+
+/// A GPU takes elements of 8 and 16 bits out of words.
+int unpacking_cost(const Kernel& kernel) {
+    constexpr int per_access = 4;
+    const auto is_packed = [&](const Access& access) {
+        return access.buffer >= 0 && bytes_of(kernel.buffers[access.buffer]) < 4;
+    };
+    return per_access * static_cast<int>(std::ranges::count_if(kernel.accesses, is_packed));
+}
+
+}  // namespace
 
 double byte_time(double bytes, const Limits& limits) {
     const Family& family = limits.family;
@@ -22,7 +34,9 @@ double time_of(const Step& step, const Limits& limits) {
     const auto bytes = static_cast<double>(work_of(step.kernel, step.launch).bytes);
     const double units = limits.gpu ? family.units : std::clamp<double>(points / 65536, 1, family.units);
     return family.launch_time +
-           overlapped(points * cost_of(step.kernel), bytes * byte_time(bytes, limits)) / units;
+           overlapped(points * (cost_of(step.kernel) + (limits.gpu ? unpacking_cost(step.kernel) : 0)),
+                      bytes * byte_time(bytes, limits)) /
+               units;
 }
 
 double time_of(const Plan& plan, const Limits& limits) {

@@ -6,6 +6,7 @@
 #include "ir/base/errors.hpp"
 #include "ir/graph/custom.hpp"
 #include "ir/graph/faults.hpp"
+#include "ir/graph/roster.hpp"
 #include "ir/graph/trace.hpp"
 #include "ir/plan/fallback.hpp"
 #include "ir/plan/split.hpp"
@@ -66,6 +67,8 @@ struct Device::State {
     void prepare(const std::shared_ptr<Evaluation>& evaluation, bool fast);
     ir::Graph graph_of_trace(bool with_scalars) const;
     Match find_or_prepare();
+    /// What to evaluate for the sake of the node whose trace is at hand.
+    std::vector<ir::NodeRef> ends_of_whole_steps(const ir::NodeRef& node);
     /// While kernels are timed, the plan that runs has the names to list them under.
     const ir::Plan& plan_to_run(const Origin& origin);
     void run(const Origin& origin, const ir::Indices& indices);
@@ -118,6 +121,21 @@ std::vector<ir::NodeRef> Device::State::add_relief(ir::Occasion occasion) {
         trace.flatten(roots, occasion);
     }
     return relief;
+}
+
+std::vector<ir::NodeRef> Device::State::ends_of_whole_steps(const ir::NodeRef& node) {
+    std::vector<ir::NodeRef> ends = step_ends.find(trace);
+    if (!ends.empty()) return ends;
+    // What watches a loop needs a value of each step, which hides the loop unless the watcher is a part of
+    // it.
+    std::vector<ir::NodeRef> watchers = find_watchers(place, trace.required());
+    add_roots(watchers);
+    if (!watchers.empty()) trace.flatten(roots, ir::Occasion::overflow);
+    std::ranges::move(add_relief(ir::Occasion::overflow), std::back_inserter(watchers));
+    if (!watchers.empty()) ends = step_ends.find(trace);
+    if (!ends.empty()) return ends;
+    watchers.push_back(node);
+    return watchers;
 }
 
 void Device::State::evaluate(std::span<const ir::NodeRef> wanted, ir::Occasion occasion) {
@@ -319,14 +337,8 @@ void Device::evaluate(std::span<const ir::NodeRef> roots, ir::Occasion occasion)
 void Device::evaluate_whole_steps(const ir::NodeRef& node) {
     const auto lock = state_->lock_graph();
     if (!state_->flatten({&node, 1}, ir::Occasion::overflow)) return;
-    // The rest of a step still counts the work that an earlier cut has done.
-    if (2 * std::int64_t{state_->trace.size()} < node->backlog.total) return state_->trace.recount_backlogs();
-    std::vector<ir::NodeRef> roots;
-    if (state_->retention.is_due(state_->trace.required_bytes()))
-        roots = state_->add_relief(ir::Occasion::overflow);
-    roots.push_back(node);
-    if (auto ends = state_->step_ends.find(state_->trace); !ends.empty()) roots = std::move(ends);
-    state_->evaluate(roots, ir::Occasion::overflow);
+    state_->evaluate(state_->ends_of_whole_steps(node), ir::Occasion::overflow);
+    ir::bound_backlogs(state_->place);
 }
 
 void Device::read(const ir::NodeRef& node, std::span<std::byte> data) {

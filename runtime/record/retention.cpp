@@ -13,6 +13,7 @@ namespace {
 /// A look visits every pending node, so it waits for this much growth, in all and for each of them.
 constexpr std::int64_t growth_between_looks = 8 << 20;
 constexpr std::int64_t growth_per_node = 1 << 10;
+constexpr std::int64_t largest_watcher = 64 << 10;  ///< In bytes.
 
 std::span<const std::shared_ptr<ir::Storage>> buffers_of(const ir::Node& node) {
     if (!node.storage) return {};
@@ -30,7 +31,9 @@ public:
         entries_.reserve(most_entries);
         for (const ir::NodeRef& node : pending) add_pending(*node);
         for (const ir::Node* node : about_to_be_stored) {
-            if (node->visit >= 0) entries_[node->visit].is_pending = false;
+            if (node->visit < 0) continue;
+            entries_[node->visit].is_pending = false;
+            entries_[node->visit].follows = true;
         }
         find_live_uses();
         for (Entry& entry : entries_) entry.is_pending ? weigh_pending(entry) : weigh_data(entry);
@@ -59,6 +62,18 @@ public:
         return found;
     }
 
+    /// The small values that the program holds, and that need something which is about to be stored.
+    std::vector<ir::NodeRef> watchers() const {
+        std::vector<ir::NodeRef> found;
+        for (const Entry& entry : entries_) {
+            if (entry.is_pending && entry.is_held && entry.follows && can_be_stored(entry) &&
+                !ir::is_view(entry.node->operation.op) &&
+                ir::byte_count(entry.node->operation) <= largest_watcher)
+                found.emplace_back(entry.node);
+        }
+        return found;
+    }
+
 private:
     struct Entry {
         ir::Node* node = nullptr;
@@ -69,8 +84,13 @@ private:
         bool is_lost = false;  ///< It needs data that a failure took.
         bool saves = false;    ///< It takes less than it retains.
         bool is_reached = false;
-        double charge = 0;  ///< The bytes that it would keep alive, once all that saves was evaluated.
+        bool follows = false;  ///< It is about to be stored, or needs something that is.
+        double charge = 0;     ///< The bytes that it would keep alive, once all that saves was evaluated.
     };
+
+    static bool can_be_stored(const Entry& entry) {
+        return !entry.is_lost && !ir::has_results(entry.node->operation.op) && entry.node->open_loop == 0;
+    }
 
     Entry& entry_of(const ir::NodeRef& node) { return entries_[node->visit]; }
 
@@ -116,9 +136,10 @@ private:
         for (const ir::NodeRef& operand : node.operands()) {
             const Entry& source = entry_of(operand);
             entry.is_lost |= source.is_lost;
+            entry.follows |= source.follows;
             if (!source.is_held) entry.charge += source.charge / source.live_uses;
         }
-        if (entry.is_lost || ir::has_results(node.operation.op) || node.open_loop != 0) return;
+        if (!can_be_stored(entry)) return;
         const auto bytes = static_cast<double>(ir::allocation_bytes(ir::byte_count(node.operation)));
         entry.saves = bytes < entry.charge;
         if (entry.saves) savings_ += std::exchange(entry.charge, bytes) - bytes;
@@ -145,6 +166,12 @@ std::vector<ir::NodeRef> RetentionWatch::find_relief(const ir::Place& place,
     nodes_seen_ = std::ssize(pending);
     Census census(pending, about_to_be_stored);
     return census.exceeds_budget() ? census.savers() : std::vector<ir::NodeRef>();
+}
+
+std::vector<ir::NodeRef> find_watchers(const ir::Place& place,
+                                       std::span<ir::Node* const> about_to_be_stored) {
+    const std::vector<ir::NodeRef> pending = ir::pending_nodes(place);
+    return Census(pending, about_to_be_stored).watchers();
 }
 
 }  // namespace vgpu::runtime

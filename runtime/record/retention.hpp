@@ -27,4 +27,7 @@ private:
     std::int64_t nodes_seen_ = 0;
 };
 
+/// The small pending values, such as a solver's clock, that depend on `about_to_be_stored`.
+std::vector<ir::NodeRef> find_watchers(const ir::Place& place, std::span<ir::Node* const> about_to_be_stored);
+
 }  // namespace vgpu::runtime

@@ -301,6 +301,24 @@ TEST_CASE("a long plain loop on a large grid needs hardly more kernels than iter
     CHECK(max(abs(plain - traced)).item<float>() < 1e-5);
 }
 
+TEST_CASE("a plain loop with a clock and a source is rolled from its first steps on" * slow) {
+    if (delegated()) return;
+    const Array wavelet = scattered({400});
+    const Meter meter;
+    Fields s{scattered({1024, 1024}), stored({0})(0)};
+    for (int t = 0; t < 400; ++t) {
+        const Array dt = 0.1 / max(s[0]);
+        s = Fields{s[0] + dt * (smoothed(s[0]) - s[0]), s[1] + dt};
+        s[0](7, 9) = 1 + wavelet(t) / 8;
+        if (t != 9) continue;
+        vg::eval(s);
+        CHECK(mentions(vg::explain(s[0]), "a loop of"));
+    }
+    vg::eval(s);
+    CHECK(s[1].item<double>() == near(40 / 1.0625, 0.01));
+    CHECK(meter.peak_growth() <= 3 * s[0].size() * 4);
+}
+
 TEST_CASE("explain blames what keeps a loop with receivers from tiles, and not the receivers") {
     const auto step = [](const Array& t, Fields s) {
         s[0] = flip(smoothed(s[0]), 0);
