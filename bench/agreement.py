@@ -31,8 +31,8 @@ def disagreement(ours: Samples, theirs: Samples, tolerance: float = TOLERANCE) -
 def disagreement_in_distribution(ours: Samples, theirs: Samples) -> str:
     """For outputs of random draws: where the means or the spreads differ by more than chance would allow."""
     for output, (own, other) in enumerate(zip(ours, theirs, strict=True)):
-        spread = statistics.stdev(own)
-        for measure in statistics.fmean, statistics.stdev:
-            if abs(measure(own) - measure(other)) > 5 * spread * math.sqrt(2 / len(own)):
-                return f"output {output} has the {measure.__name__} {measure(other)} where vgpu has {measure(own)}"
+        means, spreads = [statistics.fmean(x) for x in (own, other)], [statistics.stdev(x) for x in (own, other)]
+        for measure, (a, b) in ("mean", means), ("spread", spreads):
+            if abs(a - b) > 5 * spreads[0] * math.sqrt(2 / len(own)):
+                return f"output {output} has the {measure} {b} where vgpu has {a}"
     return ""

@@ -24,7 +24,8 @@ std::vector<int> candidates(const Graph& graph, std::vector<int> waiting, int fi
 bool is_uniform(const Graph& graph, int id, int& operations_left) {
     const Value& value = graph[id];
     if (value.op == Op::scalar || element_count(value.shape) == 1) return true;
-    return (is_elementwise(value.op) || is_view(value.op)) && operations_left-- > 0 &&
+    if (operations_left-- <= 0) return false;
+    return (is_elementwise(value.op) || is_view(value.op)) &&
            std::ranges::all_of(value.operands,
                                [&](int operand) { return is_uniform(graph, operand, operations_left); });
 }

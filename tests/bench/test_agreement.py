@@ -53,7 +53,8 @@ class Agreement(unittest.TestCase):
 
     def test_other_distributions_disagree(self):
         ours = our_samples("option", 4096, 20, "iterate")
-        self.assertIn("where vgpu has", agreement.disagreement_in_distribution(ours, solved_by_numpy("option", 4096, 2)))
+        theirs = solved_by_numpy("option", 4096, 2)
+        self.assertIn("where vgpu has", agreement.disagreement_in_distribution(ours, theirs))
 
     def test_wrong_programs_disagree(self):
         wrong = {
