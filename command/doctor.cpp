@@ -6,6 +6,7 @@
 
 #include "backend_cpu/cpu_backend.hpp"
 #include "backend_cpu/jit/c_compiler.hpp"
+#include "backend_cpu/machine/blas.hpp"
 #include "commands.hpp"
 #include "frontend/devices/device_list.hpp"
 #include "frontend/inspect/roofline.hpp"
@@ -135,6 +136,7 @@ Findings doctor(std::vector<std::string> devices) {
         {"system", os::system_description()},
         {"built_with", __VERSION__},
         {"c_compiler", has_compiler ? "found" : "missing, so CPU kernels stay in the interpreter"},
+        {"blas", cpu::describe_blas()},
         {"environment", our_variables()},
         {"cache", state_of_cache()},
         {"auto", automatic_choice()}};

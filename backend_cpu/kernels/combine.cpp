@@ -142,8 +142,16 @@ struct Loops {
         }
     }
 
+    [[gnu::always_inline]] static void carry(const std::byte* state, std::byte* result_bytes, int count) {
+        const Running before = *elements<Running>(state);
+        T* const results = elements<T>(result_bytes);
+#pragma omp simd
+        for (int k = 0; k < count; ++k) results[k] = static_cast<T>(Op::combine(before, Running{results[k]}));
+    }
+
     static Combiner combiner() {
-        return {sizeof(T), identity, vectorised<&pairs>(), vectorised<&rows>(), running};
+        return {sizeof(T),           identity, vectorised<&pairs>(),
+                vectorised<&rows>(), running,  vectorised<&carry>()};
     }
 };
 

@@ -23,6 +23,8 @@ struct Combiner {
     /// `state` has 8 bytes for each of them, and is ignored if `first`.
     void (*running)(const std::byte* values, int rows, int columns, bool across, bool first, std::byte* state,
                     std::byte* result);
+    /// Combines one such state with each of some results, in place.
+    void (*carry)(const std::byte* state, std::byte* results, int count);
 };
 
 Combiner combiner_for(ir::Op op, DType type);

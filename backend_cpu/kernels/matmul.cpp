@@ -7,26 +7,12 @@
 
 #include "backend_cpu/blocks/element_types.hpp"
 #include "backend_cpu/blocks/job.hpp"
+#include "backend_cpu/machine/blas.hpp"
 
 namespace vgpu::cpu {
 namespace {
 
 constexpr std::int64_t blas_limit = std::numeric_limits<int>::max();
-
-/// OpenBLAS cuts a product by its number of threads, which changes the bits, and its threads would fight
-/// ours for the cores. So we cut products ourselves, and hold it to one thread meanwhile.
-class SerialBlas {
-#if VGPU_HAVE_OPENBLAS
-public:
-    SerialBlas() { openblas_set_num_threads(1); }
-    SerialBlas(const SerialBlas&) = delete;
-    SerialBlas& operator=(const SerialBlas&) = delete;
-    ~SerialBlas() { openblas_set_num_threads(before_); }
-
-private:
-    int before_ = openblas_get_num_threads();
-#endif
-};
 
 template <class T>
 struct Blas;

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <vector>
+
 #include "backend_cpu/blocks/evaluator.hpp"
 #include "backend_cpu/blocks/strided.hpp"
 #include "backend_cpu/kernels/combine.hpp"
@@ -5,36 +8,115 @@
 namespace vgpu::cpu {
 namespace {
 
-/// Scans the lines through some blocks of outputs from end to end.
-void scan_lines(const Job& job, const CombinedTiling& tiling, std::int64_t begin, std::int64_t end,
-                Scratch& scratch) {
-    const ir::Store& store = job.kernel.body().stores.front();
-    const Combiner combiner = combiner_for(store.combine, job.kernel.buffers[store.buffer]);
-    Evaluator evaluator(job, scratch);
-    std::byte* const state = new_stream(scratch);
-    std::byte* const results = new_stream(scratch);
-    for (std::int64_t line = begin; line < end; ++line) {
-        const Block outputs = tiling.outputs[line];
-        for (std::int64_t index = 0; index < tiling.steps.size(); ++index) {
-            const Block block = tiling.block(outputs, tiling.steps[index]);
-            const int columns = tiling.across ? outputs.count : block.count / outputs.count;
-            combiner.running(evaluator.values(block).front(), block.count / columns, columns, tiling.across,
-                             index == 0, state, results);
-            write_strided(block, job.launch.addresses[store.access], job.buffers[store.buffer],
-                          combiner.bytes, results);
+/// A long line is scanned in chunks of so many blocks, which stay in the cache until they get their carry.
+constexpr std::int64_t chunk_blocks = 16;
+constexpr std::int64_t enough_lines = 32;
+
+class Scanner {
+public:
+    Scanner(const Job& job, bool across) : job_(job), tiling_(job.launch, 1, across) {}
+
+    void run(Threads& threads) const {
+        if (goes_by_chunks()) {
+            for (std::int64_t line = 0; line < tiling_.outputs.size(); ++line)
+                scan_by_chunks(tiling_.outputs[line], threads);
+            return;
+        }
+        threads.parallel_for(tiling_.outputs.size(),
+                             tiling_.outputs.full_count() * job_.launch.extents.back() * job_.point_cost,
+                             [&](std::int64_t begin, std::int64_t end, Scratch& scratch) {
+                                 Room room(job_, scratch);
+                                 for (std::int64_t line = begin; line < end; ++line)
+                                     scan(tiling_.outputs[line], 0, tiling_.steps.size(), room);
+                             });
+    }
+
+private:
+    /// What one thread works with.
+    struct Room {
+        Room(const Job& job, Scratch& scratch)
+            : evaluator(job, scratch), state(new_stream(scratch)), results(new_stream(scratch)) {}
+
+        Evaluator evaluator;
+        std::byte* state;
+        std::byte* results;
+    };
+
+    /// A chunk's own product might overflow where the running one does not.
+    bool goes_by_chunks() const {
+        return store_.combine != ir::Op::multiply && tiling_.outputs.full_count() == 1 && !tiling_.across &&
+               tiling_.outputs.size() < enough_lines && tiling_.steps.size() >= 4 * chunk_blocks &&
+               address_.strides[ir::rank_of(job_.launch) - 1] == 1;
+    }
+
+    /// Scans some blocks of steps, as if none came before them.
+    void scan(const Block& outputs, std::int64_t first, std::int64_t end, Room& room) const {
+        for (std::int64_t index = first; index < end; ++index) {
+            const Block block = tiling_.block(outputs, tiling_.steps[index]);
+            const int columns = tiling_.across ? outputs.count : block.count / outputs.count;
+            combiner_.running(room.evaluator.values(block).front(), block.count / columns, columns,
+                              tiling_.across, index == first, room.state, room.results);
+            write_strided(block, address_, job_.buffers[store_.buffer], combiner_.bytes, room.results);
         }
     }
-}
+
+    void scan_by_chunks(const Block& line, Threads& threads) const {
+        const std::int64_t length = job_.launch.extents.back();
+        const std::int64_t chunk_length = chunk_blocks * tiling_.steps.full_count();
+        const std::int64_t chunks = ir::ceil_div(length, chunk_length);
+        const std::int64_t start = Footprint(line, address_).first;
+        const auto result = [&](std::int64_t k) {
+            return job_.buffers[store_.buffer].data + (start + k) * combiner_.bytes;
+        };
+        const auto length_of = [&](std::int64_t chunk) {
+            return static_cast<int>(std::min(chunk_length, length - chunk * chunk_length));
+        };
+        std::vector<ir::Bits> states(chunks);  // After each chunk.
+        const auto state = [&](std::int64_t chunk) {
+            return std::as_writable_bytes(std::span(&states[chunk], 1)).data();
+        };
+
+        const std::int64_t wave = std::int64_t{2} * threads.count();
+        for (std::int64_t first = 0; first < chunks; first += wave) {
+            const std::int64_t count = std::min(wave, chunks - first);
+            const auto for_each_chunk = [&](const auto& visit) {
+                threads.parallel_for(count, chunk_length * (job_.point_cost + 16),
+                                     [&](std::int64_t begin, std::int64_t end, Scratch& scratch) {
+                                         Room room(job_, scratch);
+                                         for (std::int64_t chunk = first + begin; chunk < first + end;
+                                              ++chunk)
+                                             visit(chunk, room);
+                                     });
+            };
+            for_each_chunk([&](std::int64_t chunk, Room& room) {
+                scan(line, chunk * chunk_blocks, std::min((chunk + 1) * chunk_blocks, tiling_.steps.size()),
+                     room);
+            });
+            // The carries come from the chunks' last results, so a sum of positive terms never falls.
+            for (std::int64_t chunk = first; chunk < first + count; ++chunk) {
+                if (chunk > 0) states[chunk] = states[chunk - 1];
+                alignas(ir::Bits) std::array<std::byte, sizeof(ir::Bits)> total{};
+                combiner_.running(result(chunk * chunk_length + length_of(chunk) - 1), 1, 1, false,
+                                  chunk == 0, state(chunk), total.data());
+            }
+            for_each_chunk([&](std::int64_t chunk, Room& /*room*/) {
+                if (chunk > 0)
+                    combiner_.carry(state(chunk - 1), result(chunk * chunk_length), length_of(chunk));
+            });
+        }
+    }
+
+    const Job& job_;
+    const CombinedTiling tiling_;
+    const ir::Store& store_ = job_.kernel.body().stores.front();
+    const ir::Affine& address_ = job_.launch.addresses[store_.access];
+    const Combiner combiner_ = combiner_for(store_.combine, job_.kernel.buffers[store_.buffer]);
+};
 
 }  // namespace
 
 void run(const Job& job, const ir::Scan& schedule, Threads& threads) {
-    const CombinedTiling tiling(job.launch, 1, schedule.across);
-    threads.parallel_for(tiling.outputs.size(),
-                         tiling.outputs.full_count() * job.launch.extents.back() * job.point_cost,
-                         [&](std::int64_t begin, std::int64_t end, Scratch& scratch) {
-                             scan_lines(job, tiling, begin, end, scratch);
-                         });
+    Scanner(job, schedule.across).run(threads);
 }
 
 }  // namespace vgpu::cpu

@@ -133,7 +133,10 @@ void add_store_lines(const ir::Kernel& kernel, const ir::Body& body, std::vector
         const auto defines_it = [&](const std::string& line) { return line.starts_with(name + " = "); };
         if (store.position >= 0) {
             lines.push_back(fmt::format("{}[{}] {} {}", name, texts[store.position],
-                                        store.combine == Op::add ? "+=" : "=", value));
+                                        store.combine == Op::add       ? "+="
+                                        : store.combine == Op::maximum ? "max="
+                                                                       : "=",
+                                        value));
         } else if (store.combine != ir::no_combination) {
             lines.push_back(fmt::format("{} = {}{}({})", name, store.is_total() ? "" : "cum",
                                         combination_name(store.combine), value));

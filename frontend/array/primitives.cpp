@@ -90,7 +90,10 @@ Array scatter(const Array& base, const Array& positions, const Array& values, Re
     if (const DType wide = at_least_32_bits(type); repeats == Repeats::add_up && wide != type) {
         return cast(scatter(cast(base, wide), positions, cast(values, wide), repeats), type);
     }
-    const Shape flat{positions.size()};
+    // Flattening would keep a broadcast from fusing. Only an assignment needs it, for the order of its
+    // writes.
+    const Shape flat =
+        repeats == Repeats::add_up && positions.ndim() > 0 ? shape_of(positions) : Shape{positions.size()};
     return record({.op = Op::scatter,
                    .type = type,
                    .combine = repeats == Repeats::add_up ? Op::add : ir::no_combination,

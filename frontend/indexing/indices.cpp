@@ -15,9 +15,9 @@ Array from_start(const Array& indices, std::int64_t extent) {
     return where(indices < 0, indices + extent, indices);
 }
 
-Array fault_of(const Array& indices, std::int64_t extent) {
+Array fault_of(const Array& indices, std::int64_t least, std::int64_t extent) {
     const DType type = type_of(indices);
-    const Array outside = ir::is_signed(type) ? (indices < -extent) | (indices >= extent) : indices >= extent;
+    const Array outside = ir::is_signed(type) ? (indices < least) | (indices >= extent) : indices >= extent;
     // Zero is in range, so it can stand for none.
     const Array bits =
         max(where(outside, primitive::bitcast(indices, ir::bytes_of(type) == 8 ? uint64 : uint32), 0));
@@ -45,7 +45,7 @@ std::int64_t checked_index(Name name, std::int64_t index, const Shape& shape, in
     return index < 0 ? index + shape[axis] : index;
 }
 
-Array checked_indices(Name name, const Array& indices, const Shape& shape, int axis) {
+Array checked_indices(Name name, const Array& indices, const Shape& shape, int axis, Negatives negatives) {
     if (!ir::is_integer(type_of(indices))) {
         fail("{}: indices must be integers, but their type is {}", name, to_string(type_of(indices)));
     }
@@ -54,15 +54,17 @@ Array checked_indices(Name name, const Array& indices, const Shape& shape, int a
     if (indices.size() == 0) return converted;
     if (extent == 0)
         fail("{}: every index is out of range for axis {} of the shape {}", name, axis, to_string(shape));
-    if (const auto range = known_range(indices)) {
+    const bool wraps = negatives == Negatives::from_end;
+    if (const auto range = known_range(indices); range && (wraps || range->least >= 0)) {
         checked_index(name, range->least, shape, axis);
         checked_index(name, range->greatest, shape, axis);
         return range->least < 0 ? from_start(converted, extent) : converted;
     }
 
-    const Array fault = fault_of(indices.astype(at_least_32_bits(type_of(indices))), extent);
+    const Array fault =
+        fault_of(indices.astype(at_least_32_bits(type_of(indices))), wraps ? -extent : 0, extent);
     runtime::set_fault(node_of(fault), {});
-    ir::name_fault(node_of(fault), node_of(indices), extent);
+    if (wraps) ir::name_fault(node_of(fault), node_of(indices), extent);
     Array positions = from_start(converted, extent);
     runtime::set_fault(node_of(positions), ir::merge_faults(node_of(positions).fault, share(fault)));
     return positions;

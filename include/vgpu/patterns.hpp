@@ -2,7 +2,9 @@
 
 // Sorting, searching, gathering and counting. All run in parallel on the array's device.
 
+#include <initializer_list>
 #include <utility>
+#include <vector>
 
 #include "vgpu/array.hpp"
 
@@ -28,6 +30,9 @@ Array take(const Array& a, const Operand& indices, detail::AnyInteger axis);
 Array take_along_axis(const Array& a, const Array& indices, detail::AnyInteger axis = -1);
 /// `a` with the values added to `a(indices)`, once for each time that an index occurs: NumPy's `add.at`.
 Array scatter_add(const Array& a, const Array& indices, const Operand& values);
+/// The same at any subscripts, such as `{rows, columns}` or `{slice(), indices}`.
+Array scatter_add(const Array& a, std::initializer_list<Subscript> subscripts, const Operand& values);
+Array scatter_add(const Array& a, const std::vector<Array>& indices, const Operand& values);
 
 /// For each axis, the coordinates of the elements that are not zero. It waits for their number.
 std::vector<Array> nonzero(const Array& a);
@@ -35,6 +40,7 @@ std::vector<Array> nonzero(const Array& a);
 Array flatnonzero(const Array& a);
 
 /// How often each of 0, 1, 2... occurs in a vector, or the sum of its weights. It waits for the greatest.
+/// In a body of `iterate` the length is `minlength`, and an element beyond that is an error.
 Array bincount(const Array& a, detail::AnyInteger minlength = 0);
 Array bincount(const Array& a, const Array& weights, detail::AnyInteger minlength = 0);
 
@@ -45,5 +51,11 @@ std::pair<Array, Array> histogram(const Array& a, detail::AnyInteger bins,
 /// The counts between ascending edges, and those edges. The last bin includes its upper edge.
 /// It waits for the edges, to check their order.
 std::pair<Array, Array> histogram(const Array& a, const Array& edges);
+
+/// The same three with the sum of each bin's weights, which have the shape of `a`, in place of its count.
+std::pair<Array, Array> histogram(const Array& a, detail::AnyInteger bins, const Array& weights);
+std::pair<Array, Array> histogram(const Array& a, detail::AnyInteger bins,
+                                  std::pair<detail::Scalar, detail::Scalar> range, const Array& weights);
+std::pair<Array, Array> histogram(const Array& a, const Array& edges, const Array& weights);
 
 }  // namespace vgpu

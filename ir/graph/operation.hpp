@@ -45,8 +45,9 @@ inline constexpr Op no_combination = Op::input;
 ///   overlay      (base, value)              an update with steps of 0 or 1 that should fuse, as padding does
 ///   materialise  (source)                   the source, computed once so that all readers see the same bits
 ///   gather       (source, positions)        source.flat[positions], clamped; positions are int32 or int64
-///   scatter      (base, positions, values)  base.flat[positions] = values, or += with `combine` add; both
-///                                           are 1-d. Positions outside base are skipped; the last write wins
+///   scatter      (base, positions, values)  base.flat[positions] = values, or combined with them. Both have
+///                                           one shape, which is 1-d unless it combines. Positions outside
+///                                           base are skipped; the last write wins
 ///   reduce       (source)                   `combine` over the axes in `axes`, which `shape` omits
 ///   scan         (source)                   the running `combine` along the one axis in `axes`
 ///   sort         (source)                   in stable order along the last axis, with NaN last

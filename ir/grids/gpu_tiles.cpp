@@ -23,6 +23,8 @@ constexpr double memory_latency = 80'000;
 
 /// For counters, and the values within a body.
 constexpr int spare_registers = 26;
+/// A few more than expected may halve the groups that a unit holds.
+constexpr int register_doubt = 6;
 /// The invocations that a unit needs to hide its latencies, and the most that it holds.
 constexpr double enough_invocations = 512;
 constexpr std::int64_t most_invocations = 1024;
@@ -138,7 +140,10 @@ private:
     std::int64_t resident() const {
         const std::int64_t group = product(stencil_.invocations);
         return std::max<std::int64_t>(
-                   std::min<std::int64_t>(family_.register_file / registers(), most_invocations) / group, 1) *
+                   std::min<std::int64_t>(family_.register_file / (registers() + register_doubt),
+                                          most_invocations) /
+                       group,
+                   1) *
                group;
     }
 
@@ -220,7 +225,7 @@ private:
         // A group that has a unit to itself leaves it idle at each barrier.
         const double idling = stencil_.streams && resident() == product(stencil_.invocations) ? 1.15 : 1;
         const double first_turn = copies() * (edge_.arithmetic + edge_.streams) * first_fetch_latency;
-        return family_.launch_time + first_turn + std::max(throughput * idling, serial * waves);
+        return family_.launch_time + std::max(throughput * idling, first_turn + serial * waves);
     }
 
     /// A long loop does not stay in the cache for instructions.

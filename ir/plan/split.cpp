@@ -41,10 +41,24 @@ double work_to_compute(const Node& node) {
     return elements * info(operation.op).cost;
 }
 
+/// A value that is far larger than the program's arrays is a broadcast, which should never be stored.
+std::int64_t largest_piece(const Trace& trace) {
+    std::int64_t bytes = most_bytes_handed_over;
+    for (int position = 0; position < trace.size(); ++position) {
+        const Node& node = trace.node(position);
+        if (node.storage || trace.is_required(position) || has_own_kernel(node.operation.op))
+            bytes = std::max(bytes, 4 * byte_count(node.operation));
+    }
+    return bytes;
+}
+
 class PieceFinder {
 public:
     PieceFinder(const Trace& trace, const Limits& limits)
-        : trace_(trace), limits_(limits), piece_at_(trace.size(), -1), visitor_(trace.size(), -1) {}
+        : trace_(trace),
+          largest_piece_(std::min(largest_piece(trace), limits.buffer_bytes)),
+          piece_at_(trace.size(), -1),
+          visitor_(trace.size(), -1) {}
 
     /// In the order in which the program made them.
     std::vector<Piece> find() && {
@@ -64,7 +78,7 @@ private:
         if (node.storage || node.open_loop != 0) return false;
         if (trace_.is_required(position) || has_results(op)) return true;
         return !is_view(op) && op != Op::result && !trace_.is_cheap_formula(position) &&
-               byte_count(node.operation) <= limits_.buffer_bytes;
+               byte_count(node.operation) <= largest_piece_;
     }
 
     Piece collect(int root) {
@@ -92,7 +106,7 @@ private:
     }
 
     const Trace& trace_;
-    const Limits& limits_;
+    std::int64_t largest_piece_;  ///< In bytes.
     std::vector<int> piece_at_;
     std::vector<int> visitor_;  ///< The root whose walk last passed each position.
 };

@@ -125,7 +125,7 @@ private:
     }
 
     void add_scatter() {
-        auto [draft, statements] = draft_operands(Scatter{}, 1);
+        auto [draft, statements] = draft_operands(Scatter{.unique = value_.unique}, 1);
         const int buffer = draft.write(array(id_));
         draft.step.kernel.body().stores = {
             {.value = statements[1], .buffer = buffer, .position = statements[0], .combine = value_.combine}};

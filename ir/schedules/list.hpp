@@ -7,6 +7,7 @@
 #include "ir/schedules/reduce.hpp"
 #include "ir/schedules/rows.hpp"
 #include "ir/schedules/scan.hpp"
+#include "ir/schedules/scatter.hpp"
 #include "ir/schedules/sort.hpp"
 #include "ir/schedules/stencil.hpp"
 #include "ir/schedules/tiled_map.hpp"

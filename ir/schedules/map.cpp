@@ -35,9 +35,4 @@ void Repeat::share_out(const Kernel& kernel, const Limits& limits, TuningParamet
     Map().share_out(kernel, limits, 1, launch);
 }
 
-void Scatter::share_out(const Kernel& kernel, const Limits& limits, TuningParameter parameter,
-                        Launch& launch) const {
-    Map().share_out(kernel, limits, parameter, launch);
-}
-
 }  // namespace vgpu::ir

@@ -29,12 +29,4 @@ struct Repeat : BasicSchedule {
     std::vector<int> feeds;  ///< For each store, the load that gives its value in the next step, or -1.
 };
 
-/// Writes or adds the body's value at a computed position, over one axis, as if in order.
-struct Scatter : BasicSchedule {
-    static constexpr std::string_view name = "scatter";
-
-    void share_out(const Kernel& kernel, const Limits& limits, TuningParameter parameter,
-                   Launch& launch) const;
-};
-
 }  // namespace vgpu::ir

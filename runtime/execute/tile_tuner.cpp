@@ -17,6 +17,8 @@ namespace {
 constexpr double time_until_hot = 2e11;
 /// A shorter launch, in fixed times of a launch, cannot be timed from the host.
 constexpr double shortest_timed_launch = 20;
+/// NVIDIA's driver runs a new kernel several times slower at first.
+constexpr int trials_each = 32;
 constexpr std::string_view tiles_label = "tiles";  // Part of the cache's format.
 
 std::vector<std::byte> name_in_cache(const ir::Step& step) {
@@ -47,7 +49,7 @@ void TileTuner::run(const Tiling& planned, std::int64_t steps,
         seconds_[current_] =
             std::min(seconds_[current_], seconds * static_cast<double>(ir::ceil_div(loop_steps_, steps)));
         current_ = ++trials_ % seconds_.size();
-        if (trials_ == tuning_rounds * seconds_.size()) settle(planned);
+        if (trials_ == trials_each * seconds_.size()) settle(planned);
         return;
     }
     launch(tiling);

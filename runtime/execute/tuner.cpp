@@ -20,6 +20,7 @@ constexpr std::int64_t fewest_points = 1 << 22;
 /// Below this, the wait itself would favour the passes with more steps.
 constexpr double shortest_pass_seconds = 400e-6;
 constexpr std::int64_t launches_until_hot = 32;
+constexpr std::int64_t rounds = 3;
 constexpr double untried = std::numeric_limits<double>::infinity();
 constexpr std::string_view cache_label = "stint";  // Part of the cache's format.
 
@@ -81,7 +82,7 @@ void Tuner::dispatch(Backend& backend, const ir::Kernel& kernel, Program& progra
     const bool is_fair = stencil == nullptr || (stencil->streams ? chosen.launch.steps == stencil->depth
                                                                  : seconds >= shortest_pass_seconds);
     if (is_fair) trial.seconds = std::min(trial.seconds, seconds / work);
-    if (++launches_ == launches_until_hot + tuning_rounds * std::ssize(trials_)) settle();
+    if (++launches_ == launches_until_hot + rounds * std::ssize(trials_)) settle();
 }
 
 void Tuner::settle() {

@@ -10,8 +10,6 @@
 
 namespace vgpu::runtime {
 
-/// How often each choice is timed.
-inline constexpr int tuning_rounds = 3;
 /// Another choice than the planned one must win by more than the noise.
 inline constexpr double tuning_margin = 0.95;
 

@@ -28,6 +28,9 @@ std::string system_description() {
     return fmt::format("{} {} {}", &names.sysname[0], &names.release[0], &names.machine[0]);
 }
 
+void set_variable(const char* name, const char* value) { setenv(name, value, 1); }
+void unset_variable(const char* name) { unsetenv(name); }
+
 std::int64_t memory_bytes() { return std::int64_t{sysconf(_SC_PHYS_PAGES)} * getpagesize(); }
 std::int64_t last_level_cache_bytes() { return sysconf(_SC_LEVEL3_CACHE_SIZE); }
 

@@ -13,6 +13,10 @@ std::string architecture();
 /// The system's name and release, and the architecture.
 std::string system_description();
 
+// No other thread may use the environment meanwhile.
+void set_variable(const char* name, const char* value);
+void unset_variable(const char* name);
+
 std::int64_t memory_bytes();
 /// Not positive if it is unknown.
 std::int64_t last_level_cache_bytes();

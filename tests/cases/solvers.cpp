@@ -163,7 +163,7 @@ TEST_CASE("what a constant mask selects, and a scatter_add of sources, are tiled
 
 TEST_CASE("narrow and wide cells are tiled" * slow) {
     if (left_to_forced_tiles()) return;
-    for (const vg::DType type : {vg::uint8, vg::int16, vg::int64}) {
+    for (const vg::DType type : {vg::uint8, vg::int16, vg::int64, vg::float64}) {
         for (const int width : {columns, columns + 1}) {
             check_streams([](const auto& /*t*/,
                              const Fields& s) { return Fields{s[0] + roll(s[0], 1, 0) + roll(s[0], -1, 1)}; },
@@ -345,7 +345,7 @@ TEST_CASE("the tuner's other tiles give the same bits, and a second run compiles
     };
     const Meter meter;
     const Values first = solve();
-    for (int run = 0; run < 4; ++run) CHECK(difference(solve(), first) == "");
+    for (int run = 0; run < 40; ++run) CHECK(difference(solve(), first) == "");
     // The copy of the start, the planned tiles, and rivals.
     CHECK((environment("RUN") == "first" ? meter.new_kernels() > 3 : meter.new_kernels() <= 3));
     CHECK((environment("RUN") == "first" || vg::stats().compiles == 0));

@@ -169,6 +169,26 @@ TEST_CASE("a scatter goes in order, and skips positions outside its target") {
     CHECK(rig.result<int>() == std::vector{16, 0, 5});
 }
 
+TEST_CASE("long scatters and scans have the same bits on any number of threads") {
+    constexpr std::int64_t count = 600'000;
+    std::vector<double> terms;
+    for (std::int64_t k = 0; k < count; ++k) terms.push_back(1 / static_cast<double>(1 + k % 1013));
+    for (const int bins : {7, 90'000}) {
+        std::vector<int> positions;
+        for (std::int64_t k = 0; k < count; ++k) positions.push_back(static_cast<int>(k * k % bins));
+        Rig rig(ir::Scatter{}, {count});
+        const int value = rig.load(rig.input(float64, bytes_from(terms)));
+        const int position = rig.load(rig.input(int32, bytes_from(positions)));
+        rig.body().stores.push_back(
+            {.value = value, .buffer = rig.output(float64, bins), .position = position, .combine = Op::add});
+        CHECK(rig.result<double>() == rig.result<double>({.threads = 1}));
+    }
+    Rig rig(ir::Scan{}, {1, count});
+    rig.store(rig.load(rig.input(float64, bytes_from(terms))));
+    rig.body().stores[0].combine = Op::add;
+    CHECK(rig.result<double>() == rig.result<double>({.threads = 1}));
+}
+
 TEST_CASE("a sort is stable in short and long rows") {
     for (const std::int64_t length : {1, 20, 5000, 140'001}) {
         Rig rig(ir::Sort{.gives_order = true}, {3, length});

@@ -44,6 +44,10 @@ def in_place(function):
     return update
 
 
+def weighted(a, edges, weights):
+    return np.histogram(a, edges, weights=weights.astype(float))[0].astype(weights.dtype)
+
+
 def scatter_add(a, index, values):
     totals = a.astype(np.longdouble if is_float(a) else a.dtype)
     np.add.at(totals, index, values)
@@ -462,6 +466,16 @@ check("nonzero(a).front()", REDUCIBLE, indices(lambda a: np.nonzero(a)[0]))
 check("nonzero(a).back()", REDUCIBLE, indices(lambda a: np.nonzero(a)[-1]))
 check("flatnonzero(a)", REDUCIBLE, indices(np.flatnonzero))
 COUNTABLE = [(abs(ordinary(300, dtype)),) for dtype in INTEGERS[:-1]] + [(np.zeros(0, i32),), (np.array([2, -1], i32),)]
+for form in "{b, c}", "std::vector{b, c}":
+    check(f"scatter_add(a, {form}, 2)", [(ordinary((5, 6), dtype), positions(90, 5), positions(90, 6)) for dtype in NUMBERS],
+          lambda a, b, c: scatter_add(a, (b, c), 2), **SUMS)
+check("scatter_add(a, {slice(), b}, c)", [(ordinary((5, 6), dtype), positions(20, 6), ordinary((5, 20), dtype)) for dtype in FLOATS[1:]],
+      lambda a, b, c: scatter_add(a, (slice(None), b), c), **SUMS)
+check("scatter_add(a, {1, slice(2, 4)}, 2)", each((5, 6), types=NUMBERS), lambda a: scatter_add(a, np.s_[1, 2:4], 2), **SUMS)
+WEIGHTED = [(ordinary((30, 10), "float32"), ordinary((30, 10), "int32").astype(dtype)) for dtype in ("int32", "float32", "float64")]
+check("histogram(a, 8, b).first", WEIGHTED, lambda a, b: weighted(a, even_edges(a, 8), b))
+check("histogram(a, 4, {-2, 3}, b).first", WEIGHTED, lambda a, b: weighted(a, np.linspace(-2, 3, 5), b))
+check("histogram(a, b, c).first", [(a, f32([-3, 0, 0.5, 4]), c) for a, c in WEIGHTED], weighted)
 check("bincount(a)", COUNTABLE, indices(np.bincount))
 check("bincount(a, 30)", COUNTABLE, indices(lambda a: np.bincount(a, minlength=30)))
 check("bincount(a, b)", [(abs(ordinary(300, "int32")), ordinary(300, dtype)) for dtype in FLOATS],

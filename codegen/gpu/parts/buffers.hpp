@@ -12,9 +12,9 @@ Expr last_address(Writer& w, int buffer);
 Expr clamped_address(Writer& w, int buffer, const Expr& address);
 
 Expr load(Writer& w, int buffer, const Expr& address);
-/// The kernel's lanes, at a multiple of their number. Not for a type of 8 or 16 bits.
+/// The kernel's lanes, at a multiple of their number. Only for a buffer that holds vectors.
 Expr load_aligned(Writer& w, int buffer, const Expr& address);
-/// For such a type: the word in which an element lies, and the element out of that word.
+/// For a type of 8 or 16 bits: the word in which an element lies, and the element out of that word.
 Expr load_word(Writer& w, int buffer, const Expr& address);
 Expr element_in(DType type, const Expr& word, const Expr& address);
 

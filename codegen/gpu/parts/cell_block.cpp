@@ -124,13 +124,13 @@ bool CellBlock::is_packed(int access) const {
 Expr CellBlock::fetch(int access, DType type, const Expr& layer, int vector, const Expr& step) const {
     const ir::Access& pattern = w_.kernel.accesses[access];
     const auto at = [&](int lane) { return address(access, layer, vector * lanes() + lane, step); };
+    const bool is_vector = is_vector_access(w_.kernel, pattern);
     const auto within_buffer = [&](int lane) {
         // An address before the buffer counts as a huge one.
         const Expr last = last_address(w_, pattern.buffer);
-        const bool is_vector = pattern.aligned && !is_packed(access);
         return as(int32, min(as(uint32, at(lane)), as(uint32, is_vector ? last & -lanes() : last)));
     };
-    if (pattern.aligned && !is_packed(access)) return load_aligned(w_, pattern.buffer, within_buffer(0));
+    if (is_vector) return load_aligned(w_, pattern.buffer, within_buffer(0));
     const auto part = [&](int number) {
         const int lane = number * lanes_per_fetch(access);
         if (pattern.buffer >= 0)

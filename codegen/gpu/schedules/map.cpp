@@ -2,26 +2,12 @@
 
 #include "codegen/gpu/parts/buffers.hpp"
 #include "codegen/gpu/parts/lanes.hpp"
+#include "codegen/gpu/parts/runs.hpp"
 #include "codegen/gpu/parts/scalars.hpp"
 #include "codegen/gpu/schedules/list.hpp"
 
 namespace vgpu::codegen::gpu {
 namespace {
-
-void for_each_position(Writer& w, const std::function<void(const Expr&)>& visit) {
-    const Expr turns = w.integer("turns", &ir::Launch::turns);
-    w.comment("A group takes one run of consecutive points.");
-    w.loop("turn", turns, [&](const Expr& turn) {
-        const Expr i =
-            w.let("i", ((w.group() * turns + turn) * w.invocations + w.local()) * w.kernel.lanes.count);
-        w.leave_if(i >= w.count("count", 0, w.kernel.rank));
-        visit(i);
-    });
-}
-
-Exprs compute(Writer& w, const Point& point, const Leaves& known) {
-    return BodyFunction(w, w.kernel.body(), "point")(load_leaves(w, w.kernel.body(), point, known));
-}
 
 Exprs declare_results(Writer& w) {
     Exprs results;
@@ -121,25 +107,6 @@ void build(Writer& w, const ir::Repeat& repeat) {
                 w.set(states[k], spread(next[k], w.kernel.lanes.count));
         });
         store_results(w, point, states);
-    });
-}
-
-void build(Writer& w, const ir::Scatter& /*schedule*/) {
-    const ir::Store& target = w.kernel.body().stores.front();
-    const DType type = w.kernel.buffers[target.buffer];
-    const Leaves fixed = load_fixed_leaves(w, w.kernel.body(), {});
-    for_each_position(w, [&](const Expr& i) {
-        const Exprs results = compute(w, point_at(w, i, {}, i), fixed);
-        const Expr value = w.let("value", results[0]);
-        const Expr at = w.let("at", narrow_position(w, results[1]));
-        w.when(at >= 0 && at <= last_address(w, target.buffer), [&] {
-            if (target.combine != ir::Op::add) return store(w, target.buffer, at, value);
-            if (type == int32 || type == uint32)
-                return w.run(built_in("atomicAdd", {data_of(w, target.buffer)[at], value}));
-            w.comment("No other point has this position.");
-            store(w, target.buffer, at,
-                  w.let("sum", combine(w, ir::Op::add, type, load(w, target.buffer, at), value)));
-        });
     });
 }
 

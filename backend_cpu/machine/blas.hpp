@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+namespace vgpu::cpu {
+
+/// OpenBLAS cuts a product by its number of threads, which changes the bits, and its threads would fight
+/// ours for the cores. So we cut products ourselves, and hold it to one thread meanwhile.
+class SerialBlas {
+public:
+    SerialBlas();
+    SerialBlas(const SerialBlas&) = delete;
+    SerialBlas& operator=(const SerialBlas&) = delete;
+    ~SerialBlas();
+
+private:
+    int threads_before_ = 1;
+};
+
+/// The BLAS and the kernel that it uses, for people to read.
+std::string describe_blas();
+
+/// OpenBLAS goes by a processor's model, and takes one that is newer than itself for a Pentium 4. This makes
+/// it go by the instructions then, unless OPENBLAS_CORETYPE says otherwise. It runs before `main`.
+void correct_blas_kernel();
+
+}  // namespace vgpu::cpu

@@ -1,0 +1,129 @@
+// Sums in bins: their digits, their bits from run to run, and what they cost.
+
+#include <cmath>
+#include <random>
+
+#include "support.hpp"
+
+namespace {
+
+std::vector<int> random_bins(int count, int bins) {
+    std::mt19937 engine(count);
+    std::vector<int> positions(count);
+    for (int& position : positions) position = static_cast<int>(engine() % bins);
+    return positions;
+}
+
+Values tallied(const std::vector<int>& positions, const Values& terms, int bins) {
+    std::vector<long double> totals(bins);
+    for (std::size_t k = 0; k < terms.size(); ++k) totals[positions[k]] += terms[k];
+    return {totals.begin(), totals.end()};
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("scatters");
+
+TEST_CASE("each bin keeps its digits, whatever the others hold") {
+    for (const auto& [count, bins] : {std::pair{40, 7}, {300'000, 5}, {300'000, 3000}, {150'000, 100'000}}) {
+        for (const vg::DType type : {vg::float32, vg::float64}) {
+            INFO(count, " terms of ", type, " in ", bins, " bins");
+            const std::vector<int> positions = random_bins(count, bins);
+            Values terms;
+            for (const int bin : positions)
+                terms.push_back(
+                    std::ldexp((bin % 2 == 0 ? 1 : -1) / (1.0 + static_cast<double>(terms.size() % 977)),
+                               bin % 7 * 30 - 90));
+            const Array values = stored(terms, type);
+            CHECK(difference(scatter_add(vg::zeros({bins}, type), vg::array(positions), values),
+                             tallied(positions, values_of(values), bins),
+                             {.relative = type == vg::float32 ? 2e-7 : 1e-13}) == "");
+        }
+    }
+}
+
+TEST_CASE("a bin's sum is NumPy's with infinities, NaN and the largest numbers") {
+    const Array positions = vg::array({0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 7, 7});
+    const Values terms{infinity,  1,       -infinity, 1, infinity, -infinity, not_a_number,
+                       -infinity, 0x1p126, 0x1p126,   3, -3,       0,         0};
+    for (const vg::DType type : {vg::float32, vg::float64}) {
+        CHECK(difference(scatter_add(vg::ones({8}, type), positions, stored(terms, type)),
+                         {infinity, -infinity, not_a_number, not_a_number, 0x1p127, 1, 1, 1}) == "");
+    }
+}
+
+TEST_CASE("sums of 64-bit integers carry between their words") {
+    constexpr int count = 200'000;
+    for (const int bins : {3, 50'000}) {
+        const std::vector<int> positions = random_bins(count, bins);
+        Values terms;
+        for (int k = 0; k < count; ++k) terms.push_back(k % 3 == 0 ? -4e9 - k : 3e9 + k);
+        CHECK(difference(scatter_add(vg::zeros({bins}, vg::int64), vg::array(positions),
+                                     vg::array(std::vector<std::int64_t>(terms.begin(), terms.end()))),
+                         tallied(positions, terms, bins)) == "");
+    }
+}
+
+TEST_CASE("a scatter with heavy collisions has the same bits on each of 100 runs" * slow) {
+    constexpr int count = 1 << 18;
+    const Array terms = evaluated(exp(8 * vg::random::Generator(3).normal({count})) * sin(vg::arange(count)));
+    for (const int bins : {11, 20'000}) {
+        const Array positions = vg::array(random_bins(count, bins));
+        const Values first = values_of(scatter_add(vg::zeros({bins}), positions, terms));
+        int differing = 0;
+        for (int run = 1; run < 100; ++run)
+            differing += values_of(scatter_add(vg::zeros({bins}), positions, terms)) != first ? 1 : 0;
+        CHECK(differing == 0);
+    }
+}
+
+TEST_CASE("adding rows to bins sorts nothing, and stores no positions") {
+    const Array labels = vg::array(random_bins(5000, 32));
+    const Array rows = evaluated(vg::ones({5000, 16}));
+    const Array sums = scatter_add(vg::zeros({32, 16}), labels, 2 * rows);
+    CHECK_FALSE(mentions(vg::explain(sums), "sort"));
+    CHECK_FALSE(mentions(vg::explain(sums), "reshaped"));
+    CHECK(sum(sums).item<float>() == 2 * 5000 * 16);
+}
+
+TEST_CASE("many assignments to few places keep their order") {
+    constexpr int count = 400'000;
+    const std::vector<int> positions = random_bins(count, 5000);
+    Values last(5000);
+    for (int k = 0; k < count; ++k) last[positions[k]] = k;
+    Array a = vg::zeros({5000}, vg::int32);
+    a(vg::array(positions)) = vg::arange(count);
+    CHECK(difference(a, last) == "");
+}
+
+TEST_CASE("bincount and histogram have a known size in a loop") {
+    const auto step = [](const Array& x, const Array& /*counts*/, const Array& /*weights*/) {
+        return std::tuple{x + 1, bincount(x, 6), histogram(x, 2, {0, 6}, 0.5 * x).first};
+    };
+    const auto run = [&](const Array& start) {
+        return vg::iterate(3, step, start, vg::zeros({6}, vg::int32), vg::zeros({2}));
+    };
+    const auto [x, counts, weights] = run(vg::array({0, 3, 3}));
+    CHECK(difference(counts, {0, 0, 1, 0, 0, 2}) == "");
+    CHECK(difference(weights, {1, 5}) == "");
+    CHECK_THROWS_WITH(values_of(std::get<1>(run(vg::array({0, 4, 3})))),
+                      doctest::Contains("size 6: it holds 6"));
+    CHECK_THROWS_WITH(values_of(std::get<1>(run(vg::array({-1, 0, 3})))),
+                      doctest::Contains("size 6: it holds -1"));
+    CHECK_THROWS_WITH(vg::iterate(
+                          2, [](const Array& a) { return bincount(a); }, vg::array({0, 1})),
+                      doctest::Contains("needs a minlength"));
+}
+
+TEST_CASE("a long running sum is accurate, and on the CPU never falls if no term is negative") {
+    constexpr int count = 1'000'003;
+    for (const vg::DType type : {vg::float32, vg::float64}) {
+        const Array terms = evaluated(where(vg::arange(count) % 4 == 3, 0.1, 0).astype(type));
+        const Array sums = evaluated(cumsum(terms));
+        if (!on_gl()) CHECK(vg::all(diff(sums) >= 0).item<bool>());
+        CHECK(sums(-1).item<double>() == near(terms(3).item<double>() * 250'000, 2e-6));
+        CHECK(sums(500'001).item<double>() == near(terms(3).item<double>() * 125'000, 2e-6));
+    }
+}
+
+TEST_SUITE_END();
