@@ -82,6 +82,7 @@ Expr expression_of(Writer& w, const Module& module, const Instruction& instructi
     const DType from = x[0]->type.element;
     if (Expr wide = is_pair(from) ? pair_arithmetic(w, instruction.prim, from, x) : Expr(); wide.exists())
         return wide;
+    if (instruction.prim == Prim::multiply && type == float32) return unfused_product(w, x[0], x[1]);
     if (const auto symbol = symbol_of(instruction.prim, from); !symbol.empty())
         return infix(x[0], symbol, x[1]);
     const auto buffer = static_cast<int>(instruction.immediate);

@@ -43,6 +43,12 @@ Expr unfused(Writer& w, const Expr& x) {
                   [&](const Exprs& own) { return own[0] ^ as(type, hidden_zero(w)); });
 }
 
+Expr unfused_product(Writer& w, const Expr& a, const Expr& b) {
+    const Expr product = infix(a, "*", b);
+    return w.kernel.is<ir::Stencil>() && w.target.limits.family.fuses_multiply_add ? opaque(w, product)
+                                                                                   : product;
+}
+
 Expr logical_not(Writer& w, const Expr& x) {
     return w.call("logical_not", {{"x", x}},
                   [&](const Exprs& own) { return as(uint32, own[0]) == hidden_zero(w); });

@@ -13,6 +13,8 @@ Expr select(Writer& w, const Expr& condition, const Expr& a, const Expr& b);
 Expr opaque(Writer& w, const Expr& x);
 /// NVIDIA's compiler would fuse max(max(a, -b), c) on integers into one instruction, and lose the minus.
 Expr unfused(Writer& w, const Expr& x);
+/// In ES, NVIDIA's compiler would fuse a stencil's products with sums in some tiles and not in others.
+Expr unfused_product(Writer& w, const Expr& a, const Expr& b);
 /// NVIDIA's compiler would turn !(a < b) into a >= b, which differs for NaN.
 Expr logical_not(Writer& w, const Expr& x);
 /// NVIDIA's compiler passes a constant on as text of 16 digits, one too few for some doubles.
