@@ -23,8 +23,6 @@ constexpr double memory_latency = 80'000;
 
 /// For counters, and the values within a body.
 constexpr int spare_registers = 26;
-/// A few more than expected may halve the groups that a unit holds.
-constexpr int register_doubt = 6;
 /// The invocations that a unit needs to hide its latencies, and the most that it holds.
 constexpr double enough_invocations = 512;
 constexpr std::int64_t most_invocations = 1024;
@@ -98,7 +96,8 @@ public:
             stencil_.alternates = false;
         exchange_cost_ = exchange_cost();
         return product(shape.invocations) <= std::min(limits_.invocations, family_.roomy_group) &&
-               shared_bytes_of(stencil_, rank_) <= limits_.shared_bytes;
+               shared_bytes_of(stencil_, rank_) <= limits_.shared_bytes &&
+               most_edges() <= family_.stencil_registers;
     }
 
     bool arrange(std::int64_t depth, int layers_per_turn) {
@@ -128,6 +127,14 @@ private:
     /// How often the code has each body.
     int copies() const { return product(stencil_.cells) * stencil_.depth * stencil_.layers_per_turn; }
 
+    /// The cells that an invocation takes from others at one time.
+    std::int64_t most_edges() const {
+        std::int64_t most = 0;
+        for (int round = 0; round <= stencil_.stages.back().round; ++round)
+            most = std::max(most, std::ssize(edges_of(stencil_, stencil_.stages, round)));
+        return most;
+    }
+
     int registers() const {
         const int ahead = stencil_.streams ? stencil_.layers_per_turn * edge_.given : edge_.given;
         const auto addressing = static_cast<int>(launch_.boxes.size() + launch_.addresses.size() / 2);
@@ -139,9 +146,10 @@ private:
     /// The invocations that a unit runs at once.
     std::int64_t resident() const {
         const std::int64_t group = product(stencil_.invocations);
+        // A few more registers than expected may halve the large groups that fit.
+        const int doubt = group >= 256 ? 6 : 0;
         return std::max<std::int64_t>(
-                   std::min<std::int64_t>(family_.register_file / (registers() + register_doubt),
-                                          most_invocations) /
+                   std::min<std::int64_t>(family_.register_file / (registers() + doubt), most_invocations) /
                        group,
                    1) *
                group;

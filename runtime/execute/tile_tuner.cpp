@@ -13,8 +13,8 @@
 namespace vgpu::runtime {
 namespace {
 
-/// About a second, in the cost model's time.
-constexpr double time_until_hot = 2e11;
+/// About ten seconds, in the cost model's time. Compiling and trying the rivals takes a few.
+constexpr double time_until_hot = 2e12;
 /// A shorter launch, in fixed times of a launch, cannot be timed from the host.
 constexpr double shortest_timed_launch = 20;
 /// NVIDIA's driver runs a new kernel several times slower at first.

@@ -355,7 +355,9 @@ TEST_CASE("equal products cancel in tiles") {
     if (left_to_forced_tiles()) return;
     const Array third = evaluated(vg::full({rows, columns}, 1.0 / 3));
     const auto step = [&](const Array& u) {
-        return roll(u, 1, 1) + (roll(0.7 * third, 1, 0) - 0.7 * third) + (0.3 * third - 0.3 * third);
+        const Array x = third + u;
+        return roll(u, 1, 1) + (roll(0.7 * x, 1, 0) - 0.7 * x) + (0.3 * x - 0.3 * x) +
+               (0.3 * third - 0.3 * third);
     };
     CHECK(difference(vg::iterate(4, step, vg::zeros({rows, columns})), 0) == "");
 }
