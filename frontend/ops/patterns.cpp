@@ -1,5 +1,6 @@
 #include "vgpu/patterns.hpp"
 
+#include <cmath>
 #include <functional>
 
 #include "frontend/array/promotion.hpp"
