@@ -1,5 +1,7 @@
 // Sums in bins: their digits, their bits from run to run, and what they cost.
 
+#include <fmt/core.h>
+
 #include <cmath>
 #include <random>
 
@@ -27,7 +29,8 @@ TEST_SUITE_BEGIN("scatters");
 TEST_CASE("each bin keeps its digits, whatever the others hold") {
     for (const auto& [count, bins] : {std::pair{40, 7}, {300'000, 5}, {300'000, 3000}, {150'000, 100'000}}) {
         for (const vg::DType type : {vg::float32, vg::float64}) {
-            INFO(count, " terms of ", type, " in ", bins, " bins");
+            const std::string title = fmt::format("{} terms of {} in {} bins", count, to_string(type), bins);
+            INFO(title);
             const std::vector<int> positions = random_bins(count, bins);
             Values terms;
             for (const int bin : positions)

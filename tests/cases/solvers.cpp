@@ -264,8 +264,7 @@ TEST_CASE("each level of a multigrid cycle is one pass down and one up" * slow) 
 
 TEST_CASE("a solver takes at most its constants and three times its state" * slow) {
     if (delegated()) return;
-    constexpr int side = 512;
-    const Array solid = evaluated(scattered({side, side}, 2) < 0.1);
+    const Array solid = evaluated(scattered({512, 512}, 2) < 0.1);
     const Array back = vg::array(std::vector{0, 2, 1, 4, 3});
     const auto step = [&](const Array& f) {
         const Array rho = sum(f, 0);
@@ -275,7 +274,7 @@ TEST_CASE("a solver takes at most its constants and three times its state" * slo
         return next;
     };
     const Meter meter;
-    Array f = scattered({5, side, side});
+    Array f = scattered({5, 512, 512});
     vg::eval(f = vg::iterate(12, step, f));
     for (int k = 0; k < 12; ++k) f = step(f);
     vg::eval(f);
