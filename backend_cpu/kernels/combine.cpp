@@ -13,8 +13,7 @@ namespace {
 template <class T>
 struct Add {
     using Element = T;
-    /// A running float32 sum would stop growing at 2^24 times its terms.
-    using Running = std::conditional_t<std::is_same_v<T, float>, double, T>;
+    using Running = RunningSum<T>;
     static constexpr T identity = 0;
     static auto combine(auto a, auto b) { return a + b; }
 };

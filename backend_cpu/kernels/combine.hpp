@@ -1,11 +1,16 @@
 #pragma once
 
 #include <cstddef>
+#include <type_traits>
 
 #include "ir/base/types.hpp"
 #include "ir/graph/ops.hpp"
 
 namespace vgpu::cpu {
+
+/// A running float32 sum would drift, and stop growing at 2^24 times its terms.
+template <class T>
+using RunningSum = std::conditional_t<std::is_same_v<T, float>, double, T>;
 
 /// The loops that add or multiply elements of one type, or take their maximum or minimum with NaN winning.
 /// Both tiers share them, and the order in which they combine depends on the counts alone.

@@ -25,16 +25,16 @@ public:
         threads.parallel_for(tiling_.outputs.size(),
                              tiling_.outputs.full_count() * job_.launch.extents.back() * job_.point_cost,
                              [&](std::int64_t begin, std::int64_t end, Scratch& scratch) {
-                                 Room room(job_, scratch);
+                                 Workspace workspace(job_, scratch);
                                  for (std::int64_t line = begin; line < end; ++line)
-                                     scan(tiling_.outputs[line], 0, tiling_.steps.size(), room);
+                                     scan(tiling_.outputs[line], 0, tiling_.steps.size(), workspace);
                              });
     }
 
 private:
     /// What one thread works with.
-    struct Room {
-        Room(const Job& job, Scratch& scratch)
+    struct Workspace {
+        Workspace(const Job& job, Scratch& scratch)
             : evaluator(job, scratch), state(new_stream(scratch)), results(new_stream(scratch)) {}
 
         Evaluator evaluator;
@@ -50,13 +50,13 @@ private:
     }
 
     /// Scans some blocks of steps, as if none came before them.
-    void scan(const Block& outputs, std::int64_t first, std::int64_t end, Room& room) const {
+    void scan(const Block& outputs, std::int64_t first, std::int64_t end, Workspace& workspace) const {
         for (std::int64_t index = first; index < end; ++index) {
             const Block block = tiling_.block(outputs, tiling_.steps[index]);
             const int columns = tiling_.across ? outputs.count : block.count / outputs.count;
-            combiner_.running(room.evaluator.values(block).front(), block.count / columns, columns,
-                              tiling_.across, index == first, room.state, room.results);
-            write_strided(block, address_, job_.buffers[store_.buffer], combiner_.bytes, room.results);
+            combiner_.running(workspace.evaluator.values(block).front(), block.count / columns, columns,
+                              tiling_.across, index == first, workspace.state, workspace.results);
+            write_strided(block, address_, job_.buffers[store_.buffer], combiner_.bytes, workspace.results);
         }
     }
 
@@ -79,18 +79,17 @@ private:
         const std::int64_t wave = std::int64_t{2} * threads.count();
         for (std::int64_t first = 0; first < chunks; first += wave) {
             const std::int64_t count = std::min(wave, chunks - first);
-            const auto for_each_chunk = [&](const auto& visit) {
+            const auto share_chunks = [&](const auto& visit) {
                 threads.parallel_for(count, chunk_length * (job_.point_cost + 16),
                                      [&](std::int64_t begin, std::int64_t end, Scratch& scratch) {
-                                         Room room(job_, scratch);
-                                         for (std::int64_t chunk = first + begin; chunk < first + end;
-                                              ++chunk)
-                                             visit(chunk, room);
+                                         visit(first + begin, first + end, scratch);
                                      });
             };
-            for_each_chunk([&](std::int64_t chunk, Room& room) {
-                scan(line, chunk * chunk_blocks, std::min((chunk + 1) * chunk_blocks, tiling_.steps.size()),
-                     room);
+            share_chunks([&](std::int64_t begin, std::int64_t end, Scratch& scratch) {
+                Workspace workspace(job_, scratch);
+                for (std::int64_t chunk = begin; chunk < end; ++chunk)
+                    scan(line, chunk * chunk_blocks,
+                         std::min((chunk + 1) * chunk_blocks, tiling_.steps.size()), workspace);
             });
             // The carries come from the chunks' last results, so a sum of positive terms never falls.
             for (std::int64_t chunk = first; chunk < first + count; ++chunk) {
@@ -99,8 +98,8 @@ private:
                 combiner_.running(result(chunk * chunk_length + length_of(chunk) - 1), 1, 1, false,
                                   chunk == 0, state(chunk), total.data());
             }
-            for_each_chunk([&](std::int64_t chunk, Room& /*room*/) {
-                if (chunk > 0)
+            share_chunks([&](std::int64_t begin, std::int64_t end, Scratch& /*scratch*/) {
+                for (std::int64_t chunk = std::max<std::int64_t>(begin, 1); chunk < end; ++chunk)
                     combiner_.carry(state(chunk - 1), result(chunk * chunk_length), length_of(chunk));
             });
         }

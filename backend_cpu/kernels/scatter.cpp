@@ -4,6 +4,7 @@
 
 #include "backend_cpu/blocks/element_types.hpp"
 #include "backend_cpu/blocks/evaluator.hpp"
+#include "backend_cpu/kernels/combine.hpp"
 
 namespace vgpu::cpu {
 namespace {
@@ -110,20 +111,16 @@ private:
     const Tiling blocks_{domain_of(job_.launch), 0, ir::rank_of(job_.launch), block_points};
 };
 
-/// A float32 total would drift, and stop growing at 2^24 times its terms.
-template <class T>
-using Total = std::conditional_t<std::is_same_v<T, float>, double, T>;
-
 template <class T>
 void add_by_parts(const Writes<T>& writes, std::int64_t parts) {
     const std::int64_t stride = ir::round_up(writes.bins(), cache_line);
     // Adding minus zero changes no float.
-    std::vector<Total<T>> totals(parts * stride, static_cast<Total<T>>(-Total<T>{}));
+    std::vector<RunningSum<T>> totals(parts * stride, static_cast<RunningSum<T>>(-RunningSum<T>{}));
     writes.in_parts(parts, [&](std::int64_t part) {
         return [own = &totals[part * stride]](std::int64_t bin, T value) { own[bin] += value; };
     });
     writes.for_each_bin(parts, [&, bins = writes.target()](std::int64_t bin) {
-        Total<T> total = bins[bin];
+        RunningSum<T> total = bins[bin];
         for (std::int64_t part = 0; part < parts; ++part) total += totals[part * stride + bin];
         bins[bin] = static_cast<T>(total);
     });

@@ -109,16 +109,17 @@ void TileData::copy(const Layer& source, std::int64_t distance, int bytes, const
 Layer TileData::shifted(const Layer& source, std::int64_t distance, int bytes, const Region& region) {
     if (std::abs(source.offset() + distance * bytes) <= farthest_tap_)
         return source.moved_by(distance * bytes);
-    Layer values = fresh();
-    copy(source, distance, bytes, region, values);
-    return values;
+    return copied(source, distance, bytes, region);
 }
 
 void TileData::unshare(Layer& layer, int bytes, const Region& region) {
-    if (!layer.is_shared()) return;
+    if (layer.is_shared()) layer = copied(layer, 0, bytes, region);
+}
+
+Layer TileData::copied(const Layer& source, std::int64_t distance, int bytes, const Region& region) {
     Layer values = fresh();
-    copy(layer, 0, bytes, region, values);
-    layer = std::move(values);
+    copy(source, distance, bytes, region, values);
+    return values;
 }
 
 }  // namespace vgpu::cpu

@@ -48,6 +48,8 @@ private:
         Layer mask;  ///< Made on first use.
     };
 
+    Layer copied(const Layer& source, std::int64_t distance, int bytes, const Region& region);
+
     const Job& job_;
     const ir::Stencil& stencil_;
     const Grid& grid_;

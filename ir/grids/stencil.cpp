@@ -143,8 +143,7 @@ bool has_rival_tiles(const Step& step, const Limits& limits) {
 
 std::vector<Step> rival_tiles(const Step& step, std::int64_t steps, const Limits& limits) {
     const Stencil& planned = *step.kernel.as<Stencil>();
-    const double planned_time =
-        static_cast<double>(ceil_div(steps, step.launch.steps)) * step.launch.of<Stencil>().time;
+    const double planned_time = time_of_loop(step, steps);
     std::vector<Step> rivals;
     const auto add_best = [&](const auto& differs) {
         const auto is_new = [&](const Stencil& tiles) {
@@ -155,7 +154,7 @@ std::vector<Step> rival_tiles(const Step& step, std::int64_t steps, const Limits
         const TilingGoal goal{limits, steps, most_steps_per_launch(step, steps), steps > 1 ? 2 : 1, is_new};
         TilingContest contest(goal);
         offer_gpu_streams(step, goal, contest);
-        if (contest.best && contest.best_time <= greatest_model_error * planned_time)
+        if (contest.best && time_of_loop(*contest.best, steps) <= greatest_model_error * planned_time)
             rivals.push_back(laid_out(std::move(*contest.best), steps > 1, limits));
     };
     add_best([&](const Stencil& tiles) { return tiles.depth < planned.depth; });

@@ -6,17 +6,19 @@
 
 namespace vgpu::ir {
 
+double time_of_loop(const Step& step, std::int64_t steps) {
+    return static_cast<double>(ceil_div(steps, step.launch.steps)) * step.launch.of<Stencil>().time;
+}
+
 void TilingContest::offer(const Step& step) {
     if (!goal_.admits(*step.kernel.as<Stencil>())) return;
-    const double time =
-        static_cast<double>(ceil_div(goal_.steps, step.launch.steps)) * step.launch.of<Stencil>().time;
     // Where tiles are forced, as in tests, streaming ones win even on small grids.
     const bool streams = step.kernel.as<Stencil>()->streams;
     const bool by_kind =
         best && goal_.limits.tiles == TileUse::always && streams != best->kernel.as<Stencil>()->streams;
-    if (by_kind ? !streams : best && time >= best_time) return;
+    if (by_kind ? !streams : best && time_of_loop(step, goal_.steps) >= time_of_loop(*best, goal_.steps))
+        return;
     best = step;
-    best_time = time;
 }
 
 std::vector<std::int64_t> TilingContest::depths(std::initializer_list<std::int64_t> wanted) const {

@@ -17,6 +17,9 @@ struct TilingGoal {
     std::function<bool(const Stencil&)> admits = [](const Stencil& /*tiles*/) { return true; };
 };
 
+/// Of a whole loop of so many steps, in these tiles.
+double time_of_loop(const Step& step, std::int64_t steps);
+
 /// Keeps the best of the tilings that it is shown.
 class TilingContest {
 public:
@@ -28,7 +31,6 @@ public:
     std::vector<std::int64_t> depths(std::initializer_list<std::int64_t> wanted) const;
 
     std::optional<Step> best;
-    double best_time = 0;  ///< Of the whole loop.
 
 private:
     const TilingGoal& goal_;
