@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "lattice.hpp"
+#include "unstructured.hpp"
 
 namespace bench {
 namespace {
@@ -19,17 +20,6 @@ const auto before = slice(0, -2);
 const auto after = slice(2, {});
 const auto later = slice(1, {});
 const auto earlier = slice(0, -1);
-
-/// Between -1 and 1, and the same in every library.
-Array pattern(const Shape& shape, int seed) {
-    const Array counter = vg::reshape(vg::arange(vg::zeros(shape).size()), shape);
-    return ((counter % 1021 * (37 + 2 * seed) + counter % 7) % 101).astype(vg::float32) / 50 - 1;
-}
-
-Solver without_clock(Arrays state, const std::function<Arrays(Arrays)>& step) {
-    return {std::move(state),
-            [step](const Array& /*traced*/, std::int64_t /*plain*/, Arrays s) { return step(std::move(s)); }};
-}
 
 Array cylinder(std::int64_t rows, std::int64_t columns) {
     const Array y = vg::arange(rows)(all, vg::newaxis) - rows / 2;
@@ -300,6 +290,16 @@ Solver option(std::int64_t n, std::int64_t /*steps*/) {
 
 }  // namespace
 
+Array pattern(const Shape& shape, int seed) {
+    const Array counter = vg::reshape(vg::arange(vg::zeros(shape).size()), shape);
+    return ((counter % 1021 * (37 + 2 * seed) + counter % 7) % 101).astype(vg::float32) / 50 - 1;
+}
+
+Solver without_clock(Arrays state, const std::function<Arrays(Arrays)>& step) {
+    return {std::move(state),
+            [step](const Array& /*traced*/, std::int64_t /*plain*/, Arrays s) { return step(std::move(s)); }};
+}
+
 const std::map<std::string, std::function<Solver(std::int64_t, std::int64_t)>>& solvers() {
     static const std::map<std::string, std::function<Solver(std::int64_t, std::int64_t)>> by_name{
         {"lbm", lattice_boltzmann},
@@ -313,6 +313,12 @@ const std::map<std::string, std::function<Solver(std::int64_t, std::int64_t)>>& 
         {"multigrid_red_black", multigrid(red_black)},
         {"ising", ising},
         {"option", option},
+        {"kmeans", k_means},
+        {"assembly", assembly},
+        {"cg_scatter", cg_by_scatter},
+        {"cg_padded", cg_by_padded_rows},
+        {"particles", particles},
+        {"frame", frame},
     };
     return by_name;
 }

@@ -11,6 +11,10 @@ struct Solver {
     std::function<Arrays(const vgpu::Array& traced, std::int64_t plain, Arrays)> step;
 };
 
+/// Between -1 and 1, and the same in every library.
+vgpu::Array pattern(const vgpu::Shape& shape, int seed);
+Solver without_clock(Arrays state, const std::function<Arrays(Arrays)>& step);
+
 /// Each is made from a size, and the steps of one call.
 const std::map<std::string, std::function<Solver(std::int64_t, std::int64_t)>>& solvers();
 

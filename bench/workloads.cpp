@@ -105,6 +105,7 @@ const std::map<std::string, Workload>& workloads() {
     const auto rows = [](std::int64_t n) { return Shapes{{n, 1024}}; };
     const auto thin = [](std::int64_t n) { return Shapes{{n, 4}}; };
     const auto image = [](std::int64_t n) { return Shapes{{n, n}, {5, 5}}; };
+    const auto matrix_and_vector = [](std::int64_t n) { return Shapes{{n, n}, {n}}; };
     const auto network = [](std::int64_t n) {
         return Shapes{{n, 784}, {n, 10}, {784, 64}, {64}, {64, 10}, {10}};
     };
@@ -119,6 +120,13 @@ const std::map<std::string, Workload>& workloads() {
         {"transpose", {cubes(1, 2), [](const Arrays& s) { return Arrays{transpose(s[0])}; }}},
         {"softmax", {rows, [](const Arrays& s) { return Arrays{softmax(s[0], -1)}; }}},
         {"matmul", {cubes(2, 2), [](const Arrays& s) { return Arrays{matmul(s[0], s[1])}; }}},
+        {"matmul64",
+         {cubes(2, 2),
+          [](const Arrays& s) {
+              return Arrays{matmul(s[0].astype(vg::float64), s[1].astype(vg::float64))};
+          }}},
+        {"matvec", {matrix_and_vector, [](const Arrays& s) { return Arrays{matmul(s[0], s[1])}; }}},
+        {"vecmat", {matrix_and_vector, [](const Arrays& s) { return Arrays{matmul(s[1], s[0])}; }}},
         {"correlate",
          {image, [](const Arrays& s) { return Arrays{correlate2d(s[0], s[1], vg::Convolve::valid)}; }}},
         {"cumsum", {cubes(1, 1), [](const Arrays& s) { return Arrays{cumsum(s[0], 0)}; }}},

@@ -33,6 +33,10 @@ def padded(xp, u):
     return xp.nn.functional.pad(u, (1, 1, 1, 1)) if is_torch(xp) else xp.pad(u, 1)
 
 
+def doubles(xp, a):
+    return a.double() if is_torch(xp) else a.astype(xp.float64)
+
+
 def laplacian(u):
     return u[1:-1, :-2] + u[1:-1, 2:] + u[:-2, 1:-1] + u[2:, 1:-1] - 4 * u[1:-1, 1:-1]
 
@@ -151,6 +155,9 @@ WORKLOADS = {
     "transpose": (cubes(1, 2), [transpose]),
     "softmax": (lambda n: [(n, 1024)], [softmax]),
     "matmul": (cubes(2, 2), [lambda xp, a, b: (a @ b,)]),
+    "matmul64": (cubes(2, 2), [lambda xp, a, b: (doubles(xp, a) @ doubles(xp, b),)]),
+    "matvec": (lambda n: [(n, n), (n,)], [lambda xp, a, v: (a @ v,)]),
+    "vecmat": (lambda n: [(n, n), (n,)], [lambda xp, a, v: (v @ a,)]),
     "correlate": (lambda n: [(n, n), (5, 5)], [correlate, correlate_by_cudnn]),
     "cumsum": (cubes(1, 1), [lambda xp, a: (xp.cumsum(a, 0),)]),
     "sort": (cubes(1, 1), [lambda xp, a: (xp.sort(a)[0] if is_torch(xp) else xp.sort(a),)]),
