@@ -10,8 +10,11 @@ import time
 import numpy as np
 
 import agreement
-from solvers import SOLVERS
+import solvers
+from unstructured import UNSTRUCTURED
 from workloads import WORKLOADS
+
+SOLVERS = solvers.SOLVERS | UNSTRUCTURED
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 

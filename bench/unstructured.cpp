@@ -36,7 +36,7 @@ struct PaddedRows {
     Array values;
 };
 
-Solver conjugate_gradients(std::int64_t rows, const std::function<Array(const Array&)>& times_matrix) {
+Solver cg_with(std::int64_t rows, const std::function<Array(const Array&)>& times_matrix) {
     const Array load = pattern({rows}, 0);
     return without_clock({vg::zeros({rows}), load, load, dot(load, load)}, [=](const Arrays& s) {
         const Array q = times_matrix(s[2]);
@@ -79,11 +79,11 @@ Solver assembly(std::int64_t side, std::int64_t /*steps*/) {
     const Array rows = triangles(slice(), slice(), newaxis);
     const Array slots =
         stored(7 * rows + searchsorted(neighbour_offsets(side), triangles(slice(), newaxis) - rows));
-    const Array east = stored((node % side).astype(vg::float32) + 0.125 * sign(pattern({side * side}, 0)));
-    const Array north = stored(floor_divide(node, side).astype(vg::float32));
-    return without_clock({vg::zeros({7 * side * side}), east}, [=](const Arrays& s) {
+    const Array node_x = stored((node % side).astype(vg::float32) + 0.125 * sign(pattern({side * side}, 0)));
+    const Array node_y = stored(floor_divide(node, side).astype(vg::float32));
+    return without_clock({vg::zeros({7 * side * side}), node_x}, [=](const Arrays& s) {
         const Array x = s[1](triangles);
-        const Array y = north(triangles);
+        const Array y = node_y(triangles);
         const Array b = roll(y, -1, 1) - roll(y, -2, 1);
         const Array c = roll(x, -2, 1) - roll(x, -1, 1);
         const Array area = 0.5 * abs(b(slice(), 0) * c(slice(), 1) - b(slice(), 1) * c(slice(), 0));
@@ -100,13 +100,13 @@ Solver cg_by_scatter(std::int64_t side, std::int64_t /*steps*/) {
     const Array rows = stored(floor_divide(vg::arange(7 * side * side), 7));
     const Array columns = stored(ravel(matrix.columns));
     const Array values = stored(ravel(matrix.values));
-    return conjugate_gradients(side * side, [=](const Array& p) {
+    return cg_with(side * side, [=](const Array& p) {
         return scatter_add(vg::zeros({side * side}), rows, values * p(columns));
     });
 }
 
 Solver cg_by_padded_rows(std::int64_t side, std::int64_t /*steps*/) {
-    return conjugate_gradients(side * side, [matrix = PaddedRows(side)](const Array& p) {
+    return cg_with(side * side, [matrix = PaddedRows(side)](const Array& p) {
         return sum(matrix.values * p(matrix.columns), 1);
     });
 }

@@ -33,8 +33,9 @@ def padded(xp, u):
     return xp.nn.functional.pad(u, (1, 1, 1, 1)) if is_torch(xp) else xp.pad(u, 1)
 
 
-def doubles(xp, a):
-    return a.double() if is_torch(xp) else a.astype(xp.float64)
+@only("torch", "cupy", "numpy")
+def matmul64(xp, a, b):
+    return (a.double() @ b.double() if is_torch(xp) else a.astype(xp.float64) @ b.astype(xp.float64),)
 
 
 def laplacian(u):
@@ -155,7 +156,7 @@ WORKLOADS = {
     "transpose": (cubes(1, 2), [transpose]),
     "softmax": (lambda n: [(n, 1024)], [softmax]),
     "matmul": (cubes(2, 2), [lambda xp, a, b: (a @ b,)]),
-    "matmul64": (cubes(2, 2), [lambda xp, a, b: (doubles(xp, a) @ doubles(xp, b),)]),
+    "matmul64": (cubes(2, 2), [matmul64]),
     "matvec": (lambda n: [(n, n), (n,)], [lambda xp, a, v: (a @ v,)]),
     "vecmat": (lambda n: [(n, n), (n,)], [lambda xp, a, v: (v @ a,)]),
     "correlate": (lambda n: [(n, n), (5, 5)], [correlate, correlate_by_cudnn]),

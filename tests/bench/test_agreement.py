@@ -13,7 +13,8 @@ sys.path.insert(0, str(Path(__file__).parents[2] / "bench"))
 
 import agreement
 import python_peers
-from solvers import RANDOM, SOLVERS
+from python_peers import SOLVERS
+from solvers import RANDOM
 from workloads import WORKLOADS
 
 BENCH_VGPU = sys.argv.pop(1)
@@ -46,7 +47,8 @@ class Agreement(unittest.TestCase):
 
     def test_every_solver_agrees(self):
         for name in SOLVERS:
-            size = {"multigrid": 33, "multigrid_red_black": 33, "option": 4096}.get(name, 36)
+            sizes = {"multigrid": 33, "multigrid_red_black": 33, "option": 4096, "kmeans": 2000, "particles": 20_000}
+            size = sizes.get(name, 36)
             compare = agreement.disagreement_in_distribution if name in RANDOM else agreement.disagreement
             with self.subTest(solver=name):
                 self.assertEqual(compare(our_samples(name, size, 5, "iterate"), solved_by_numpy(name, size, 5)), "")

@@ -1,0 +1,98 @@
+#include "codegen/gpu/parts/last_group.hpp"
+
+#include "codegen/gpu/parts/routines.hpp"
+
+namespace vgpu::codegen::gpu {
+namespace {
+
+int words_in(DType type) { return ir::bytes_of(type) == 8 ? 2 : 1; }
+
+/// The workspace's words for each team's totals.
+class Slots {
+public:
+    Slots(Writer& w, const Team& team, const std::vector<Total>& totals)
+        : w_(w),
+          team_(team),
+          words_(w.global({.name = "workspace",
+                           .type = uint32,
+                           .storage = Storage::buffer,
+                           .binding = static_cast<int>(w.kernel.buffers.size())})) {
+        for (const Total& total : totals) starts_.push_back(starts_.back() + words_in(total.type));
+    }
+
+    Expr ticket(const Expr& number) const { return words_[number]; }
+    Expr of_group(const Expr& group) const {
+        return w_.let("slot", (group * team_.count + team_.number) * starts_.back() + ir::Workspace::tickets);
+    }
+
+    void write(const Expr& slot, std::size_t k, const Total& total) const {
+        if (words_in(total.type) == 1)
+            return w_.set(words_[slot + starts_[k]], reinterpretation(w_, uint32, total.value));
+        const Expr pair = w_.let("words", reinterpretation(w_, uint64, total.value));
+        for (const int word : {0, 1}) w_.set(words_[slot + (starts_[k] + word)], word_of(pair, word));
+    }
+    Expr read(const Expr& slot, std::size_t k, DType type) const {
+        const Expr first = words_[slot + starts_[k]];
+        return reinterpretation(
+            w_, Type(type).element,
+            words_in(type) == 1 ? first : construct(uint64, {first, words_[slot + (starts_[k] + 1)]}));
+    }
+
+private:
+    Writer& w_;
+    const Team& team_;
+    Expr words_;
+    std::vector<int> starts_{0};
+};
+
+Exprs combine_slots(Writer& w, const Partners& partners, const Slots& slots,
+                    const std::vector<Total>& totals) {
+    const Team& team = partners.team;
+    const Expr count = w.integer("partners", partners.count);
+    const Expr turns = w.integer("partner_turns", [of = partners.count](const ir::Launch& launch) {
+        return ir::ceil_div(of(launch), launch.team);
+    });
+    Exprs wholes;
+    for (const Total& total : totals)
+        wholes.push_back(w.variable("of_all", identity_of(total.combination, total.type)));
+    w.loop("turn", turns, [&](const Expr& turn) {
+        const Expr partner = w.let("partner", turn * team.size + team.member);
+        w.leave_if(partner >= count);
+        const Expr slot = slots.of_group(partner * partners.tickets + partners.ticket);
+        for (std::size_t k = 0; k < totals.size(); ++k)
+            w.set(wholes[k], combine(w, totals[k].combination, totals[k].type, wholes[k],
+                                     slots.read(slot, k, totals[k].type)));
+    });
+    for (std::size_t k = 0; k < totals.size(); ++k)
+        w.set(wholes[k], team_total(w, totals[k].combination, totals[k].type, wholes[k], partners.across));
+    return wholes;
+}
+
+}  // namespace
+
+void finish_in_last_group(Writer& w, const Partners& partners, const std::vector<Total>& totals,
+                          const std::function<void(const Exprs&)>& use) {
+    const Slots slots(w, partners.team, totals);
+    const Expr is_last = w.global({"is_last", bool_, Storage::shared});
+    const auto fence = [&] { w.run(built_in("memoryBarrierBuffer", int32, {})); };
+    w.comment("Each group leaves its totals in the workspace, and the last to do so combines them.");
+    w.when(partners.team.member == 0, [&] {
+        const Expr slot = slots.of_group(w.group());
+        for (std::size_t k = 0; k < totals.size(); ++k) slots.write(slot, k, totals[k]);
+        fence();
+    });
+    w.barrier();
+    w.when(w.local() == 0, [&] {
+        const Expr ticket = slots.ticket(partners.ticket);
+        w.set(is_last, as(int32, built_in("atomicAdd", {ticket, Expr(uint32, 1)})) ==
+                           w.integer("partners", partners.count) - 1);
+        w.when(is_last, [&] {
+            w.set(ticket, Expr(uint32, 0));
+            fence();
+        });
+    });
+    w.barrier();
+    w.when(is_last, [&] { use(combine_slots(w, partners, slots, totals)); });
+}
+
+}  // namespace vgpu::codegen::gpu
