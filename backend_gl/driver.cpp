@@ -42,9 +42,9 @@ void refuse_inlined_uniforms(std::string_view renderer) {
 
 int subgroup_size(const GladGLContext& gl, const ir::Family& family) {
     if (!runtime::settings().subgroups || !family.packs_subgroups || gl.KHR_shader_subgroup == 0) return 1;
-    const bool shuffles =
-        (integer(gl, GL_SUBGROUP_SUPPORTED_FEATURES_KHR) & GL_SUBGROUP_FEATURE_SHUFFLE_BIT_KHR) != 0;
-    return shuffles ? integer(gl, GL_SUBGROUP_SIZE_KHR) : 1;
+    constexpr GLint needed = GL_SUBGROUP_FEATURE_SHUFFLE_BIT_KHR | GL_SUBGROUP_FEATURE_BALLOT_BIT_KHR;
+    const bool has_all = (integer(gl, GL_SUBGROUP_SUPPORTED_FEATURES_KHR) & needed) == needed;
+    return has_all ? integer(gl, GL_SUBGROUP_SIZE_KHR) : 1;
 }
 
 std::int64_t block_bytes(const GladGLContext& gl) {

@@ -109,7 +109,7 @@ void Engine::dispatch(const DispatchCommand& command) {
     in_use_->set_uniforms(command.uniforms);
     const std::span buffers(command.buffers);
     for (GLuint binding = 0; binding < buffers.size(); ++binding)
-        bind(binding, {buffers[binding], command.starts.empty() ? 0 : command.starts[binding]});
+        bind(binding, {buffers[binding], binding < command.starts.size() ? command.starts[binding] : 0});
     if (hazards_.before_dispatch(buffers.first(command.input_count), buffers.subspan(command.input_count))) {
         gl_.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
     }

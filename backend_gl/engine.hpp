@@ -28,7 +28,7 @@ struct DispatchCommand {
     std::size_t input_count = 0;
     std::vector<GLuint> buffers;  ///< The inputs, then the outputs.
     std::vector<ir::Bits> uniforms;
-    std::vector<GLintptr> starts;  ///< The byte at which each buffer is bound. Empty if all are 0.
+    std::vector<GLintptr> starts;  ///< The bytes at which the first buffers are bound. The rest are 0.
     std::int64_t work = 0;         ///< In simple instructions.
     bool is_counted = false;       ///< Its groups add themselves to the tally.
 };

@@ -76,7 +76,7 @@ void require_within(std::int64_t used, std::int64_t limit, std::string_view what
 }
 
 void check_shader(const ir::Kernel& kernel, const codegen::Shader& shader, const ir::Limits& limits) {
-    require_within(std::ssize(kernel.buffers), limits.buffers, "buffers");
+    require_within(kernel.bindings(), limits.buffers, "buffers");
     require_within(shader.invocations, limits.invocations, "invocations in a group");
     require_within(shader.shared_bytes, limits.shared_bytes, "bytes of shared memory");
 }
@@ -179,6 +179,7 @@ public:
         const std::int64_t group_work = codegen::work_per_group(program.shader, {launch, dispatch.scalars});
         const std::int64_t share = std::min(codegen::groups_per_dispatch(group_work, limits_), launch.groups);
         require_within(share, limits_.groups, "groups in one dispatch");
+        if (program.kernel.uses_workspace && !workspace_) make_workspace();
         for (std::int64_t first = 0; first < launch.groups; first += share) {
             worker_->post([&](Command& command) {
                 command.kind = Command::Kind::dispatch;
@@ -187,6 +188,8 @@ public:
                 command.dispatch.is_counted = limits_.counts_groups;
                 write_dispatch(command.dispatch, program, dispatch.buffers,
                                {launch, dispatch.scalars, first});
+                if (program.kernel.uses_workspace)
+                    command.dispatch.buffers.push_back(gl_memory(*workspace_).buffer.name());
             });
             ++runtime::counters().dispatches;
         }
@@ -230,6 +233,12 @@ public:
 
 private:
     bool is_es() const { return worker_->info().api == Api::es; }
+
+    void make_workspace() {
+        auto memory = allocate(ir::Workspace::words * sizeof(GLuint));
+        upload(*memory, std::vector<std::byte>(ir::Workspace::tickets * sizeof(GLuint)));
+        workspace_ = std::move(memory);
+    }
 
     /// Kernels read whole vectors, and a copy reads a whole allocation. If a borrowed buffer ends sooner,
     /// this dispatches with a longer copy in its place, and says so.
@@ -292,6 +301,7 @@ private:
 
     std::shared_ptr<Worker> worker_;
     ir::Limits limits_;
+    std::unique_ptr<runtime::Memory> workspace_;
 };
 
 }  // namespace

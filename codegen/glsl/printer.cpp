@@ -45,6 +45,8 @@ public:
         line("// vgpu {} {}", ir::name_of(kernel_.schedule), ir::to_hex(ir::hash_of(kernel_)));
         if (usage_.built_ins.contains("subgroupShuffle"))
             line("#extension GL_KHR_shader_subgroup_shuffle : require");
+        if (usage_.built_ins.contains("subgroupBallot"))
+            line("#extension GL_KHR_shader_subgroup_ballot : require");
         if (es_) line("precision highp float;\nprecision highp int;");
         line("\nlayout(local_size_x = {}) in;\n", invocations);
         print_globals();
@@ -132,6 +134,9 @@ private:
     }
 
     void print_buffer(const gpu::Variable& data) {
+        if (data.binding == std::ssize(kernel_.buffers))
+            return line("layout(std430, binding = {}) coherent buffer Workspace {{ uint {}[]; }};",
+                        data.binding, spell_.names.at(&data));
         const std::string_view qualifier = usage_.read.contains(&data) ? "" : "writeonly ";
         line("layout(std430, binding = {0}) {1}buffer Buffer{0} {{ {2} {3}[]; }};  // {4}", data.binding,
              data.binding < kernel_.input_count ? "readonly " : qualifier, type_name(data.type),

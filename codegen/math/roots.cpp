@@ -75,6 +75,13 @@ Expr sqrt(Expr x) {
     return select(x < 0, not_a_number, refine(rough, rough, x, 0.5 / rough).named("root"));
 }
 
+Expr inverse_sqrt(Expr x) {
+    const Expr inverse = x.builder().builtin("inversesqrt", {x});
+    // GLSL leaves the other arguments open. NVIDIA's GPUs treat them as IEEE 754 does.
+    if (x.target().fused_multiply_add) return inverse;
+    return select(x > 0, inverse, select(x == 0, flip_sign(x.like(infinity), x), not_a_number));
+}
+
 Expr cbrt(Expr x) {
     const auto [mantissa, exponent] = decompose(abs(x), 1);
     const Expr third = convert(floor((convert(exponent, float32) + 0.5) * (1.0 / 3)), int32).named("third");

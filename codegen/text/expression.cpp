@@ -137,6 +137,8 @@ void add_store_lines(const ir::Kernel& kernel, const ir::Body& body, std::vector
                                         : store.combine == Op::maximum ? "max="
                                                                        : "=",
                                         value));
+        } else if (kernel.is<ir::Segments>()) {
+            lines.push_back(fmt::format("{} = segment_sum({})", name, value));
         } else if (store.combine != ir::no_combination) {
             lines.push_back(fmt::format("{} = {}{}({})", name, store.is_total() ? "" : "cum",
                                         combination_name(store.combine), value));
@@ -204,6 +206,11 @@ std::vector<std::string> expressions_of(const ir::Kernel& kernel) {
     const int last = static_cast<int>(kernel.buffers.size()) - 1;
     if (const auto* const sort = kernel.as<ir::Sort>())
         return {fmt::format("{} = {}({})", label(last), sort->gives_order ? "argsort" : "sort", label(0))};
+    if (const auto* const radix = kernel.as<ir::Radix>())
+        return {fmt::format("{} = {}({})", label(kernel.input_count),
+                            radix->moves ? "sort_by_a_byte" : "count_by_a_byte", label(radix->keys()))};
+    if (kernel.is<ir::Segments>() && kernel.bodies.empty())
+        return {label(last) + " += the leads of later tiles"};
     std::vector<std::string> lines;
     if (kernel.is<ir::Matmul>())
         lines.push_back(fmt::format("{} = {} @ {}", kernel.bodies.empty() ? label(last) : "product", label(0),

@@ -61,6 +61,10 @@ Array checked_indices(Name name, const Array& indices, const Shape& shape, int a
         return range->least < 0 ? from_start(converted, extent) : converted;
     }
 
+    const ir::Bounds bounds = node_of(indices).bounds;
+    if (bounds.are_finite() && bounds.least >= (wraps ? -extent : 0) && bounds.greatest < extent)
+        return bounds.least < 0 ? from_start(converted, extent) : converted;
+
     const Array fault =
         fault_of(indices.astype(at_least_32_bits(type_of(indices))), wraps ? -extent : 0, extent);
     runtime::set_fault(node_of(fault), {});

@@ -64,15 +64,19 @@ Array variance(const Reducing& over, const Array& a, std::int64_t correction) {
 }
 
 Array position_of_greatest(const Reducing& over, const Array& keys) {
-    const Array positions = coordinates(shape_of(keys), over.axes(), place_of(keys));
-    if (type_of(keys) == uint32 && type_of(positions) == int32) {
+    const Array places = primitive::iota(only_axes(shape_of(keys), over.axes()), place_of(keys));
+    const auto at_each_key = [&](const Array& a) { return spread(a, shape_of(keys), over.axes()); };
+    // Clipping changes nothing, but lets the result serve as an index without a check.
+    const auto result = [&](const Array& found) { return over.result(clip(found, 0, over.count() - 1)); };
+    if (type_of(keys) == uint32 && type_of(places) == int32) {
         // One pass: among equal keys, the first has the greatest inverted position.
-        const Array packed = (keys.astype(uint64) << 32) | (~positions.astype(uint32)).astype(uint64);
-        return over.result((~over(Op::maximum, packed).astype(uint32)).astype(int32));
+        const Array packed =
+            (keys.astype(uint64) << 32) | at_each_key((~places.astype(uint32)).astype(uint64));
+        return result((~over(Op::maximum, packed).astype(uint32)).astype(int32));
     }
     const Array stored = primitive::materialise(keys);
-    return over.result(
-        over(Op::minimum, where(stored == over.back(over(Op::maximum, stored)), positions, over.count())));
+    return result(over(Op::minimum, where(stored == over.back(over(Op::maximum, stored)), at_each_key(places),
+                                          over.count())));
 }
 
 Array without_nan(const Array& a, double substitute) {

@@ -26,8 +26,8 @@ constexpr Family cpu{.name = "CPU",
 // The registers, groups and longest kernels are what each GPU's compiler takes: see scripts/test-drivers.
 using enum Odds;
 // clang-format off
-//                        name             units regs group code  tile regs, code  file   dispatch   cache      odds     float64 emulated fma    subgroups huge   drops
-constexpr Family nvidia  {"NVIDIA",         128, 128, 512,  3000, 240,  16000, 65536, power(38), 8'000'000, faster,  true,   false,   true,  true,     true};
+//                        name             units regs group code  tile regs, code  file   dispatch   cache      odds     float64 emulated fma    subgroups huge   drops  untiled
+constexpr Family nvidia  {"NVIDIA",         128, 128, 512,  3000, 240,  16000, 65536, power(38), 8'000'000, faster,  true,   false,   true,  true,     true,  false, power(23)};
 constexpr Family software{"software",       128, 128, 512,  3000, 240,   4000, 65536, power(38), 8'000'000, slower,  true,   false,   false, true};
 constexpr Family amd     {"AMD",            128, 128, 512,  3000, 104,   4000, 65536, power(33), 8'000'000, faster,  true};
 constexpr Family intel   {"Intel",           32,  64, 256,  1500,  66,   2000, 16896, power(33), 4'000'000, faster,  true};

@@ -30,6 +30,8 @@ struct Family {
     bool packs_subgroups = false;     ///< Subgroups have one size, and hold consecutive invocations.
     bool has_huge_arrays = false;     ///< One allocation may be larger than 2 GiB.
     bool may_drop_work = false;       ///< Its driver may skip a dispatch, and report nothing.
+    /// The most multiplications for which a plain reduction beats a matrix product's tiles, where measured.
+    std::int64_t largest_untiled_product = 0;
 
     // These are fitted to an H100, and stand in for those of the other GPUs, on which nothing has been timed.
     double launch_time = 1e6;   ///< The fixed time of a launch.

@@ -12,6 +12,7 @@ public:
     Shape shape(int id) const { return graph_[id].shape; }
     DType type(int id) const { return graph_[id].type; }
 
+    int add(Value value) { return graph_.add(std::move(value)); }
     int gather(int source, int positions) {
         return graph_.add(
             {{.op = Op::gather, .type = type(source), .shape = shape(positions)}, {source, positions}});

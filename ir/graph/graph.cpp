@@ -5,6 +5,15 @@
 
 namespace vgpu::ir {
 
+std::vector<int> count_uses(const Graph& graph) {
+    std::vector<int> uses(graph.values.size());
+    for (const Output& output : graph.outputs) uses[output.value] += output.required ? 1 : 0;
+    for (const Value& value : graph.values) {
+        for (const int operand : value.operands) ++uses[operand];
+    }
+    return uses;
+}
+
 std::uint64_t fingerprint(const Value& value) {
     std::array<std::int64_t, 1 + 3 * max_ndim> words{};
     words[0] = static_cast<int>(value.op) | static_cast<int>(value.type) << 8 | value.axes << 16;

@@ -107,6 +107,9 @@ inline Value input(const Operation& like, int slot) {
     return value;
 }
 
+/// For each value, the operands and required outputs that it is.
+std::vector<int> count_uses(const Graph& graph);
+
 /// A hash of what a value computes, apart from its operands and a scalar's identity.
 std::uint64_t fingerprint(const Value& value);
 

@@ -24,13 +24,22 @@ void claim_backlog(Node& node, std::span<Node* const> operands) {
     node.backlog.total.store(std::max(deepest + 1, claimed), relaxed);
 }
 
-}  // namespace
-
-NodeRef make_leaf(const Operation& operation, Place* place) {
+NodeRef new_node(const Operation& operation, Place* place) {
     auto* node = new Node(operation);
     node->place = place;
     node->references.store(1, relaxed);
     return NodeRef::adopt(node);
+}
+
+NodeRef with_bounds(NodeRef node) {
+    if (is_integer(node->operation.type)) node->bounds = infer_bounds(*node);
+    return node;
+}
+
+}  // namespace
+
+NodeRef make_leaf(const Operation& operation, Place* place) {
+    return with_bounds(new_node(operation, place));
 }
 
 NodeRef make_node(const Operation& operation, std::span<Node* const> operands) {
@@ -39,7 +48,7 @@ NodeRef make_node(const Operation& operation, std::span<Node* const> operands) {
     const std::size_t few_count = operands.size() <= few.size() ? operands.size() : 0;
     for (std::size_t k = 0; k < few_count; ++k) few[k] = NodeRef(operands[k]);
 
-    NodeRef node = make_leaf(operation, operands.front()->place);
+    NodeRef node = new_node(operation, operands.front()->place);
     node->few_count = static_cast<std::uint8_t>(few_count);
     node->few_operands.swap(few);
     if (few_count == 0) node->many_operands = std::vector<NodeRef>(operands.begin(), operands.end());
@@ -50,7 +59,7 @@ NodeRef make_node(const Operation& operation, std::span<Node* const> operands) {
         if (operand->fault) node->fault = merge_faults(node->fault, operand->fault);
     }
     claim_backlog(*node, operands);
-    return node;
+    return with_bounds(std::move(node));
 }
 
 NodeRef make_stored(const Operation& input, Place* place, std::shared_ptr<Storage> storage) {

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "ir/graph/bounds.hpp"
 #include "ir/graph/operation.hpp"
 
 namespace vgpu::ir {
@@ -101,6 +102,7 @@ struct Node {
     /// The number of the latest loop that another thread was tracing when a draw behind the value was made.
     std::uint64_t drawn_during = 0;
     Place* place = nullptr;
+    Bounds bounds;  ///< An index array that they keep in range needs no check.
     NodeRef fault;  ///< Null, or what tells whether an index was out of range: see faults.hpp.
     std::unique_ptr<const Checks> checks;     ///< Those that a fault stands for, if they are known.
     std::atomic<std::uint64_t> identity = 0;  ///< See `identity_of`.

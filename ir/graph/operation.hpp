@@ -49,6 +49,7 @@ inline constexpr Op no_combination = Op::input;
 ///                                           one shape, which is 1-d unless it combines. Positions outside
 ///                                           base are skipped; the last write wins
 ///   reduce       (source)                   `combine` over the axes in `axes`, which `shape` omits
+///   segment_sum  (layout, terms)            the sums of `runs` segments, on a GPU: see `Segments`
 ///   scan         (source)                   the running `combine` along the one axis in `axes`
 ///   sort         (source)                   in stable order along the last axis, with NaN last
 ///   argsort      (source)                   the int32 positions that `sort` takes its elements from
@@ -60,6 +61,7 @@ inline constexpr Op no_combination = Op::input;
 ///
 /// A view may reach outside its source where an overlay hides those elements.
 /// Reduce, scan and the sorts take the 32- and 64-bit types; the first two bool too, for maximum and minimum.
+/// If an argsort has `runs`, its keys are integers that fit so many bytes, and none is negative.
 /// A scan's `shape` may differ from its source's: it then keeps as many of the first elements as it holds.
 struct Operation {
     Op op = Op::input;
@@ -95,8 +97,8 @@ constexpr bool has_results(Op op) { return op == Op::loop || op == Op::custom; }
 constexpr bool is_sort(Op op) { return op == Op::sort || op == Op::argsort; }
 constexpr bool has_own_kernel(Op op) {
     using enum Op;
-    return op == reduce || op == scan || op == scatter || is_sort(op) || op == matmul || op == result ||
-           has_results(op);
+    return op == reduce || op == segment_sum || op == scan || op == scatter || is_sort(op) || op == matmul ||
+           op == result || has_results(op);
 }
 constexpr bool is_view(Op op) { return op == Op::view || op == Op::restride; }
 constexpr bool is_update(Op op) { return op == Op::update || op == Op::overlay; }

@@ -33,6 +33,7 @@ enum class TypeRule : std::uint8_t {
     OP(gather,        2, structural, 8,  "") \
     OP(scatter,       3, structural, 0,  "") \
     OP(reduce,        1, structural, 0,  "") \
+    OP(segment_sum,   2, structural, 0,  "") \
     OP(scan,          1, structural, 0,  "") \
     OP(sort,          1, structural, 0,  "") \
     OP(argsort,       1, structural, 0,  "") \
@@ -55,6 +56,7 @@ enum class TypeRule : std::uint8_t {
     OP(product_plus,  3, special,    1,  "")  /* a * b + c, rounded once; only in kernels */ \
     OP(product_minus, 3, special,    1,  "")  /* a * b - c, likewise */ \
     OP(minus_product, 3, special,    1,  "")  /* c - a * b, likewise */ \
+    OP(inverse_sqrt,  1, special,    4,  "")  /* of float32, to 2 ULP; only in a GPU's kernels */ \
     OP(add,           2, any,        1,  "+") \
     OP(subtract,      2, number,     1,  "-") \
     OP(multiply,      2, any,        1,  "*") \

@@ -18,6 +18,15 @@ void adopt_loop_result(Node& node) {
 
 bool is_always_kept(Op op) { return has_own_kernel(op) || op == Op::update || op == Op::materialise; }
 
+/// Whether a value is far larger than all that it comes from, as the distances between points are.
+bool is_table(const Operation& operation, std::span<Node* const> inputs) {
+    constexpr std::int64_t smallest_table = 1 << 16;
+    const std::int64_t size = element_count(operation.shape);
+    return (operation.op == Op::reduce || operation.op == Op::matmul) && size >= smallest_table &&
+           std::ranges::all_of(
+               inputs, [&](const Node* input) { return 2 * element_count(input->operation.shape) <= size; });
+}
+
 }  // namespace
 
 void Trace::flatten(std::span<Node* const> roots, Occasion occasion) {
@@ -114,7 +123,7 @@ bool Trace::worth_storing(const Entry& entry, Occasion occasion) const {
     const Node& node = *entry.node;
     const Op op = node.operation.op;
     if (node.open_loop != 0 || entry.operand_count == 0) return false;
-    if (is_always_kept(op)) return true;
+    if (is_always_kept(op) && !is_table(node.operation, inputs_)) return true;
     if (entry.formula_cost <= cheap_formula && !node.assigned.load(std::memory_order_relaxed)) return false;
     // A small piece of an array would otherwise keep the whole from being updated in place.
     if (4 * element_count(node.operation.shape) < largest_update_) return true;

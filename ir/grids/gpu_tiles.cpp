@@ -35,7 +35,8 @@ struct BlockShape {
 
 std::vector<BlockShape> shapes_for_blocks(int rank) {
     if (rank == 1)
-        return {{{128, 1, 1}, {4, 1, 1}},
+        return {{{256, 1, 1}, {1, 1, 1}},
+                {{128, 1, 1}, {4, 1, 1}},
                 {{128, 1, 1}, {16, 1, 1}},
                 {{256, 1, 1}, {8, 1, 1}},
                 {{256, 1, 1}, {16, 1, 1}}};
@@ -209,8 +210,9 @@ private:
         const double arithmetic = cells * (static_cast<double>(launch_.steps) * step_cost + transfer_cost);
 
         // Neighbouring tiles find some of their halo in the cache.
-        const double bytes =
-            (cells + points) / 2 * edge_.loaded + points * edge_.stored * (is_aligned ? 1 : 1 + 0.15 * lanes);
+        const double bytes = (cells + points) / 2 * edge_.loaded +
+                             points * edge_.stored * (is_aligned ? 1 : 1 + 0.15 * lanes) +
+                             points * interleaving_cost();
         const double invocations = std::min(static_cast<double>(resident()),
                                             std::ceil(tiles / family_.units) * product(stencil_.invocations));
         constexpr double enough_bytes_in_flight = 24 << 10;
@@ -234,6 +236,23 @@ private:
         const double idling = stencil_.streams && resident() == product(stencil_.invocations) ? 1.15 : 1;
         const double first_turn = copies() * (edge_.arithmetic + edge_.streams) * first_fetch_latency;
         return family_.launch_time + std::max(throughput * idling, first_turn + serial * waves);
+    }
+
+    /// In bytes for each cell. Where planes are interleaved, neighbouring invocations' elements lie apart.
+    /// Each line that a load touches then takes a turn in the cache, and each sector of a store goes on
+    /// alone.
+    double interleaving_cost() const {
+        double cost = 0;
+        for (std::size_t k = 0; k < launch_.addresses.size(); ++k) {
+            const int buffer = step_.kernel.accesses[k].buffer;
+            const std::int64_t stride = std::abs(launch_.addresses[k].strides[rank_ - 1]);
+            if (buffer < 0 || stride < 3) continue;
+            const auto distance = static_cast<double>(stride * stencil_.cells[rank_ - 1] *
+                                                      bytes_of(step_.kernel.buffers[buffer]));
+            cost += buffer < step_.kernel.input_count ? 12 * std::min(distance / 128, 1.0)
+                                                      : 48 * std::min(distance / 32, 1.0);
+        }
+        return cost;
     }
 
     /// A long loop does not stay in the cache for instructions.

@@ -217,8 +217,16 @@ private:
             fmt::format("{}. In {}, it does the work of {} kernel{}", tasks_[run.end - 1].step.reason,
                         describe_tiles(*step), run.end - run.first, run.end - run.first == 1 ? "" : "s");
         std::vector<Step> finishes;
-        for (const auto& [id, partial] : request.totals)
-            finishes.push_back(finish_total(*step, partial, list_.array_of[id], graph_[id].combine, list_));
+        step->kernel.uses_workspace =
+            !request.totals.empty() && fits_workspace(*step, 1, step->launch.groups, limits_);
+        for (const auto& [id, partial] : request.totals) {
+            if (step->kernel.uses_workspace) {
+                std::ranges::replace(step->buffers, partial, list_.array_of[id]);
+            } else {
+                finishes.push_back(
+                    finish_total(*step, partial, list_.array_of[id], graph_[id].combine, list_));
+            }
+        }
         list_.tasks.push_back({std::move(*step)});
         for (Step& finish : finishes) list_.tasks.push_back({std::move(finish)});
         std::erase_if(list_.results, [&](const Result& result) {

@@ -22,6 +22,7 @@ int inner_rank_of(const Kernel& kernel) {
 }
 
 std::span<const Body> bodies_at_a_point(const Kernel& kernel) {
+    if (kernel.is<Reduce>()) return std::span(kernel.bodies).first(1);
     const Stencil* const stencil = kernel.as<Stencil>();
     return std::span(kernel.bodies).first(stencil != nullptr ? stencil->edge_bodies : kernel.bodies.size());
 }
@@ -37,10 +38,11 @@ Hash hash_of(const Kernel& kernel) {
     Key key;
     key.add(hash_text(name_of(kernel.schedule)).low, kernel.rank, kernel.lanes.count, kernel.lanes.ragged,
             kernel.lanes.row_by_row, kernel.input_count, kernel.series.first, kernel.series.count,
-            kernel.buffers.size(), kernel.accesses.size(), kernel.bodies.size());
+            kernel.buffers.size(), kernel.accesses.size(), kernel.bodies.size(), kernel.uses_workspace);
     for (const DType type : kernel.buffers) key.add(type);
-    for (const auto& [buffer, walk, aligned, clamped, steps, first_tap, lead, drifts] : kernel.accesses)
-        key.add(buffer, walk, aligned, clamped, steps, first_tap, lead, drifts);
+    for (const auto& [buffer, walk, aligned, clamped, steps, first_tap, lead, drifts, by_columns] :
+         kernel.accesses)
+        key.add(buffer, walk, aligned, clamped, steps, first_tap, lead, drifts, by_columns);
     for (const Body& body : kernel.bodies) add_body(key, body);
     std::visit([&](const auto& schedule) { schedule.add_to(key); }, kernel.schedule);
     return key.hash();

@@ -31,7 +31,8 @@ struct Access {
     /// This one starts `lead` elements into the vector in which that one starts.
     int first_tap = -1;
     int lead = 0;
-    bool drifts = false;  ///< That is known only at run time, so `lead` counts from the first tap itself.
+    bool drifts = false;      ///< That is known only at run time, so `lead` counts from the first tap itself.
+    bool by_columns = false;  ///< A tiled map loads it in aligned vectors down its columns.
 };
 
 /// The neighbouring points along the last axis that a GPU's invocation takes at once.
@@ -55,6 +56,13 @@ struct SeriesArguments {
     static constexpr int capacity = 192;
 };
 
+/// Words of a GPU's memory through which a launch's groups hand their totals to the last of them. It starts
+/// with the tickets, which count the groups that have ended, and which each launch leaves at zero.
+struct Workspace {
+    static constexpr int tickets = 1 << 12;
+    static constexpr int words = 1 << 19;
+};
+
 /// The structure of a kernel: everything that its code depends on, and no size, offset or scalar.
 struct Kernel {
     Schedule schedule;
@@ -66,7 +74,9 @@ struct Kernel {
     int input_count = 0;
     std::vector<Access> accesses;
     SeriesArguments series;
+    bool uses_workspace = false;  ///< It is bound after the buffers.
 
+    int bindings() const { return static_cast<int>(buffers.size()) + int{uses_workspace}; }
     const Body& body() const { return bodies.front(); }
     Body& body() { return bodies.front(); }
 
@@ -85,7 +95,7 @@ std::string_view name_of(const Schedule& schedule);
 /// How many of the domain's last axes a kernel combines its values over.
 int inner_rank_of(const Kernel& kernel);
 
-/// Leaves out the bodies that run in place of others.
+/// Leaves out the bodies that run in place of others, and a reduction's epilogues.
 std::span<const Body> bodies_at_a_point(const Kernel& kernel);
 /// Whether an access takes its lanes as one vector.
 bool is_vector_access(const Kernel& kernel, const Access& access);

@@ -19,6 +19,16 @@ std::pair<std::int64_t, std::int64_t> range_of(const Affine& address, const Laun
     return range;
 }
 
+void narrow(Launch& launch, int axis, std::int64_t first, std::int64_t extent) {
+    launch.extents[axis] = extent;
+    if (!launch.moving_extents.empty()) launch.moving_extents[axis] = {extent};
+    for (Affine& address : launch.addresses) address.offset += first * address.strides[axis];
+    for (Box& box : launch.boxes) {
+        box.low[axis] = std::clamp<std::int64_t>(box.low[axis] - first, 0, extent);
+        box.high[axis] = std::clamp<std::int64_t>(box.high[axis] - first, 0, extent);
+    }
+}
+
 bool moves(const Launch& launch) {
     return !launch.moving_extents.empty() ||
            std::ranges::any_of(launch.addresses, &Rates::any, &Affine::rates);

@@ -71,6 +71,8 @@ std::pair<std::int64_t, std::int64_t> range_of(const Affine& address, const Laun
 inline bool extent_moves(const Launch& launch, int axis) {
     return !launch.moving_extents.empty() && launch.moving_extents[axis].rates.any();
 }
+/// Leaves a launch only a part of one axis.
+void narrow(Launch& launch, int axis, std::int64_t first, std::int64_t extent);
 /// Whether any of its numbers depends on the plan's indices.
 bool moves(const Launch& launch);
 /// Gives a launch the offsets and extents that it has at some indices.

@@ -1,6 +1,7 @@
 #include "ir/loops/hoist.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <set>
 
@@ -40,7 +41,8 @@ struct SortedTerms {
         const int clamped =
             build.apply(Op::minimum, type, {build.apply(Op::bitcast, type, {positions}), number(type, bins)});
         const int keys = build.flattened(build.apply(Op::cast, int32, {clamped}));
-        order = build.apply(Op::argsort, int32, {keys});
+        const auto digits = ceil_div(static_cast<int>(std::bit_width(static_cast<Bits>(bins))), 8);
+        order = build.add({{.op = Op::argsort, .type = int32, .runs = digits, .shape = {terms}}, {keys}});
 
         const int starts = count_below(keys, bins + 1);
         const int headings =
@@ -58,6 +60,22 @@ struct SortedTerms {
     int order = 0;
     int layout = 0;  ///< As `Segments` takes it.
 };
+
+/// Moves the first axis behind the others if those are short, as an element's matrix is. Neighbouring
+/// invocations can then store neighbours.
+int with_planes_first(Graph& graph, int id) {
+    constexpr std::int64_t most_entries = 32;
+    const Shape shape = graph[id].shape;
+    const int rank = rank_of(shape);
+    if (rank < 2 || element_count(shape) > most_entries * shape[0]) return id;
+    Shape moved = shape;
+    AxisMap map = AxisMap::identity(rank);
+    for (int d = 0; d < rank; ++d) {
+        map.axis[d] = static_cast<std::int8_t>((d + rank - 1) % rank);
+        moved[map.axis[d]] = shape[d];
+    }
+    return GraphBuilder(graph).view(id, moved, map);
+}
 
 class Hoister {
 public:
@@ -146,28 +164,26 @@ private:
         return known[id] = builder_.add(std::move(value));
     }
 
-    int sorted_values(int values, const SortedTerms& sorted) {
-        std::set<int> seen;
-        std::size_t constants = 0;
-        std::map<int, int> known;
-        if (find_constants(values, 0, seen, constants)) return in_order(values, sorted, known);
-        return builder_.add({{.op = Op::gather, .type = body_[values].type, .shape = {sorted.terms}},
-                             {inside(values), builder_.capture(sorted.order)}});
-    }
-
     int segmented_sum(const Value& scatter) {
         const std::int64_t bins = element_count(scatter.shape);
-        const SortedTerms sorted(outer_, before_(scatter.operands[1]), bins, limits_);
-        const int sums = builder_.add(
+        const int values = scatter.operands[2];
+        std::set<int> seen;
+        std::size_t constants = 0;
+        const bool fuses = find_constants(values, 0, seen, constants);
+        const auto arranged = [&](Graph& graph, int id) {
+            return fuses || !is_elementwise(body_[values].op) ? id : with_planes_first(graph, id);
+        };
+        const SortedTerms sorted(outer_, arranged(outer_, before_(scatter.operands[1])), bins, limits_);
+        std::map<int, int> known;
+        const int terms =
+            fuses ? in_order(values, sorted, known)
+                  : inner_.gather(arranged(builder_.body(), inside(values)), builder_.capture(sorted.order));
+        const int sums = inner_.add(
             {{.op = Op::segment_sum, .type = scatter.type, .runs = bins, .shape = {bins + sorted.tiles}},
-             {builder_.capture(sorted.layout), sorted_values(scatter.operands[2], sorted)}});
-        const int shaped = builder_.add({{.op = Op::restride,
-                                          .type = scatter.type,
-                                          .shape = scatter.shape,
-                                          .map = {.step = dense_strides(scatter.shape)}},
-                                         {sums}});
-        return builder_.add({{.op = Op::add, .type = scatter.type, .shape = scatter.shape},
-                             {inside(scatter.operands[0]), shaped}});
+             {builder_.capture(sorted.layout), terms}});
+        return inner_.apply(Op::add, scatter.type,
+                            {inside(scatter.operands[0]),
+                             inner_.restride(sums, scatter.shape, dense_strides(scatter.shape))});
     }
 
     Graph& outer_;
@@ -177,6 +193,7 @@ private:
     std::vector<bool> varies_;
     Transplant before_{loop_, body_, outer_};
     LoopBuilder builder_{outer_};
+    GraphBuilder inner_{builder_.body()};
     std::vector<int> copies_;  ///< In the new body, of the values that vary.
 };
 

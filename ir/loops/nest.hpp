@@ -27,7 +27,7 @@ public:
     /// An outer value, as an input whatever it is.
     int capture_whole(int id) { return add_input(id, false); }
 
-    const Graph& body() const { return body_.graph; }
+    Graph& body() { return body_.graph; }
     /// Adds the loop to the outer graph, and returns it.
     int finish(const std::vector<int>& next_states, std::int64_t steps);
 

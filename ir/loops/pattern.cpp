@@ -272,8 +272,11 @@ private:
             return pattern.steps >=
                    (moves_over_own_values(pattern) ? fewest_moving_steps : fewest_sliding_steps);
         const auto step = std::span(graph_.values).subspan(pattern.start, pattern.period);
+        const auto gains_from_a_loop = [](const Value& value) {
+            return is_update(value.op) || (value.op == Op::scatter && value.combine == Op::add);
+        };
         return pattern.steps * pattern.period > longest_plain_chain ||
-               std::ranges::any_of(step, [](const Value& value) { return is_update(value.op); });
+               std::ranges::any_of(step, gains_from_a_loop);
     }
 
     const Graph& graph_;

@@ -102,7 +102,8 @@ private:
             cut(source_of_views(graph_, cuts_, operand), Cut::read_from_memory);
         } else if (value.op == Op::custom) {
             if (k < value.custom->arrays()) cut(operand, Cut::read_from_memory);
-        } else if (is_sort(value.op) || value.op == Op::loop || (value.op == Op::gather && k == 0)) {
+        } else if (is_sort(value.op) || value.op == Op::loop ||
+                   ((value.op == Op::gather || value.op == Op::segment_sum) && k == 0)) {
             cut(operand, Cut::read_from_memory);
         } else if (value.op == Op::restride && !facts_[operand].flat) {
             cut(operand, Cut::reshaped);
@@ -146,6 +147,10 @@ private:
     Cut weigh(int id, const std::vector<Use>& uses) const {
         const Value& value = graph_[id];
         if (is_view(value.op)) return outlives_patch(value, uses) ? Cut::read_before_patch : Cut::none;
+        // Its source takes less memory.
+        if (value.op == Op::cast && bytes_of(value.type) > bytes_of(graph_[value.operands[0]].type) &&
+            uses.size() <= most_uses)
+            return Cut::none;
         const int cost = facts_[id].cost;
         std::int64_t repeats = 0;
         for (const Use& use : uses) {
@@ -169,7 +174,8 @@ private:
     Use own_use(int id) const {
         const Value& value = graph_[id];
         const bool in_place = cuts_[id] == Cut::patch || value.op == Op::scatter;
-        const bool over_operand = in_place || value.op == Op::reduce || value.op == Op::scan;
+        const bool over_operand =
+            in_place || value.op == Op::reduce || value.op == Op::scan || value.op == Op::segment_sum;
         const Shape& domain = over_operand ? graph_[value.operands.back()].shape : value.shape;
         const int level = levels_[id] + int{has_own_kernel(value.op)};
         return {level, domain, Index::identity(domain), in_place ? id : -1};

@@ -4,6 +4,7 @@
 
 #include "ir/graph/builder.hpp"
 #include "ir/plan/scatters.hpp"
+#include "ir/plan/short_axes.hpp"
 #include "ir/schedules/scan.hpp"
 
 namespace vgpu::ir {
@@ -16,7 +17,7 @@ int blocked_scan(GraphBuilder& build, int source, Op combine, int axis) {
     const std::int64_t length = shape[axis];
     const std::int64_t inner = strides[axis];
     const std::int64_t outer = element_count(shape) / (length * inner);
-    const std::int64_t block = Scan::longest(outer, inner > 1);
+    const std::int64_t block = Scan::longest(outer, length, inner > 1);
     if (length <= block) return build.scan(source, combine, axis, shape);
 
     const std::int64_t blocks = ceil_div(length, block);
@@ -24,7 +25,7 @@ int blocked_scan(GraphBuilder& build, int source, Op combine, int axis) {
     const int split =
         build.restride(source, {outer, blocks, block, inner}, {length * inner, block * inner, inner, 1});
     const int totals =
-        blocked_scan(build, build.reduce(build.slice(split, 1, 0, blocks - 1), combine, 2), combine, 1);
+        blocked_scan(build, build.slice(build.reduce(split, combine, 2), 1, 0, blocks - 1), combine, 1);
 
     const int firsts = build.slice(build.slice(split, 1, 1, blocks - 1), 2, 0, 1);
     const int carries = build.view(totals, build.shape(firsts), {.axis = {0, 1, 3}, .step = {1, 1, 1}});
@@ -34,34 +35,22 @@ int blocked_scan(GraphBuilder& build, int source, Op combine, int axis) {
     return build.restride(build.scan(seeded, combine, 2, build.shape(seeded)), shape, strides);
 }
 
-/// Such a product would leave nearly all of a tile empty.
-bool is_tiny_product(const Value& value) {
-    return value.op == Op::matmul && rank_of(value.shape) < max_ndim &&
-           value.shape[-2] * value.shape[-1] <= 256;
-}
-
-int product_as_sum(GraphBuilder& build, const Value& product) {
-    const int inner = rank_of(product.shape);
-    Shape terms = product.shape;
-    terms.push_back(build.shape(product.operands[0])[-1]);
-    std::vector<int> factors;
-    for (const int k : {0, 1}) {
-        AxisMap map = AxisMap::identity(inner);
-        map.axis[inner - 1 - k] = static_cast<std::int8_t>(inner);
-        factors.push_back(build.view(product.operands[k], terms, map));
-    }
-    return build.reduce(build.apply(Op::multiply, product.type, factors), Op::add, inner);
+/// Such a product would leave nearly all of a tile empty, or have too few tiles for the device.
+bool is_small_product(const Graph& graph, const Value& value, const Limits& limits) {
+    if (value.op != Op::matmul || rank_of(value.shape) == max_ndim) return false;
+    return value.shape[-2] * value.shape[-1] <= 256 ||
+           element_count(value.shape) * graph[value.operands[0]].shape[-1] <=
+               limits.family.largest_untiled_product;
 }
 
 }  // namespace
 
-Graph expand_for_gpu(const Graph& graph) {
-    return rewrite(graph, [](Graph& copy, Value value) {
+Graph expand_for_gpu(const Graph& graph, const Limits& limits) {
+    return rewrite(make_scatters_parallel(graph), [&](Graph& copy, Value value) {
         GraphBuilder build(copy);
         if (value.op == Op::scan)
             return blocked_scan(build, value.operands[0], value.combine, std::countr_zero(value.axes));
-        if (is_tiny_product(value)) return product_as_sum(build, value);
-        if (value.op == Op::scatter) return add_parallel_scatter(copy, std::move(value));
+        if (is_small_product(copy, value, limits)) return product_as_sum(copy, value);
         return copy.add(std::move(value));
     });
 }

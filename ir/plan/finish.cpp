@@ -3,6 +3,7 @@
 
 #include "ir/kernel/layout.hpp"
 #include "ir/plan/phases.hpp"
+#include "ir/schedules/sharing.hpp"
 
 namespace vgpu::ir {
 namespace {
@@ -29,10 +30,17 @@ std::vector<Total> redirect_totals(Step& step, TaskList& list) {
     return totals;
 }
 
+bool can_finish_itself(Step step, const Limits& limits) {
+    if (!step.kernel.is<Reduce>()) return false;
+    lay_out(step, limits);
+    return fits_workspace(step, step.launch.groups / step.launch.chunks, step.launch.chunks, limits);
+}
+
 void add_with_finish(Task task, TaskList& list, const Limits& limits) {
     const bool combines = task.step.kernel.is<Reduce>() || task.step.kernel.is<Matmul>();
     const std::int64_t chunks = task.step.launch.chunks = combines ? chunks_of(task.step, limits) : 1;
-    if (chunks == 1) return list.tasks.push_back(std::move(task));
+    task.step.kernel.uses_workspace |= chunks > 1 && can_finish_itself(task.step, limits);
+    if (chunks == 1 || task.step.kernel.uses_workspace) return list.tasks.push_back(std::move(task));
     const std::vector<Total> totals = redirect_totals(task.step, list);
     const std::string reason = task.step.reason;
     list.tasks.push_back(std::move(task));

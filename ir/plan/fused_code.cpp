@@ -11,6 +11,14 @@ Bulk Bulk::of(Op op, int rank) {
     return {code, int{op == Op::scalar}};
 }
 
+Bulk Bulk::of(const Kernel& kernel) {
+    Bulk bulk;
+    for (const Body& body : kernel.bodies) {
+        for (const Statement& statement : body.statements) bulk = bulk + of(statement.op, kernel.rank);
+    }
+    return bulk;
+}
+
 BodyBuilder::BodyBuilder(const Graph& graph, const Cuts& cuts, const Shape& domain)
     : graph_(&graph), cuts_(&cuts), code_{.domain = domain} {}
 

@@ -29,6 +29,7 @@ struct Bulk {
     static Bulk shared_limit(const Limits& limits) { return {limits.family.longest_kernel * 3 / 2, 280}; }
     /// What one value adds, in a domain of `rank` axes.
     static Bulk of(Op op, int rank);
+    static Bulk of(const Kernel& kernel);
 
     bool within(const Bulk& other) const { return code <= other.code && arguments <= other.arguments; }
     Bulk operator+(const Bulk& other) const { return {code + other.code, arguments + other.arguments}; }

@@ -17,15 +17,8 @@ struct Cutout {
 };
 
 Cutout part_of(Cutout piece, int axis, std::int64_t first, std::int64_t extent) {
-    Launch& launch = piece.step.launch;
     piece.origin[axis] += first;
-    launch.extents[axis] = extent;
-    if (!launch.moving_extents.empty()) launch.moving_extents[axis] = {extent};
-    for (Affine& address : launch.addresses) address.offset += first * address.strides[axis];
-    for (Box& box : launch.boxes) {
-        box.low[axis] = std::clamp<std::int64_t>(box.low[axis] - first, 0, extent);
-        box.high[axis] = std::clamp<std::int64_t>(box.high[axis] - first, 0, extent);
-    }
+    narrow(piece.step.launch, axis, first, extent);
     return piece;
 }
 
@@ -54,11 +47,6 @@ public:
     }
 
 private:
-    static Shape outer_shape(const Step& step) {
-        const std::vector<std::int64_t>& extents = step.launch.extents;
-        return Shape(std::vector(extents.begin(), extents.end() - inner_rank_of(step.kernel)));
-    }
-
     std::optional<int> find_axis(const Step& step, const Affine& totals) const {
         std::optional<int> axis;
         for (std::size_t k = 0; k < step.kernel.accesses.size() && !axis; ++k)
@@ -95,7 +83,8 @@ private:
             const int own = list_.add_array(step.kernel.buffers[store.buffer], element_count(outer));
             const int whole = std::exchange(step.buffers[store.buffer], own);
             step.launch.buffer_sizes[store.buffer] = element_count(outer);
-            merges.push_back(merge(own, whole, outer, totals, is_first ? no_combination : store.combine));
+            merges.push_back(
+                merge_totals(list_, own, whole, outer, totals, is_first ? no_combination : store.combine));
             merges.back().reason = step.reason;
         }
         open_windows(step, limits_);
@@ -103,25 +92,31 @@ private:
         for (Step& each : merges) add_pieces({std::move(each)}, {});
     }
 
-    Step merge(int own, int whole, const Shape& outer, const Affine& place, Op combination) const {
-        Draft draft(Map{}, outer, list_.arrays);
-        int value = draft.load(own, dense_address(outer));
-        if (combination != no_combination) {
-            const int earlier = draft.load(whole, place);
-            draft.step.kernel.body().statements.push_back(
-                {combination, list_.arrays[own].type, {earlier, value, -1}});
-            value = earlier + 1;
-        }
-        draft.store(value, whole, place);
-        merge_axes(draft.step);
-        return std::move(draft.step);
-    }
-
     TaskList& list_;
     const Limits& limits_;
 };
 
 }  // namespace
+
+Shape outer_shape(const Step& step) {
+    const std::vector<std::int64_t>& extents = step.launch.extents;
+    return Shape(std::vector(extents.begin(), extents.end() - inner_rank_of(step.kernel)));
+}
+
+Step merge_totals(const TaskList& list, int own, int whole, const Shape& outer, const Affine& place,
+                  Op combination) {
+    Draft draft(Map{}, outer, list.arrays);
+    int value = draft.load(own, dense_address(outer));
+    if (combination != no_combination) {
+        const int earlier = draft.load(whole, place);
+        draft.step.kernel.body().statements.push_back(
+            {combination, list.arrays[own].type, {earlier, value, -1}});
+        value = earlier + 1;
+    }
+    draft.store(value, whole, place);
+    merge_axes(draft.step);
+    return std::move(draft.step);
+}
 
 TaskList split_into_pieces(TaskList list, const Limits& limits) {
     const auto is_too_large = [&](const Stored& array) { return array.bytes() > limits.array_bytes(); };

@@ -5,6 +5,7 @@
 #include "ir/graph/simplify.hpp"
 #include "ir/grids/merge.hpp"
 #include "ir/kernel/layout.hpp"
+#include "ir/loops/hoist.hpp"
 #include "ir/loops/nest.hpp"
 #include "ir/loops/reshape.hpp"
 #include "ir/loops/roll.hpp"
@@ -16,19 +17,25 @@
 #include "ir/plan/phases.hpp"
 #include "ir/plan/pieces.hpp"
 #include "ir/plan/retention.hpp"
+#include "ir/plan/short_axes.hpp"
+#include "ir/plan/strips.hpp"
 
 namespace vgpu::ir {
 namespace {
 
 Plan plan_kernels(const Graph& program, const Limits& limits, std::int64_t runs, Priority priority) {
     Graph graph = simplify(program);
-    if (limits.gpu) graph = simplify(expand_for_gpu(graph));
+    if (std::ranges::any_of(graph.values, has_own_kernel, &Value::op)) {
+        graph = unroll_short_sums(graph, limits);
+        graph = simplify(limits.gpu ? expand_for_gpu(graph, limits) : graph);
+    }
 
     Cuts cuts = choose_cuts(graph);
     cut_to_fit(graph, limits, cuts);
     if (cut_hazards(graph, cuts)) cut_to_fit(graph, limits, cuts);
 
     TaskList list = fuse(graph, cuts, limits, priority);
+    list = split_into_strips(std::move(list), graph, limits);
     list = merge_into_stencils(std::move(list), graph, limits, runs);
     list = plan_loops(std::move(list), graph, limits, runs);
     return complete_plan(std::move(list), graph.donated, limits);
@@ -49,7 +56,7 @@ Plan complete_plan(TaskList list, const std::vector<bool>& donated, const Limits
 
 Plan make_plan(Graph graph, const Limits& limits, std::int64_t runs) {
     RolledGraph rolled = roll_loops(nest_loops(graph), graph.traced_scalars);
-    graph = reshape_loops(std::move(rolled.graph), limits);
+    graph = hoist_from_loops(reshape_loops(std::move(rolled.graph), limits), limits);
     Plan plan = plan_kernels(graph, limits, runs, Priority::speed);
     if (may_retain_too_much(plan)) {
         // Sparing memory costs kernels, so it must earn them.

@@ -33,6 +33,9 @@ struct Step {
     std::shared_ptr<const Loop> loop;  ///< If set, there is no kernel.
     std::vector<int> buffers;          ///< The plan's buffer behind each buffer of the kernel or the body.
     std::string reason;                ///< Why this is a step of its own, or which strategy a loop has.
+
+    std::span<const int> inputs() const { return std::span(buffers).first(kernel.input_count); }
+    std::span<const int> outputs() const { return std::span(buffers).subspan(kernel.input_count); }
 };
 
 /// A buffer that the caller takes away.

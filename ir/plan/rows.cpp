@@ -14,7 +14,7 @@ using Tasks = std::span<const Task>;
 /// The step that writes an array, or null.
 const Step* writer_of(Tasks tasks, int array) {
     for (const Task& task : tasks) {
-        const auto outputs = std::span(task.step.buffers).subspan(task.step.kernel.input_count);
+        const auto outputs = task.step.outputs();
         if (std::ranges::find(outputs, array) != outputs.end()) return &task.step;
     }
     return nullptr;
@@ -69,15 +69,11 @@ Step join(Tasks tasks, const TaskList& list) {
 }
 
 bool fits(const Step& step, const Limits& limits) {
-    Bulk bulk;
     std::int64_t totals = 0;
-    for (const Body& body : step.kernel.bodies) {
-        for (const Statement& statement : body.statements)
-            bulk = bulk + Bulk::of(statement.op, step.kernel.rank);
+    for (const Body& body : step.kernel.bodies)
         totals += std::ranges::count_if(body.stores, &Store::is_total);
-    }
-    return std::ssize(step.buffers) <= limits.buffers && bulk.within(Bulk::shared_limit(limits)) &&
-           totals <= most_totals;
+    return std::ssize(step.buffers) <= limits.buffers &&
+           Bulk::of(step.kernel).within(Bulk::shared_limit(limits)) && totals <= most_totals;
 }
 
 /// How many of the first tasks can be one kernel.

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <map>
+#include <span>
 
 #include "ir/graph/builder.hpp"
 
@@ -44,29 +46,36 @@ void make_unique(GraphBuilder& build, Value& scatter) {
     scatter.unique = true;
 }
 
+struct Terms {
+    int positions;
+    int values;
+};
+
+std::int64_t count_terms(const GraphBuilder& build, std::span<const Terms> lists) {
+    std::int64_t count = 0;
+    for (const Terms& terms : lists) count += element_count(build.shape(terms.values));
+    return count;
+}
+
 /// Sums floats as integers, whose addition is associative. Each bin has the scale of its own greatest term,
 /// so a small bin keeps its digits beside a large one. A float32 takes one limb of 64 bits, and a float64
 /// two.
 class FixedPointSum {
 public:
-    FixedPointSum(GraphBuilder& build, const Value& scatter)
+    FixedPointSum(GraphBuilder& build, int base, std::span<const Terms> lists)
         : build_(build),
-          base_(scatter.operands[0]),
-          positions_(scatter.operands[1]),
-          values_(scatter.operands[2]),
-          type_(scatter.type),
-          limb_bits_(
-              62 - static_cast<int>(std::bit_width(static_cast<Bits>(element_count(build.shape(values_)))))) {
-    }
+          base_(base),
+          lists_(lists),
+          type_(build.type(base)),
+          limb_bits_(62 - static_cast<int>(std::bit_width(static_cast<Bits>(count_terms(build, lists))))) {}
 
     int add() {
-        const int tops = build_.scatter(Op::maximum, zeros(uint32), positions_, top_words());
-        const int own_tops = build_.gather(tops, positions_);
-        const int first = build_.scatter(Op::add, zeros(int64), positions_, limb(1, own_tops));
+        int tops = zeros(uint32);
+        for (const auto& [positions, values] : lists_)
+            tops = build_.scatter(Op::maximum, tops, positions, top_words(values));
+        const int first = sums_of_limb(1, tops);
         int sum = weighted(first, 1);
-        if (is_double())
-            sum = with(Op::add, sum,
-                       weighted(build_.scatter(Op::add, zeros(int64), positions_, limb(2, own_tops)), 2));
+        if (is_double()) sum = with(Op::add, sum, weighted(sums_of_limb(2, tops), 2));
         const int total =
             with(Op::add, base_, choice(is_finite(tops), scaled(sum, tops), beyond_finite(tops, first)));
         return choice(test(Op::equal, tops, number(uint32, 0)), base_, total);
@@ -98,16 +107,18 @@ private:
     }
     int cast(int a, DType type) { return build_.type(a) == type ? a : build_.apply(Op::cast, type, {a}); }
 
-    int bits() { return build_.apply(Op::bitcast, bits_type(), {values_}); }
-    int is_negative() { return build_.apply(Op::signbit, bool_, {values_}); }
+    int bits(int values) { return build_.apply(Op::bitcast, bits_type(), {values}); }
+    int is_negative(int values) { return build_.apply(Op::signbit, bool_, {values}); }
     int is_finite(int tops) { return test(Op::less, tops, number(uint32, infinite_top())); }
 
     /// The upper 32 bits of each term's magnitude, and at least 1. Then come infinity, its negative and NaN.
-    int top_words() {
-        const int word = cast(is_double() ? with_number(Op::right_shift, bits(), 32) : bits(), uint32);
+    int top_words(int values) {
+        const int word =
+            cast(is_double() ? with_number(Op::right_shift, bits(values), 32) : bits(values), uint32);
         const int top = with_number(Op::bitwise_or, with_number(Op::bitwise_and, word, 0x7fffffff), 1);
-        const int of_infinity = with(Op::add, number(uint32, infinite_top()), cast(is_negative(), uint32));
-        return choice(build_.apply(Op::isnan, bool_, {values_}), number(uint32, infinite_top() + 2),
+        const int of_infinity =
+            with(Op::add, number(uint32, infinite_top()), cast(is_negative(values), uint32));
+        return choice(build_.apply(Op::isnan, bool_, {values}), number(uint32, infinite_top() + 2),
                       choice(is_finite(top), top, of_infinity));
     }
 
@@ -117,10 +128,11 @@ private:
     }
 
     /// Limb `k` of each term, from 1 on. In a bin that is not finite, it counts the positive infinities.
-    int limb(int k, int tops) {
-        const int own_top = top_words();
+    int limb(int k, int values, int tops) {
+        const int own_top = top_words(values);
         const int is_normal = test(Op::less_equal, number(uint32, 1 << exponent_shift()), own_top);
-        const int fraction = with_number(Op::bitwise_and, bits(), (std::int64_t{1} << fraction_bits()) - 1);
+        const int fraction =
+            with_number(Op::bitwise_and, bits(values), (std::int64_t{1} << fraction_bits()) - 1);
         const int mantissa =
             cast(choice(is_normal, with_number(Op::bitwise_or, fraction, std::int64_t{1} << fraction_bits()),
                         fraction),
@@ -134,8 +146,15 @@ private:
         const int digits =
             cast(with_number(Op::bitwise_and, moved, (std::int64_t{1} << limb_bits_) - 1), int64);
         return choice(is_finite(tops),
-                      choice(is_negative(), build_.apply(Op::negative, int64, {digits}), digits),
+                      choice(is_negative(values), build_.apply(Op::negative, int64, {digits}), digits),
                       cast(test(Op::equal, own_top, number(uint32, infinite_top())), int64));
+    }
+
+    int sums_of_limb(int k, int tops) {
+        int sums = zeros(int64);
+        for (const auto& [positions, values] : lists_)
+            sums = build_.scatter(Op::add, sums, positions, limb(k, values, build_.gather(tops, positions)));
+        return sums;
     }
 
     /// The sums of limb `k`, in units of the power of two at or below each bin's greatest term.
@@ -160,28 +179,80 @@ private:
 
     GraphBuilder& build_;
     int base_;
-    int positions_;
-    int values_;
+    std::span<const Terms> lists_;
     DType type_;
     int limb_bits_;  ///< So few that the sum of all terms fits a limb.
 };
 
-/// It passes over all the bins, where a sort would touch only those that get a term.
-bool suits_fixed_point(const Value& scatter, std::int64_t terms) {
-    constexpr std::int64_t most_bins_per_term = 16;
-    return scatter.combine == Op::add && element_count(scatter.shape) <= most_bins_per_term * terms;
+/// Adds one number, which is `like`, for each term.
+int add_by_counting(GraphBuilder& build, int base, int positions, Value like) {
+    const int counts = build.scatter(Op::add, build.fill(build.shape(base), int32, 0), positions,
+                                     build.fill(build.shape(positions), int32, 1));
+    like.shape = {};
+    const DType type = like.type;
+    const int sums =
+        build.apply(Op::multiply, type, {build.apply(Op::cast, type, {counts}), build.add(like)});
+    return build.apply(Op::where, type,
+                       {build.apply(Op::equal, bool_, {counts, build.fill({}, int32, 0)}), base,
+                        build.apply(Op::add, type, {base, sums})});
 }
+
+class ScatterRewriter {
+public:
+    explicit ScatterRewriter(const Graph& graph) : graph_(graph), uses_(count_uses(graph)) {}
+
+    Graph run() {
+        int id = 0;
+        return rewrite(graph_, [&](Graph& copy, Value value) {
+            const bool base_is_own = value.op == Op::scatter && uses_[graph_[id].operands[0]] == 1;
+            ++id;
+            return value.op == Op::scatter ? add(copy, std::move(value), base_is_own)
+                                           : copy.add(std::move(value));
+        });
+    }
+
+private:
+    struct Sum {
+        int base;
+        std::vector<Terms> lists;
+    };
+
+    int add(Graph& copy, Value scatter, bool base_is_own) {
+        GraphBuilder build(copy);
+        const int base = scatter.operands[0];
+        const Terms terms{scatter.operands[1], scatter.operands[2]};
+        const std::int64_t count = element_count(build.shape(terms.positions));
+        if (scatter.unique || count <= 1 || (scatter.combine == Op::add && is_integer(scatter.type)))
+            return copy.add(std::move(scatter));
+        // The other ways pass over all the bins, where a sort touches only those that get a term.
+        if (scatter.combine != Op::add || element_count(scatter.shape) > most_bins_per_term * count) {
+            make_unique(build, scatter);
+            return copy.add(std::move(scatter));
+        }
+        const Value source =
+            copy[is_view(copy[terms.values].op) ? copy[terms.values].operands[0] : terms.values];
+        if (source.op == Op::scalar) return add_by_counting(build, base, terms.positions, source);
+
+        // Scatters one after another, as of a particle to the corners of its cell, are one sum.
+        const bool continues =
+            base_is_own && sums_.contains(base) && sums_[base].lists.size() < longest_chain;
+        Sum sum = continues ? sums_[base] : Sum{base};
+        sum.lists.push_back(terms);
+        const int result = FixedPointSum(build, sum.base, sum.lists).add();
+        sums_[result] = std::move(sum);
+        return result;
+    }
+
+    static constexpr std::int64_t most_bins_per_term = 16;
+    static constexpr std::size_t longest_chain = 9;
+
+    const Graph& graph_;
+    std::vector<int> uses_;
+    std::map<int, Sum> sums_;  ///< By their value in the copy.
+};
 
 }  // namespace
 
-int add_parallel_scatter(Graph& graph, Value scatter) {
-    GraphBuilder build(graph);
-    const std::int64_t terms = element_count(build.shape(scatter.operands[1]));
-    if (scatter.unique || terms <= 1 || (scatter.combine == Op::add && is_integer(scatter.type)))
-        return graph.add(std::move(scatter));
-    if (suits_fixed_point(scatter, terms)) return FixedPointSum(build, scatter).add();
-    make_unique(build, scatter);
-    return graph.add(std::move(scatter));
-}
+Graph make_scatters_parallel(const Graph& graph) { return ScatterRewriter(graph).run(); }
 
 }  // namespace vgpu::ir

@@ -4,7 +4,7 @@
 
 namespace vgpu::ir {
 
-/// Adds a scatter to a graph in a form whose writes a GPU may make in any order, with the same bits for each.
-int add_parallel_scatter(Graph& graph, Value scatter);
+/// Rewrites the scatters whose result would depend on the order in which a GPU takes their points.
+Graph make_scatters_parallel(const Graph& graph);
 
 }  // namespace vgpu::ir

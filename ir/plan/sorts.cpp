@@ -2,7 +2,6 @@
 
 #include <bit>
 
-#include "/tmp/knob.hpp"
 #include "ir/kernel/layout.hpp"
 
 namespace vgpu::ir {
@@ -19,12 +18,11 @@ public:
                                       : request_.length;
         const auto merges =
             static_cast<int>(std::bit_width(static_cast<Bits>(ceil_div(request_.length, tile) - 1)));
-        const int digits = bytes_of(keys_.type);
+        const int digits = request_.digits;
         // A digit takes three launches, and half as long again as a merge. An order needs two more bindings.
         const bool radix_wins = 2 * merges >= 3 * digits && keys_.size >= 512 * limits_.plenty_of_groups();
-        radix_wins&& knob("X_RADIX", 1) && limits_.buffers > 4 * int{request_.gives_order}
-            ? sort_by_digits(digits)
-            : sort_by_merging(merges);
+        radix_wins&& limits_.buffers > 4 * int{request_.gives_order} ? sort_by_digits(digits)
+                                                                     : sort_by_merging(merges);
         return std::move(passes_);
     }
 

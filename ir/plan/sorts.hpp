@@ -9,6 +9,7 @@ struct SortRequest {
     int result = 0;  ///< The array for the sorted keys, or for their order.
     std::int64_t length = 0;
     bool gives_order = false;
+    int digits = 0;  ///< The low bytes in which keys may differ.
 };
 
 /// The passes of a sort. It adds the arrays between them.

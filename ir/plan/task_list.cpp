@@ -91,14 +91,14 @@ void Draft::combine(int value, int array, Op combination) {
     body().stores.push_back({.value = value, .buffer = write(array), .combine = combination});
 }
 
-void Draft::add_body_of(const Step& part) {
+void Draft::add_body_of(const Step& part, std::size_t number) {
     const auto buffer_of = [&](int buffer) { return buffer < 0 ? -1 : read(part.buffers[buffer]); };
     const auto access_of = [&](int access) {
         return shared_access(buffer_of(part.kernel.accesses[access].buffer), part.launch.addresses[access]);
     };
-    Body added{.stores = part.kernel.body().stores};
+    Body added{.stores = part.kernel.bodies[number].stores};
     std::vector<int> numbers;
-    for (Statement statement : part.kernel.body().statements) {
+    for (Statement statement : part.kernel.bodies[number].statements) {
         if (statement.access >= 0) statement.access = access_of(statement.access);
         statement.buffer = buffer_of(statement.buffer);
         if (statement.argument >= 0)

@@ -70,7 +70,7 @@ public:
     void combine(int value, int array, Op combination);
 
     /// Adds another step's body after the draft's own. Its arrays must be the draft's already.
-    void add_body_of(const Step& part);
+    void add_body_of(const Step& part, std::size_t number = 0);
 
     Step step;
 

@@ -5,6 +5,7 @@
 #include "ir/graph/custom.hpp"
 #include "ir/kernel/layout.hpp"
 #include "ir/plan/pieces.hpp"
+#include "ir/plan/sorts.hpp"
 
 namespace vgpu::ir {
 namespace {
@@ -51,6 +52,7 @@ public:
             case Op::custom: return add_custom();
             case Op::scan: return add_scan();
             case Op::scatter: return add_scatter();
+            case Op::segment_sum: return add_segment_sum();
             case Op::matmul: return add_matmul();
             case Op::sort:
             case Op::argsort: return add_sort();
@@ -140,6 +142,19 @@ private:
         add(std::move(draft.step));
     }
 
+    void add_segment_sum() {
+        auto [tiles, statements] = draft_operands(Segments{}, 1);
+        Draft leads(Segments{}, operand(1).shape, list_.arrays);
+        for (Draft* draft : {&tiles, &leads}) {
+            draft->read(array(value_.operands[0]));
+            draft->write(array(id_));
+            draft->step.launch.own = Segments::Arguments{value_.runs};
+        }
+        tiles.step.kernel.body().stores = {{.value = statements[0], .buffer = tiles.step.kernel.input_count}};
+        add(std::move(tiles.step));
+        add(std::move(leads.step));
+    }
+
     void add_matmul() {
         // Batch axes of one element are left out, since the domain has an axis more than the result.
         const int rank = rank_of(value_.shape);
@@ -171,25 +186,14 @@ private:
         add(std::move(draft.step));
     }
 
-    /// A GPU sorts tiles, and then merges runs of them that double with each pass.
     void add_sort() {
-        const std::int64_t length = value_.shape[-1];
-        const bool gives_order = value_.op == Op::argsort;
-        const std::int64_t tile =
-            limits_.gpu ? Sort::keys_per_invocation(operand(0).type, limits_) * limits_.group_size() : length;
-        std::vector<int> from{array(value_.operands[0])};
-        for (std::int64_t tiles = 1; tiles < 2 * ceil_div(length, tile); tiles *= 2) {
-            std::vector<int> to;
-            if (gives_order && limits_.gpu) to.push_back(list_.add_array(operand(0)));
-            to.push_back(tiles * tile < length ? list_.add_array(value_) : array(id_));
-            Draft draft(Sort{.gives_order = gives_order, .merges = tiles > 1},
-                        {element_count(value_.shape) / length, length}, list_.arrays);
-            for (const int source : from) draft.read(source);
-            for (const int target : to) draft.write(target);
-            draft.step.launch.own = Sort::Arguments{tiles / 2};
-            add(std::move(draft.step));
-            from = to;
-        }
+        const SortRequest request{
+            .keys = array(value_.operands[0]),
+            .result = array(id_),
+            .length = value_.shape[-1],
+            .gives_order = value_.op == Op::argsort,
+            .digits = value_.runs > 0 ? static_cast<int>(value_.runs) : bytes_of(operand(0).type)};
+        for (Step& pass : draft_sort(request, list_, limits_)) add(std::move(pass));
     }
 
     void add_custom() {

@@ -4,10 +4,12 @@
 
 #include "ir/schedules/map.hpp"
 #include "ir/schedules/matmul.hpp"
+#include "ir/schedules/radix.hpp"
 #include "ir/schedules/reduce.hpp"
 #include "ir/schedules/rows.hpp"
 #include "ir/schedules/scan.hpp"
 #include "ir/schedules/scatter.hpp"
+#include "ir/schedules/segments.hpp"
 #include "ir/schedules/sort.hpp"
 #include "ir/schedules/stencil.hpp"
 #include "ir/schedules/tiled_map.hpp"
@@ -22,8 +24,10 @@
     SCHEDULE(Reduce) \
     SCHEDULE(Rows) \
     SCHEDULE(Scan) \
+    SCHEDULE(Segments) \
     SCHEDULE(Matmul) \
     SCHEDULE(Sort) \
+    SCHEDULE(Radix) \
     SCHEDULE(Stencil) \
     SCHEDULE(UserCode)
 // clang-format on

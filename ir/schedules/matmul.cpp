@@ -21,9 +21,12 @@ void Matmul::choose(Step& step, const Limits& limits) {
     // Large blocks need many registers and twice the shared memory, and enough work to fill the device.
     const bool is_large =
         std::min(m, n) >= 128 && count_of(step.launch, 0, batch_rank + 2) >= 1024 * limits.plenty_of_groups();
-    if (is_large && type == float32 && limits.family.registers >= 128 && limits.invocations >= 1024 &&
-        limits.shared_bytes >= 32 << 10)
+    const Family& family = limits.family;
+    const bool has_registers = type == float32 ? family.registers >= 128 : family.stencil_registers >= 240;
+    if (is_large && has_registers && limits.invocations >= 1024 && limits.shared_bytes >= 32 << 10) {
         blocks = 2;
+        if (type == float64) depth /= 2;
+    }
     const bool narrow =
         n <= 32 && m >= 4096 && limits.group_size() * 20 * bytes_of(type) <= limits.shared_bytes;
     const int across = narrow ? 4 : 16;
@@ -34,8 +37,9 @@ void Matmul::choose(Step& step, const Limits& limits) {
 // A long inner axis is split to bound the rounding error, and sooner if there are few tiles.
 std::int64_t Matmul::chunks(const Step& step, const Limits& limits) const {
     const std::int64_t turns = ceil_div(step.launch.extents.back(), depth);
-    return ceil_div(turns, std::clamp<std::int64_t>(
-                               turns * tile_count(*this, step.launch) / limits.family.units, 8, 256));
+    return ceil_div(turns,
+                    std::clamp<std::int64_t>(turns * tile_count(*this, step.launch) / limits.family.units, 8,
+                                             4096 / depth));
 }
 
 void Matmul::share_out(const Kernel& /*kernel*/, const Limits& /*limits*/, TuningParameter /*parameter*/,

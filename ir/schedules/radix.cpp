@@ -1,6 +1,5 @@
 #include "ir/schedules/radix.hpp"
 
-#include "/tmp/knob.hpp"
 #include "ir/schedules/sharing.hpp"
 
 namespace vgpu::ir {
@@ -10,8 +9,8 @@ int Radix::keys_per_invocation(DType type, const Limits& limits) {
     // Each band has a count for each bucket, and without subgroups a word of flags too.
     const int tables = (limits.subgroup_size == band ? 1 : 2) * group / band + 1;
     const int room = limits.shared_bytes - (tables * buckets + group) * bytes_of(int32);
-    const int most =
-        limits.family.registers >= 128 ? static_cast<int>(knob("X_KEYS", 64)) : limits.family.registers / 2;
+    // In bytes of registers. With more, too few groups run at once.
+    const int most = limits.family.registers >= 128 ? 48 : limits.family.registers / 2;
     return std::min(most, room / group) / bytes_of(type);
 }
 

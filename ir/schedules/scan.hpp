@@ -11,10 +11,7 @@ struct Scan : BasicSchedule {
 
     /// The longest scan that one GPU kernel does, of `lines` lines along contiguous elements or else across
     /// them.
-    static constexpr std::int64_t longest(std::int64_t lines, bool across) {
-        if (across) return 64;
-        return lines < 512 ? 2048 : 32768;
-    }
+    static std::int64_t longest(std::int64_t lines, std::int64_t length, bool across);
 
     void choose(Step& step, const Limits& limits);
     void add_to(Key& key) const { key.add(across, batch); }

@@ -39,6 +39,17 @@ bool writes_whole_buffers(const Step& step) {
     });
 }
 
+bool fits_workspace(const Step& step, std::int64_t tickets, std::int64_t partners, const Limits& limits) {
+    if (!limits.gpu) return false;
+    const std::int64_t teams = ceil_div(limits.group_size(), step.launch.team);
+    std::int64_t words_per_team = 0;
+    for (const DType type : std::span(step.kernel.buffers).subspan(step.kernel.input_count))
+        words_per_team += ceil_div(bytes_of(type), 4);
+    return std::ssize(step.buffers) < limits.buffers && tickets <= Workspace::tickets &&
+           partners <= most_turns * step.launch.team &&
+           Workspace::tickets + tickets * partners * teams * words_per_team <= Workspace::words;
+}
+
 // A vector that runs on into the next row must load each lane of an access that is not dense on its own,
 // which is too much for a wide stencil, or else be computed for both rows.
 void choose_lanes(Step& step, const Limits& limits, Overrun overrun) {

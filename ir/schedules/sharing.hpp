@@ -18,6 +18,10 @@ bool suits_vectors(const Step& step, const Limits& limits);
 bool rereads(const Kernel& kernel);
 bool writes_whole_buffers(const Step& step);
 
+/// Whether the last of so many `partners` can finish their totals, for each of some `tickets`. The step's
+/// teams must be known.
+bool fits_workspace(const Step& step, std::int64_t tickets, std::int64_t partners, const Limits& limits);
+
 /// What a schedule can do with lanes that run on into the next row.
 enum class Overrun : std::uint8_t { never, by_lane, by_lane_or_row };
 /// Takes four lanes if they suit.

@@ -15,7 +15,7 @@ namespace {
 std::int64_t operations_in(const ir::Kernel& kernel) {
     std::int64_t count = kernel.is<ir::Matmul>() || kernel.bodies.empty() ? 1 : 0;
     const auto combines = [](const ir::Store& store) { return store.combine != ir::no_combination; };
-    for (const ir::Body& body : ir::bodies_at_a_point(kernel)) {
+    for (const ir::Body& body : kernel.is<ir::Reduce>() ? kernel.bodies : ir::bodies_at_a_point(kernel)) {
         count += std::ranges::count(body.statements, false, &ir::Statement::is_leaf);
         count += std::ranges::count_if(body.stores, combines);
     }

@@ -218,7 +218,7 @@ TEST_CASE("a GPU sums an array in the kernel that stores it") {
         const Array total = vg::sum(change);
         const Meter meter;
         vg::eval(change, total);
-        if (on_gl()) CHECK(meter.dispatches() == (width == 8 ? 1 : 2));
+        if (on_gl()) CHECK(meter.dispatches() <= (on_roomy_gl() ? 1 : 2));
         CHECK(difference(change, expected) == "");
         CHECK(difference(total, std::reduce(expected.begin(), expected.end())) == "");
     }

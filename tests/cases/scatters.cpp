@@ -89,6 +89,89 @@ TEST_CASE("adding rows to bins sorts nothing, and stores no positions") {
     CHECK(sum(sums).item<float>() == 2 * 5000 * 16);
 }
 
+TEST_CASE("a loop sorts constant positions once, however uneven the bins are") {
+    constexpr int steps = 9;
+    constexpr int bins = 3000;
+    // One bin spans many tiles, some a few, and a long run of bins is empty.
+    std::vector<int> positions = random_bins(60'000, bins / 3);
+    for (std::size_t k = 0; k < positions.size(); k += 2)
+        positions[k] = k % 6 == 0 ? 2990 + static_cast<int>(k % 5) : 17;
+    const std::vector<int> sources = random_bins(60'000, bins);
+    Values weights;
+    for (int k = 0; k < 60'000; ++k) weights.push_back((k % 7 + 1) / 65536.0);
+    Values expected(bins, 1);
+    for (int step = 0; step < steps; ++step) {
+        Values terms;
+        for (std::size_t k = 0; k < weights.size(); ++k) terms.push_back(weights[k] * expected[sources[k]]);
+        const Values sums = tallied(positions, terms, bins);
+        for (int bin = 0; bin < bins; ++bin) expected[bin] += sums[bin];
+    }
+
+    for (const vg::DType type : {vg::float32, vg::float64}) {
+        const Array rows = vg::array(positions, {600, 100});
+        const Array columns = vg::array(sources, {600, 100});
+        const Array values = evaluated(reshape(stored(weights, type), {600, 100}));
+        const auto by_formula = [&](const Array& x) { return scatter_add(x, rows, values * x(columns)); };
+        const auto by_view = [&](const Array& x) {
+            return scatter_add(x, rows, flip(flip(values, 0) * x(flip(columns, 0)), 0));
+        };
+        const Tolerance tolerance{.relative = type == vg::float32 ? 2e-5 : 1e-13};
+        Array plain = vg::ones({bins}, type);
+        for (int step = 0; step < 2 * steps; ++step) plain = by_formula(plain);
+        const Array traced = vg::iterate(steps, by_formula, vg::ones({bins}, type));
+        if (on_gl() && type == vg::float32) {
+            for (const std::string& plan : {vg::explain(plain), vg::explain(traced)}) {
+                CHECK(mentions(plan, "segmented sum"));
+                CHECK(plan.rfind("sort over") < plan.find("a loop of"));
+            }
+        }
+        CHECK(difference(traced, expected, tolerance) == "");
+        CHECK(difference(vg::iterate(steps, by_view, vg::ones({bins}, type)), expected, tolerance) == "");
+        CHECK(difference(vg::iterate(steps, by_formula, traced), values_of(plain), tolerance) == "");
+    }
+}
+
+TEST_CASE("a loop's constant bins may be out of a histogram's range, or its terms not finite") {
+    const Array x = stored({-1, 0.5, 0.5, 1.5, 7, 2.5, not_a_number});
+    const Array weights = stored({infinity, 1, 2, infinity, 4, -1, 1});
+    const auto step = [&](const Array& sums, const Array& scale) {
+        return std::tuple{sums + histogram(x, 4, {0, 4}, scale * weights).first, scale + 1};
+    };
+    CHECK(difference(std::get<0>(vg::iterate(10, step, vg::zeros({4}), vg::ones({}))),
+                     {165, infinity, -55, 0}) == "");
+}
+
+TEST_CASE("what an inner loop sorts leaves the outer loop too") {
+    const Array positions = vg::array(random_bins(500, 50));
+    const auto inner = [&](const Array& x) { return scatter_add(x, positions, 0.001 * x(positions)); };
+    const Array result = vg::iterate(
+        3, [&](const Array& x) { return vg::iterate(8, inner, 0.5 * x); }, vg::ones({50}));
+    const std::string plan = vg::explain(result);
+    if (on_gl()) CHECK(plan.rfind("sort over") < plan.find("a loop of"));
+    Values expected = tallied(random_bins(500, 50), Values(500, 0.001), 50);
+    for (double& each : expected) each = std::pow(1 + each, 24) / 8;
+    CHECK(difference(result, expected, {.relative = 1e-5}) == "");
+}
+
+TEST_CASE("scatters in a row are one sum, and equal terms are only counted") {
+    const std::vector<int> cells = random_bins(10'001, 99);
+    const Array left = vg::array(cells);
+    const Array share = evaluated(vg::full({10'001}, 0.25));
+    const Values counts = tallied(cells, Values(cells.size(), 1), 100);
+    Values charge(100);
+    for (int cell = 0; cell < 100; ++cell)
+        charge[cell] = 0.75 * counts[cell] + (cell > 0 ? 0.25 * counts[cell - 1] : 0);
+    const Array half_way = scatter_add(vg::zeros({100}), left, 1 - share);
+    CHECK(difference(scatter_add(half_way, left + 1, share), charge) == "");
+    CHECK(sum(half_way).item<double>() == 0.75 * 10'001);
+
+    const Meter meter;
+    CHECK(difference(scatter_add(vg::zeros({100}), left, 1.0), counts) == "");
+    CHECK(meter.dispatches() <= 4);
+    CHECK(difference(scatter_add(vg::ones({3}), vg::array({0, 0, 2}), infinity), {infinity, 1, infinity}) ==
+          "");
+}
+
 TEST_CASE("many assignments to few places keep their order") {
     constexpr int count = 400'000;
     const std::vector<int> positions = random_bins(count, 5000);

@@ -47,6 +47,8 @@ Array evaluated(Array a) {
 
 bool on_gl() { return environment("VGPU_DEVICE").starts_with("gl"); }
 
+bool on_roomy_gl() { return on_gl() && std::getenv("VGPU_LIMITS") == nullptr; }
+
 bool report_mentions(const std::string& words) { return vg::report().find(words) != std::string::npos; }
 
 bool in_child() { return !environment(child_variable).empty(); }

@@ -64,6 +64,8 @@ private:
 
 /// Whether VGPU_DEVICE names a GL device.
 bool on_gl();
+/// Whether it also has more than the four bindings that leave a kernel no room for the workspace.
+bool on_roomy_gl();
 inline bool mentions(const std::string& text, const std::string& part) {
     return text.find(part) != std::string::npos;
 }

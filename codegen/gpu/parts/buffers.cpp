@@ -44,7 +44,7 @@ void store_words(Writer& w, const Expr& data, const Packing& packing, const Expr
 Expr data_of(Writer& w, int buffer) {
     const DType type = w.kernel.buffers[buffer];
     const bool holds_vectors = std::ranges::any_of(w.kernel.accesses, [&](const ir::Access& access) {
-        return access.buffer == buffer && is_vector_access(w.kernel, access);
+        return access.buffer == buffer && (access.by_columns || is_vector_access(w.kernel, access));
     });
     return w.global(
         {.name = w.buffer_name(buffer) + "_data",

@@ -123,4 +123,9 @@ Expr library(Writer& w, const std::string& name, DType type, Exprs arguments) {
         {.form = Form::call, .type = type, .operands = std::move(arguments), .function = &define(w, name)});
 }
 
+Expr sort_rank(Writer& w, DType type, const Expr& key) {
+    if (ir::is_unsigned(type)) return key;
+    return library(w, "rank_of_" + to_string(type), ir::bytes_of(type) == 4 ? uint32 : uint64, {key});
+}
+
 }  // namespace vgpu::codegen::gpu

@@ -63,14 +63,6 @@ Expr conversion(Writer& w, DType to, const Expr& x) {
     return from == int32 ? library(w, "wide_from_int", to, {x}) : construct(to, {x, Expr(uint32, 0)});
 }
 
-Expr reinterpretation(Writer& w, DType to, const Expr& x) {
-    const DType from = x->type.element;
-    if (ir::is_float(from) == ir::is_float(to)) return conversion(w, to, x);
-    if (from == float32) return built_in(to == int32 ? "floatBitsToInt" : "floatBitsToUint", to, {x});
-    if (to == float32) return built_in(from == int32 ? "intBitsToFloat" : "uintBitsToFloat", to, {x});
-    return built_in(to == float64 ? "packDouble2x32" : "unpackDouble2x32", to, {x});
-}
-
 std::string_view symbol_of(Prim prim, DType type) {
     if (type == bool_ && (prim == Prim::bit_and || prim == Prim::bit_or))
         return prim == Prim::bit_and ? "&&" : "||";
@@ -215,6 +207,14 @@ ir::Bits float_identity(ir::Op combination) {
 
 }  // namespace
 
+Expr reinterpretation(Writer& w, DType to, const Expr& x) {
+    const DType from = x->type.element;
+    if (ir::is_float(from) == ir::is_float(to)) return conversion(w, to, x);
+    if (from == float32) return built_in(to == int32 ? "floatBitsToInt" : "floatBitsToUint", to, {x});
+    if (to == float32) return built_in(from == int32 ? "intBitsToFloat" : "uintBitsToFloat", to, {x});
+    return built_in(to == float64 ? "packDouble2x32" : "unpackDouble2x32", to, {x});
+}
+
 std::string leaf_name(const Writer& w, const ir::Statement& leaf) {
     return leaf.access >= 0 ? w.access_name(leaf.access) : identifier(leaf_label(w.kernel, leaf));
 }
@@ -290,6 +290,12 @@ Expr identity_of(ir::Op combination, DType type) {
         return {type, combination == ir::Op::add ? 0U : 1U};
     const ir::Bits least = ir::is_signed(type) ? ir::Bits{1} << (8 * ir::bytes_of(type) - 1) : 0;
     return {type, combination == ir::Op::maximum ? least : ~least};
+}
+
+Expr neutral_of(ir::Op combination, DType type) {
+    const bool is_float_sum = ir::is_float(type) && combination == ir::Op::add;
+    return is_float_sum ? Expr(type, ir::Bits{1} << (8 * ir::bytes_of(type) - 1))
+                        : identity_of(combination, type);
 }
 
 Expr narrow_position(Writer& w, const Expr& position) {

@@ -30,10 +30,14 @@ private:
     LoweredBody lowered_;
 };
 
+/// The same bits in a type of the same size.
+Expr reinterpretation(Writer& w, DType to, const Expr& x);
 /// What a reduction, scan or scatter makes of two values, in each lane.
 Expr combine(Writer& w, ir::Op combination, DType type, const Expr& a, const Expr& b);
 /// The value that changes nothing when combined with another.
 Expr identity_of(ir::Op combination, DType type);
+/// The same, but for a sum of floats it is -0, the one value that leaves both zeros as they are.
+Expr neutral_of(ir::Op combination, DType type);
 /// A position of 32 or 64 bits as an int32, which is outside every buffer if it does not fit.
 Expr narrow_position(Writer& w, const Expr& position);
 

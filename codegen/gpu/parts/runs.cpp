@@ -17,4 +17,14 @@ Exprs compute(Writer& w, const Point& point, const Leaves& known) {
     return BodyFunction(w, w.kernel.body(), "point")(load_leaves(w, w.kernel.body(), point, known));
 }
 
+void store_results(Writer& w, const Point& point, const Exprs& results) {
+    const std::vector<ir::Store>& stores = w.kernel.body().stores;
+    Exprs values;
+    for (const Expr& result : results)
+        values.push_back(result->variable != nullptr
+                             ? result
+                             : w.let(w.buffer_name(stores[values.size()].buffer), result));
+    for (std::size_t k = 0; k < stores.size(); ++k) store_at(w, stores[k], point, values[k]);
+}
+
 }  // namespace vgpu::codegen::gpu

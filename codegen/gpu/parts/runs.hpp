@@ -10,5 +10,6 @@ namespace vgpu::codegen::gpu {
 void for_each_position(Writer& w, const std::function<void(const Expr&)>& visit);
 /// The results of the kernel's body at a point.
 Exprs compute(Writer& w, const Point& point, const Leaves& known);
+void store_results(Writer& w, const Point& point, const Exprs& results);
 
 }  // namespace vgpu::codegen::gpu

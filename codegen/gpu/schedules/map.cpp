@@ -17,16 +17,6 @@ Exprs declare_results(Writer& w) {
     return results;
 }
 
-void store_results(Writer& w, const Point& point, const Exprs& results) {
-    const std::vector<ir::Store>& stores = w.kernel.body().stores;
-    Exprs values;
-    for (const Expr& result : results)
-        values.push_back(result->variable != nullptr
-                             ? result
-                             : w.let(w.buffer_name(stores[values.size()].buffer), result));
-    for (std::size_t k = 0; k < stores.size(); ++k) store_at(w, stores[k], point, values[k]);
-}
-
 void map_row_by_row(Writer& w, const Expr& i, const Leaves& fixed) {
     const Exprs results = declare_results(w);
     w.comment(
@@ -58,32 +48,6 @@ void map_at(Writer& w, const Expr& i, const Leaves& fixed) {
 void build(Writer& w, const ir::Map& /*schedule*/) {
     const Leaves fixed = load_fixed_leaves(w, w.kernel.body(), {});
     for_each_position(w, [&](const Expr& i) { map_at(w, i, fixed); });
-}
-
-void build(Writer& w, const ir::TiledMap& tile) {
-    const int rank = w.kernel.rank;
-    const ir::Lanes& lanes = w.kernel.lanes;
-    const int per_row = ir::TiledMap::columns / lanes.count;
-    const Expr rows = w.extent(tile.axis);
-    const Expr columns = w.extent(rank - 1);
-    const Expr between = w.count("between", tile.axis + 1, rank - 1);
-    const Leaves fixed = load_fixed_leaves(w, w.kernel.body(), {});
-    w.comment("A group takes a tile, so that it uses all that it fetches of a transposed array.");
-    const Expr across = w.let("across", ceil_div(columns + (lanes.ragged ? 3 : 0), ir::TiledMap::columns));
-    const Expr down = w.let("down", ceil_div(rows, tile.rows));
-    const Expr row = w.let("row", w.group() / across % down * tile.rows + w.local() / per_row);
-    const Expr matrix = w.let("matrix", w.group() / across / down);
-    const Expr start =
-        w.variable("row_start", ((matrix / between * rows + row) * between + matrix % between) * columns);
-    const Expr end = w.variable("row_end", start + columns);
-    if (lanes.ragged) {
-        w.comment("A vector belongs to the row in which it ends.");
-        w.set(start, start & -4);
-        w.when(end < w.count("count", 0, rank), [&] { w.set(end, end & -4); });
-    }
-    const Expr i =
-        w.let("i", start + w.group() % across * ir::TiledMap::columns + w.local() % per_row * lanes.count);
-    w.when(row < rows && i < end, [&] { map_at(w, i, fixed); });
 }
 
 void build(Writer& w, const ir::Repeat& repeat) {

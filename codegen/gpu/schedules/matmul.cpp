@@ -17,8 +17,24 @@ struct Panel {
     Expr first;   ///< The tile's first row or column.
     Expr data;
 
-    /// The spare vector spreads a column over the memory's banks.
-    Expr at(const Expr& k, const Expr& vector) const { return data[k * (vectors + 1) + vector]; }
+    /// Doubles lie in two halves, since neighbouring invocations should take neighbouring banks. The spare
+    /// vector spreads a column over the banks.
+    int parts() const { return 4 / data->type.lanes; }
+    Expr part(const Expr& k, const Expr& vector, int number) const {
+        return data[k * (parts() * vectors + 1) + vector + number * vectors];
+    }
+
+    Expr get(const Expr& k, const Expr& vector) const {
+        return parts() == 1 ? part(k, vector, 0)
+                            : construct({float64, 4}, {part(k, vector, 0), part(k, vector, 1)});
+    }
+    void set(Writer& w, const Expr& k, const Expr& vector, const Expr& value) const {
+        if (parts() == 1) return w.set(part(k, vector, 0), value);
+        const Expr whole = w.let("whole", value);
+        for (const int half : {0, 1})
+            w.set(part(k, vector, half),
+                  vector_of([&](int lane) { return lane_of(whole, 2 * half + lane); }, 2));
+    }
 };
 
 /// A vector of a panel that an invocation brings from memory.
@@ -44,7 +60,7 @@ public:
         const Expr matrices = w_.count("batch_count", 0, batch_rank_);
         batch_ = locate(w_, {}, matrix % matrices, batch_rank_);
         const Expr turns = w_.integer("turns", &ir::Launch::turns);
-        const Expr first_k = w_.variable("first_k", matrix / matrices * turns * depth);
+        const Expr first_k = w_.variable("first_k", matrix / matrices * turns * tile_.depth);
 
         w_.comment("An invocation sums blocks of 4 x 4.");
         const int invocations_across = tile_.columns / 4 / tile_.blocks;
@@ -62,21 +78,24 @@ public:
         w_.loop("turn", turns, [&](const Expr& /*turn*/) {
             if (!fetches_ahead) fetch_shares();
             for (const Share& share : shares)
-                w_.set(share.panel.at(share.k, share.vector),
-                       select(w_, first_k + share.k < w_.extent(batch_rank_ + 2), share.held, zeros()));
+                share.panel.set(
+                    w_, share.k, share.vector,
+                    select(w_, first_k + share.k < w_.extent(batch_rank_ + 2), share.held, zeros()));
             w_.barrier();
             if (fetches_ahead) w_.comment("The next turn's elements arrive while this one multiplies.");
-            w_.set(first_k, first_k + depth);
+            w_.set(first_k, first_k + tile_.depth);
             if (fetches_ahead) {
                 for (const Share& share : shares) w_.set(share.held, fetch(share, first_k));
             }
             // Drivers leave a loop of this size rolled, which costs an eighth of the speed.
             // Written out, it would have more loads in flight than a small GPU has registers for.
             if (w_.target.limits.family.registers < 128) {
-                w_.loop("k", w_.integer("depth", [](const ir::Launch& /*launch*/) { return depth; }),
+                w_.loop("k",
+                        w_.integer("depth",
+                                   [steps = tile_.depth](const ir::Launch& /*launch*/) { return steps; }),
                         [&](const Expr& k) { multiply(y, x, k); });
             } else {
-                for (int k = 0; k < depth; ++k) multiply(y, x, k);
+                for (int k = 0; k < tile_.depth; ++k) multiply(y, x, k);
             }
             w_.barrier();
         });
@@ -88,12 +107,12 @@ public:
     }
 
 private:
-    static constexpr int depth = ir::Matmul::depth;
-
     Expr zeros() const { return spread(Expr(type_, 0), 4); }
 
     void add_panel(const std::string& name, int extent, const Expr& first) {
-        const Expr data = w_.global({name, {type_, 4}, Storage::shared, {depth * (extent / 4 + 1)}});
+        const int lanes = 16 / ir::bytes_of(type_);
+        const Expr data =
+            w_.global({name, {type_, lanes}, Storage::shared, {tile_.depth * (extent / lanes + 1)}});
         panels_.push_back({static_cast<int>(panels_.size()), name, extent / 4, first, data});
     }
 
@@ -109,9 +128,9 @@ private:
     void add_shares(const Panel& panel, std::vector<Share>& shares) const {
         // Neighbouring invocations read along the axis that is contiguous in memory.
         const bool along_inner = w_.kernel.accesses[panel.access].walk == ir::Walk::row;
-        const int fast = along_inner ? depth : panel.vectors;
+        const int fast = along_inner ? tile_.depth : panel.vectors;
         // If a panel is smaller than the group, several invocations bring the same vector.
-        const int size = panel.vectors * depth;
+        const int size = panel.vectors * tile_.depth;
         const Expr near = w_.local() % fast;
         for (int first = 0; first < size; first += w_.invocations) {
             const Expr far = (size < w_.invocations ? w_.local() % size : w_.local()) / fast + first / fast;
@@ -155,7 +174,7 @@ private:
                 for (const Panel& panel : panels_)
                     factors[panel.access].push_back(
                         w_.let(fmt::format("{}{}", panel.name, block),
-                               panel.at(at[2], at[panel.access] + block * panel.vectors / tile_.blocks)));
+                               panel.get(at[2], at[panel.access] + block * panel.vectors / tile_.blocks)));
             }
             for_each_sum([&](const Expr& sum, int row, int column) {
                 w_.set(sum, sum + lane_of(factors[0][row / 4], row % 4) * factors[1][column]);

@@ -5,6 +5,7 @@
 #include "codegen/gpu/parts/buffers.hpp"
 #include "codegen/gpu/parts/groups.hpp"
 #include "codegen/gpu/parts/lanes.hpp"
+#include "codegen/gpu/parts/last_group.hpp"
 #include "codegen/gpu/schedules/list.hpp"
 
 namespace vgpu::codegen::gpu {
@@ -20,14 +21,28 @@ struct RowWork {
     Expr end;  ///< Of the row, or 0 for a team without one.
     Expr has_work;
     Expr output;  ///< Where its totals go.
+    // As in `ir::Reduce`.
+    bool fuses_products = false;
+    int staged = 0;
 };
+
+/// The same body, but it gives the first factor of each total's term, and then the second of each.
+ir::Body with_factors(ir::Body body) {
+    for (ir::Store& store : std::vector(body.stores)) {
+        store.value = body.statements[store.value].operands[1];
+        body.stores.push_back(store);
+    }
+    for (ir::Store& store : std::span(body.stores).first(body.stores.size() / 2))
+        store.value = body.statements[store.value].operands[0];
+    return body;
+}
 
 class RowWriter {
 public:
     RowWriter(Writer& w, RowWork work)
         : w_(w),
           work_(std::move(work)),
-          lanes_(w.kernel.lanes.count),
+          lanes_(work_.staged > 0 ? work_.batch : w.kernel.lanes.count),
           outer_rank_(w.kernel.rank - inner_rank_of(w.kernel)),
           length_(w.count("row_length", outer_rank_, w.kernel.rank)),
           outer_(locate(w, {}, work_.row, outer_rank_)) {
@@ -38,8 +53,10 @@ public:
         }
     }
 
-    void write(const ir::Body& body, const std::string& name) {
-        const BodyFunction compute(w_, body, name);
+    /// Takes the row through a body, and gives the team's totals.
+    std::vector<Total> run(const ir::Body& body, const std::string& name) {
+        const ir::Body computed = work_.fuses_products ? with_factors(body) : body;
+        const BodyFunction compute(w_, computed, name);
         Exprs totals;
         for (const ir::Store& target : body.stores) {
             if (!target.is_total()) continue;
@@ -50,8 +67,28 @@ public:
                 terms_[target.buffer] =
                     declare_batch(w_.buffer_name(target.buffer) + "_terms", {type, lanes_});
         }
-        Leaves known =
-            w_.kernel.bodies.size() == 1 ? load_fixed_leaves(w_, body, outer_) : totals_read_by(body);
+        const Leaves known =
+            w_.kernel.is<ir::Reduce>() ? load_fixed_leaves(w_, body, outer_) : totals_read_by(body);
+        work_.staged > 0 ? take_staged(body, compute, totals, known)
+                         : take_from_memory(body, compute, totals, known);
+        std::vector<Total> of_team;
+        for (const Expr& total : totals) of_team.push_back(team_result(body.stores[of_team.size()], total));
+        return of_team;
+    }
+
+    /// Stores a body's totals, and takes them through some epilogues.
+    void finish(const ir::Body& body, const Exprs& totals, std::span<const ir::Body> epilogues) {
+        for (std::size_t k = 0; k < totals.size(); ++k) totals_[body.stores[k].buffer] = totals[k];
+        w_.when(work_.team.member == 0 && work_.has_work, [&] {
+            for (std::size_t k = 0; k < totals.size(); ++k)
+                store(w_, body.stores[k].buffer, work_.output, totals[k]);
+            for (const ir::Body& epilogue : epilogues) run_epilogue(epilogue);
+        });
+    }
+
+private:
+    void take_from_memory(const ir::Body& body, const BodyFunction& compute, const Exprs& totals,
+                          Leaves known) {
         w_.loop("turn", terms_.empty() ? w_.integer("turns", &ir::Launch::turns) : 1, [&](const Expr& turn) {
             const Leaves batched = load_batch(body, turn, known);
             w_.loop("part", work_.batch, [&](const Expr& part) {
@@ -67,10 +104,68 @@ public:
                 });
             });
         });
-        for (std::size_t k = 0; k < totals.size(); ++k) finish(body.stores[k], totals[k]);
     }
 
-private:
+    void take_staged(const ir::Body& body, const BodyFunction& compute, const Exprs& totals, Leaves known) {
+        const int staged = work_.staged;
+        const Team& team = work_.team;
+        const Expr rounds = w_.integer("rounds", [=](const ir::Launch& launch) {
+            return ir::ceil_div(launch.turns * launch.team, staged);
+        });
+        const Expr turns = w_.integer("turns_per_round", [=](const ir::Launch& launch) {
+            return std::min(launch.turns, staged / launch.team);
+        });
+        const Expr start = w_.let("start", work_.first_turn * team.size * lanes_);
+        const Expr end = w_.let(
+            "chunk_end", min(start + w_.integer("turns", &ir::Launch::turns) * team.size * lanes_, length_));
+        w_.loop("round", rounds, [&](const Expr& round) {
+            const Expr first = w_.let("first", start + round * (staged * lanes_));
+            const Leaves partners = stage_partners(body, first, known);
+            const auto values_at = [&](const Expr& place) {
+                for (const auto& [k, array] : partners)
+                    known[k] = w_.let(leaf_name(w_, body.statements[k]), array[place]);
+                return named(compute(known));
+            };
+            const Expr whole = w_.let("whole", (end - first) >> 2);
+            w_.loop("turn", turns, [&](const Expr& turn) {
+                const Expr place = w_.let("place", turn * team.size + team.member);
+                w_.leave_if(place >= whole);
+                add_lanes(body, values_at(place), totals);
+            });
+            w_.when(team.member == 0 && whole >= 0 && whole < staged && (end & 3) != 0,
+                    [&] { add_last_lanes(body, values_at(whole), totals, end & -4); });
+        });
+    }
+
+    /// Gives an array in shared memory for each leaf that changes along the row, and adds the others to
+    /// `known`.
+    Leaves stage_partners(const ir::Body& body, const Expr& first, Leaves& known) {
+        Leaves arrays;
+        for (int k = 0; k < std::ssize(body.statements); ++k) {
+            const ir::Statement& leaf = body.statements[k];
+            if (leaf.access < 0 || known.contains(k)) continue;
+            const ir::Walk walk = w_.kernel.accesses[leaf.access].walk;
+            if (walk == ir::Walk::fixed || walk == ir::Walk::repeated) {
+                known[k] =
+                    w_.let(leaf_name(w_, leaf), value_at(w_, leaf.access, leaf.type, {{work_.row, 0}}));
+            } else {
+                arrays[k] = w_.global(
+                    {leaf_name(w_, leaf) + "_staged", {leaf.type, lanes_}, Storage::shared, {work_.staged}});
+            }
+        }
+        w_.comment("All rows have the same partners, which the group loads together.");
+        w_.barrier();
+        w_.when(w_.local() < work_.staged && first + w_.local() * lanes_ < length_, [&] {
+            const Point point{
+                {0, w_.let("columns", min(and_next_three(first + w_.local() * lanes_), length_ - 1))}};
+            for (const auto& [k, array] : arrays)
+                w_.set(array[w_.local()],
+                       value_at(w_, body.statements[k].access, body.statements[k].type, point));
+        });
+        w_.barrier();
+        return arrays;
+    }
+
     Expr place(const Expr& turn, const Expr& part) const {
         return (((work_.first_turn + turn) * work_.batch + part) * work_.team.size + work_.team.member) *
                lanes_;
@@ -111,29 +206,49 @@ private:
         return arrays;
     }
 
+    Exprs named(Exprs results) {
+        for (Expr& result : results) result = result->form == Form::call ? w_.let("value", result) : result;
+        return results;
+    }
+
     void take_values(const ir::Body& body, const Exprs& results, const Exprs& totals, const Point& point,
                      const Expr& j, const Expr& part) {
-        Exprs values;
-        for (const Expr& result : results)
-            values.push_back(result->form == Form::call ? w_.let("value", result) : result);
+        const Exprs values = named(results);
         for (std::size_t k = 0; k < totals.size(); ++k) {
-            const ir::Store& target = body.stores[k];
-            const auto add = [&](const Expr& total, const Expr& value) {
-                w_.set(total, combine(w_, target.combine, w_.kernel.buffers[target.buffer], total, value));
-            };
-            if (terms_.contains(target.buffer))
-                w_.set(terms_[target.buffer][part], spread(values[k], lanes_));
-            const bool may_overrun = lanes_ > 1 && (w_.kernel.rank == 1 || w_.kernel.lanes.ragged);
-            if (!may_overrun) add(totals[k], values[k]);
-            for (int lane = 0; lane < lanes_ && may_overrun; ++lane)
-                w_.when(lane == 0 ? Expr(bool_, 1) : j + lane < length_,
-                        [&] { add(lane_of(totals[k], lane), lane_of(values[k], lane)); });
+            if (terms_.contains(body.stores[k].buffer))
+                w_.set(terms_[body.stores[k].buffer][part], spread(values[k], lanes_));
         }
-        for (std::size_t k = totals.size(); k < values.size(); ++k)
+        const bool may_overrun = lanes_ > 1 && (w_.kernel.rank == 1 || w_.kernel.lanes.ragged);
+        w_.when(
+            may_overrun ? j + lanes_ <= length_ : Expr(bool_, 1), [&] { add_lanes(body, values, totals); },
+            [&] { add_last_lanes(body, values, totals, j); });
+        for (std::size_t k = totals.size(); k < body.stores.size(); ++k)
             store_at(w_, body.stores[k], point, values[k]);
     }
 
-    void finish(const ir::Store& target, const Expr& total) {
+    void add_terms(const ir::Body& body, const Exprs& values, const Exprs& totals,
+                   const std::function<Expr(const Expr&)>& part_of) {
+        for (std::size_t k = 0; k < totals.size(); ++k) {
+            const ir::Store& target = body.stores[k];
+            const Expr total = part_of(totals[k]);
+            w_.set(total, work_.fuses_products ? built_in("fma", {part_of(values[k]),
+                                                                  part_of(values[totals.size() + k]), total})
+                                               : combine(w_, target.combine, w_.kernel.buffers[target.buffer],
+                                                         total, part_of(values[k])));
+        }
+    }
+    void add_lanes(const ir::Body& body, const Exprs& values, const Exprs& totals) {
+        add_terms(body, values, totals, [&](const Expr& x) { return spread(x, lanes_); });
+    }
+    /// For lanes from `j` on that run past the end of the row.
+    void add_last_lanes(const ir::Body& body, const Exprs& values, const Exprs& totals, const Expr& j) {
+        for (int lane = 0; lane < lanes_ - 1; ++lane)
+            w_.when(lane == 0 ? Expr(bool_, 1) : j + lane < length_, [&] {
+                add_terms(body, values, totals, [&](const Expr& x) { return lane_of(x, lane); });
+            });
+    }
+
+    Total team_result(const ir::Store& target, const Expr& total) {
         const DType type = w_.kernel.buffers[target.buffer];
         const auto join = [&](const Expr& a, const Expr& b) {
             return combine(w_, target.combine, type, a, b);
@@ -141,10 +256,26 @@ private:
         const Expr own = lanes_ == 1 ? total
                                      : w_.let("own", join(join(lane_of(total, 0), lane_of(total, 1)),
                                                           join(lane_of(total, 2), lane_of(total, 3))));
-        const Expr whole = totals_[target.buffer] =
-            w_.let(w_.buffer_name(target.buffer), team_total(w_, target.combine, type, own, work_.across));
-        w_.when(work_.team.member == 0 && work_.has_work,
-                [&] { store(w_, target.buffer, work_.output, whole); });
+        return {
+            target.combine, type,
+            w_.let(w_.buffer_name(target.buffer), team_total(w_, target.combine, type, own, work_.across))};
+    }
+
+    void run_epilogue(const ir::Body& body) {
+        Point point{outer_};
+        point.coordinates.resize(w_.kernel.rank, 0);
+        Leaves leaves = totals_read_by(body);
+        for (int k = 0; k < std::ssize(body.statements); ++k) {
+            const ir::Statement& leaf = body.statements[k];
+            if (leaf.access >= 0 && !leaves.contains(k))
+                leaves[k] = w_.let(leaf_name(w_, leaf), value_at(w_, leaf.access, leaf.type, point));
+        }
+        const Exprs results =
+            BodyFunction(w_, body, w_.buffer_name(body.stores[0].buffer) + "_epilogue")(leaves);
+        for (std::size_t k = 0; k < results.size(); ++k) {
+            const int buffer = body.stores[k].buffer;
+            store(w_, buffer, work_.output, totals_[buffer] = w_.let(w_.buffer_name(buffer), results[k]));
+        }
     }
 
     Writer& w_;
@@ -154,8 +285,14 @@ private:
     Expr length_;
     Exprs outer_;
     std::map<int, Expr> terms_;   ///< By the buffer of their total, the values that a later body takes.
-    std::map<int, Expr> totals_;  ///< By buffer.
+    std::map<int, Expr> totals_;  ///< By buffer. They include the results of epilogues.
 };
+
+Exprs values_of(const std::vector<Total>& totals) {
+    Exprs values;
+    for (const Total& total : totals) values.push_back(total.value);
+    return values;
+}
 
 }  // namespace
 
@@ -164,22 +301,35 @@ void build(Writer& w, const ir::Reduce& reduce) {
     w.comment("A team of invocations takes a chunk of one row: of the elements behind one total.");
     const Team team(w, reduce.across);
     const Expr rows = w.count("row_count", 0, outer_rank);
-    const Expr item = w.let("item", w.group() * team.count + team.number);
-    const Expr chunk = w.let("chunk", item / rows);
-    const Expr row = outer_rank == 0 ? 0 : w.let("row", item - chunk * rows);
+    const Expr tickets = outer_rank == 0 ? 1 : w.integer("groups_per_chunk", [](const ir::Launch& launch) {
+        return launch.groups / launch.chunks;
+    });
+    const Expr chunk = w.let("chunk", w.group() / tickets);
+    const Expr ticket = outer_rank == 0 ? 0 : w.let("row_block", w.group() - chunk * tickets);
+    const Expr item = w.let("item", ticket * team.count + team.number);
+    const Expr has_row = w.let("has_row", item < rows);
+    const Expr row = outer_rank == 0 ? 0 : w.let("row", min(item, rows - 1));
     const auto totals_per_chunk = [buffer = w.kernel.body().stores[0].buffer](const ir::Launch& launch) {
         return launch.buffer_sizes[buffer] / launch.chunks;
     };
     const Expr pitch = outer_rank == 0 ? 1 : w.integer("chunk_stride", totals_per_chunk);
-    RowWriter(w, {.team = team,
-                  .across = reduce.across,
-                  .batch = reduce.batch,
-                  .row = row,
-                  .first_turn = chunk * w.integer("turns", &ir::Launch::turns),
-                  .end = w.count("row_length", outer_rank, w.kernel.rank),
-                  .has_work = chunk < w.integer("chunks", &ir::Launch::chunks),
-                  .output = chunk * pitch + row})
-        .write(w.kernel.body(), "point");
+    RowWriter writer(
+        w, {.team = team,
+            .across = reduce.across,
+            .batch = reduce.batch,
+            .row = row,
+            .first_turn = chunk * w.integer("turns", &ir::Launch::turns),
+            .end = w.let("end", choose(has_row, w.count("row_length", outer_rank, w.kernel.rank), 0)),
+            .has_work = has_row,
+            .output = w.kernel.uses_workspace ? row : chunk * pitch + row,
+            .fuses_products = reduce.fuses_products,
+            .staged = reduce.staged});
+    const auto finish = [&](const Exprs& wholes) {
+        writer.finish(w.kernel.body(), wholes, std::span(w.kernel.bodies).subspan(1));
+    };
+    const std::vector<Total> totals = writer.run(w.kernel.body(), "point");
+    if (!w.kernel.uses_workspace) return finish(values_of(totals));
+    finish_in_last_group(w, {team, reduce.across, ticket, tickets, &ir::Launch::chunks}, totals, finish);
 }
 
 void build(Writer& w, const ir::Rows& schedule) {
@@ -204,7 +354,8 @@ void build(Writer& w, const ir::Rows& schedule) {
             w.comment(fmt::format("Pass {} {} {}.", k + 1,
                                   first.is_total() ? "reduces the row to" : "stores the row of",
                                   w.buffer_name(first.buffer)));
-            writer.write(w.kernel.bodies[k], fmt::format("pass{}", k + 1));
+            const ir::Body& body = w.kernel.bodies[k];
+            writer.finish(body, values_of(writer.run(body, fmt::format("pass{}", k + 1))), {});
         }
     });
 }

@@ -20,10 +20,14 @@ void for_each_write(Writer& w, const std::function<void(const Expr& at, const Ex
     const Leaves fixed = load_fixed_leaves(w, w.kernel.body(), {});
     for_each_position(w, [&](const Expr& i) {
         const Exprs results = compute(w, point_at(w, i, {}, i), fixed);
-        const Expr value = w.let("value", results[0]);
-        const Expr at = w.let("at", narrow_position(w, results[1]));
-        w.when(at >= 0 && at <= last_address(w, w.kernel.body().stores.front().buffer),
-               [&] { write(at, value); });
+        const Expr values = w.let("value", results[0]);
+        const Expr positions = w.let("position", results[1]);
+        for (int lane = 0; lane < w.kernel.lanes.count; ++lane) {
+            const Expr at = w.let("at", narrow_position(w, lane_of(positions, lane)));
+            const Expr exists = lane == 0 ? Expr(bool_, 1) : i + lane < w.count("count", 0, w.kernel.rank);
+            w.when(exists && at >= 0 && at <= last_address(w, w.kernel.body().stores.front().buffer),
+                   [&] { write(at, lane_of(values, lane)); });
+        }
     });
 }
 

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "codegen/gpu/parts/buffers.hpp"
 #include "codegen/gpu/parts/groups.hpp"
 #include "codegen/gpu/parts/library.hpp"
@@ -90,13 +88,7 @@ public:
     }
 
 private:
-    /// Unsigned ranks compare as the keys do.
-    Expr rank_at(const Expr& column) {
-        const Expr key = load(w_, 0, row_start_ + column);
-        return ir::is_unsigned(type_)
-                   ? key
-                   : library(w_, fmt::format("rank_of_{}", ir::info(type_).name), rank_, {key});
-    }
+    Expr rank_at(const Expr& column) { return sort_rank(w_, type_, load(w_, 0, row_start_ + column)); }
 
     Expr precedes(const Expr& a, const Expr& b) {
         return rank_ == uint32 ? a < b : library(w_, "wide_below", bool_, {a, b});

@@ -3,6 +3,7 @@
 
 #include "codegen/gpu/parts/buffers.hpp"
 #include "codegen/gpu/parts/groups.hpp"
+#include "codegen/gpu/parts/last_group.hpp"
 #include "codegen/gpu/parts/routines.hpp"
 #include "codegen/gpu/parts/scalars.hpp"
 #include "codegen/gpu/parts/stencil_step.hpp"
@@ -174,16 +175,25 @@ private:
     }
 
     void store_totals(const Exprs& totals, const Expr& number) {
+        std::vector<Total> of_tile;
+        std::vector<int> buffers;
+        Exprs values;
         for (std::size_t k = 0; k < totals.size(); ++k) {
             if (!totals[k].exists()) continue;
             const ir::Observation& seen = stencil_.observations[k];
-            const Expr total = w_.let(
-                "of_tile", team_total(w_, seen.combine, w_.kernel.buffers[seen.buffer], totals[k], false));
-            w_.when(w_.local() == 0, [&] {
-                store(w_, seen.buffer, number * w_.integer("groups", &ir::Launch::groups) + w_.group(),
-                      total);
-            });
+            const DType type = w_.kernel.buffers[buffers.emplace_back(seen.buffer)];
+            values.push_back(w_.let("of_tile", team_total(w_, seen.combine, type, totals[k], false)));
+            of_tile.push_back({seen.combine, type, values.back()});
         }
+        const auto store_all = [&](const Expr& address, const Exprs& results) {
+            w_.when(w_.local() == 0, [&] {
+                for (std::size_t k = 0; k < results.size(); ++k) store(w_, buffers[k], address, results[k]);
+            });
+        };
+        if (!w_.kernel.uses_workspace)
+            return store_all(number * w_.integer("groups", &ir::Launch::groups) + w_.group(), values);
+        finish_in_last_group(w_, {Team(w_, false), false, 0, 1, &ir::Launch::groups}, of_tile,
+                             [&](const Exprs& wholes) { store_all(0, wholes); });
     }
 
     void step_in_place() {
