@@ -91,10 +91,11 @@ Line clipped(Line line, std::int64_t size) {
 }
 
 /// A constant step lets the compiler use whole vectors.
-template <class Word>
-[[gnu::always_inline]] inline void copy_every_other(Word* __restrict to, const Word* __restrict from,
-                                                    std::int64_t count) {
-    for (std::int64_t k = 0; k < count; ++k) to[k] = from[2 * k];
+template <int step, class Word>
+[[gnu::always_inline]] inline void copy_every(Word* __restrict to, const Word* __restrict from,
+                                              std::int64_t count) {
+#pragma omp simd
+    for (std::int64_t k = 0; k < count; ++k) to[k] = from[step * k];
 }
 
 template <class Word>
@@ -107,7 +108,9 @@ template <class Word>
     } else if (to_step == 1 && from_step == -1) {
         std::reverse_copy(from - count + 1, from + 1, to);
     } else if (to_step == 1 && from_step == 2) {
-        copy_every_other(to, from, count);
+        copy_every<2>(to, from, count);
+    } else if (to_step == 1 && from_step == 3) {
+        copy_every<3>(to, from, count);
     } else {
         for (std::int64_t k = 0; k < count; ++k) to[k * to_step] = from[k * from_step];
     }

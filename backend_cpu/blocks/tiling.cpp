@@ -58,4 +58,10 @@ CombinedTiling::CombinedTiling(const ir::Launch& launch, int inner_rank, bool ou
       steps(domain_of(launch), rank_of(launch) - inner_rank, rank_of(launch),
             block_points / outputs.full_count()) {}
 
+CombinedTiling::CombinedTiling(const ir::Launch& launch, int inner_rank, std::int64_t output_count,
+                               std::int64_t step_count)
+    : across(false),
+      outputs(domain_of(launch), 0, rank_of(launch) - inner_rank, output_count),
+      steps(domain_of(launch), rank_of(launch) - inner_rank, rank_of(launch), step_count) {}
+
 }  // namespace vgpu::cpu

@@ -64,6 +64,9 @@ private:
 struct CombinedTiling {
     /// If the outputs are neighbours in memory, they vary fastest in a block; otherwise the steps do.
     CombinedTiling(const ir::Launch& launch, int inner_rank, bool outputs_are_neighbours);
+    /// With so many of each in a block, which no stream need hold.
+    CombinedTiling(const ir::Launch& launch, int inner_rank, std::int64_t output_count,
+                   std::int64_t step_count);
 
     Block block(const Block& some_outputs, const Block& some_steps) const {
         return across ? nest(some_steps, some_outputs) : nest(some_outputs, some_steps);

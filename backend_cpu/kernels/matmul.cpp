@@ -1,8 +1,5 @@
-#include <cblas.h>
-
 #include <algorithm>
 #include <array>
-#include <limits>
 #include <vector>
 
 #include "backend_cpu/blocks/element_types.hpp"
@@ -11,23 +8,6 @@
 
 namespace vgpu::cpu {
 namespace {
-
-constexpr std::int64_t blas_limit = std::numeric_limits<int>::max();
-
-template <class T>
-struct Blas;
-
-template <>
-struct Blas<float> {
-    static constexpr auto gemm = cblas_sgemm;
-    static constexpr auto gemv = cblas_sgemv;
-};
-
-template <>
-struct Blas<double> {
-    static constexpr auto gemm = cblas_dgemm;
-    static constexpr auto gemv = cblas_dgemv;
-};
 
 /// Any strided view of a matrix.
 template <class T>

@@ -6,14 +6,16 @@
 
 #include "backend_cpu/blocks/evaluator.hpp"
 #include "backend_cpu/kernels/combine.hpp"
+#include "backend_cpu/kernels/matvec.hpp"
+#include "backend_cpu/machine/blas.hpp"
 
 namespace vgpu::cpu {
 namespace {
 
 /// A reduction with fewer blocks of outputs than this is also cut along its steps, to give every thread work.
 constexpr std::int64_t enough_tasks = 256;
-/// The blocks in each such piece.
-constexpr std::int64_t piece_blocks = 64;
+/// The points in each such piece.
+constexpr std::int64_t piece_points = 64 * block_points;
 
 /// Combines a sequence of equally long arrays pairwise, holding one partial result per level of the tree.
 /// Level k is in use when bit k of the number of arrays so far is set.
@@ -36,10 +38,15 @@ public:
         }
     }
 
+    /// Adds the array that `make` writes.
+    void push_made(int width, const auto& make) {
+        make(folded_);
+        push(folded_, width);
+    }
+
     /// Adds the array that combines each row of a matrix.
     void push_rows(const std::byte* values, int rows, int columns) {
-        combiner_.rows(values, rows, columns, folded_);
-        push(folded_, rows);
+        push_made(rows, [&](std::byte* totals) { combiner_.rows(values, rows, columns, totals); });
     }
 
     /// Adds the array that combines each column, by folding the lower half of the matrix onto the upper.
@@ -80,8 +87,12 @@ class Reduction {
 public:
     Reduction(const Job& job, const ir::Reduce& schedule)
         : job_(job),
-          tiling_(job.launch, schedule.inner_rank, schedule.across),
+          product_(MatrixTimesVector::find(job, schedule)),
+          tiling_(product_ ? product_->tiling()
+                           : CombinedTiling(job.launch, schedule.inner_rank, schedule.across)),
           outer_rank_(ir::rank_of(job.launch) - schedule.inner_rank) {
+        const std::int64_t piece_blocks = ir::ceil_div(
+            piece_points, std::max(block_points, tiling_.outputs.full_count() * tiling_.steps.full_count()));
         if (tiling_.outputs.size() < enough_tasks && tiling_.steps.size() > piece_blocks) {
             piece_length_ = piece_blocks;
             pieces_ = ir::ceil_div(tiling_.steps.size(), piece_blocks);
@@ -90,6 +101,8 @@ public:
     }
 
     void run(Threads& threads) {
+        std::optional<SerialBlas> serial;
+        if (product_) serial.emplace();
         const std::int64_t blocks = tiling_.outputs.size();
         const std::int64_t width = tiling_.outputs.full_count();
         const std::int64_t task_points = width * tiling_.steps.full_count() * piece_length_;
@@ -122,6 +135,9 @@ private:
 
     void add_block(Evaluator& evaluator, const Block& outputs, const Block& steps,
                    std::span<Cascade> cascades) const {
+        if (product_)
+            return cascades[0].push_made(outputs.count,
+                                         [&](std::byte* sums) { product_->multiply(outputs, steps, sums); });
         const auto values = evaluator.values(tiling_.block(outputs, steps));
         for (std::size_t k = 0; k < cascades.size(); ++k) {
             if (tiling_.across) {
@@ -170,6 +186,7 @@ private:
     }
 
     const Job& job_;
+    const std::optional<MatrixTimesVector> product_;
     const CombinedTiling tiling_;
     const int outer_rank_;
     const std::int64_t output_count_ = ir::count_of(job_.launch, 0, outer_rank_);

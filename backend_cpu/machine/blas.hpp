@@ -1,8 +1,30 @@
 #pragma once
 
+#include <cblas.h>
+
+#include <cstdint>
+#include <limits>
 #include <string>
 
 namespace vgpu::cpu {
+
+/// Of its extents and strides.
+inline constexpr std::int64_t blas_limit = std::numeric_limits<int>::max();
+
+template <class T>
+struct Blas;
+
+template <>
+struct Blas<float> {
+    static constexpr auto gemm = cblas_sgemm;
+    static constexpr auto gemv = cblas_sgemv;
+};
+
+template <>
+struct Blas<double> {
+    static constexpr auto gemm = cblas_dgemm;
+    static constexpr auto gemv = cblas_dgemv;
+};
 
 /// OpenBLAS cuts a product by its number of threads, which changes the bits, and its threads would fight
 /// ours for the cores. So we cut products ourselves, and hold it to one thread meanwhile.

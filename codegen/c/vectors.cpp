@@ -39,7 +39,14 @@ constexpr std::array<Definition, 16> definitions_by_name{{
     return ($V$)((chosen & ($bits$)a) | (~chosen & ($bits$)b));
 }
 )"},
-    {"divide", "INLINE $V$ $F$($V$ a, $V$ b) { return a / (b | ($V$)(b == 0)); }\n"},
+    // No processor divides vectors of integers, but a quotient of doubles has the right whole part.
+    {"divide", R"(INLINE $V$ $F$($V$ a, $V$ b) {
+    typedef double doubles __attribute__((vector_size(LANES * sizeof(double))));
+    b |= ($V$)(b == 0);
+    if (sizeof a[0] > 4) return a / b;
+    return __builtin_convertvector(__builtin_convertvector(a, doubles) / __builtin_convertvector(b, doubles), $V$);
+}
+)"},
     {"multiply_high",
      "INLINE $V$ $F$($V$ a, $V$ b) { EACH_LANE a[k] = (unsigned long long)a[k] * b[k] >> 32; return a; }\n"},
     {"any", R"(INLINE int $F$($V$ a) {
@@ -93,11 +100,11 @@ constexpr std::array<Definition, 16> definitions_by_name{{
 }
 )"},
     {"look_up", R"(INLINE $V$ $F$(buffer table, $positions$ positions) {
+    const __typeof__(positions[0]) last = sizeof last == 8 || table.size <= 0x7fffffff ? table.size - 1 : 0x7fffffff;
+    const $positions$ beyond = positions > last;
+    positions = ((positions & ~beyond) | (last & beyond)) & (positions > 0);
     $M$ lanes[LANES];
-    EACH_LANE {
-        const long long at = positions[k] < table.size ? positions[k] : table.size - 1;
-        lanes[k] = ((const $M$*)table.data)[at > 0 ? at : 0];
-    }
+    _Pragma("GCC unroll 16") EACH_LANE lanes[k] = ((const $M$*)table.data)[positions[k]];
     return $load$(lanes);
 }
 )"},

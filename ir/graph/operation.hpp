@@ -49,7 +49,7 @@ inline constexpr Op no_combination = Op::input;
 ///                                           one shape, which is 1-d unless it combines. Positions outside
 ///                                           base are skipped; the last write wins
 ///   reduce       (source)                   `combine` over the axes in `axes`, which `shape` omits
-///   segment_sum  (layout, terms)            the sums of `runs` segments, on a GPU: see `Segments`
+///   segment_sum  (layout, terms)            the sums of `runs` segments: see `Segments`
 ///   scan         (source)                   the running `combine` along the one axis in `axes`
 ///   sort         (source)                   in stable order along the last axis, with NaN last
 ///   argsort      (source)                   the int32 positions that `sort` takes its elements from

@@ -12,7 +12,7 @@
 namespace vgpu::ir {
 namespace {
 
-/// Sorting the positions takes as long as a few scatters.
+/// Sorting the positions takes as long as a few scatters, and twice as many on a CPU.
 constexpr std::int64_t fewest_steps_to_sort = 8;
 /// With more bins, a segmented sum would mostly write zeros.
 constexpr std::int64_t most_bins_per_term = 16;
@@ -116,11 +116,14 @@ public:
 
 private:
     bool should_sort(const Value& value) const {
-        if (!limits_.gpu || value.op != Op::scatter || value.combine != Op::add || value.unique ||
-            !is_float(value.type) || varies_[value.operands[1]] || loop_.runs < fewest_steps_to_sort)
+        if (value.op != Op::scatter || value.combine != Op::add || value.unique || !is_float(value.type) ||
+            varies_[value.operands[1]] || loop_.runs < fewest_steps_to_sort)
             return false;
         const std::int64_t terms = element_count(body_[value.operands[1]].shape);
         const std::int64_t bins = element_count(value.shape);
+        // A CPU's threads add into few bins of their own, which is faster.
+        if (!limits_.gpu && (loop_.runs < 2 * fewest_steps_to_sort || terms > most_bins_per_term * bins))
+            return false;
         return terms > 1 && bins > 0 && bins <= most_bins_per_term * terms &&
                terms + bins <= largest_gpu_count;
     }

@@ -5,7 +5,7 @@
 
 namespace vgpu::ir {
 
-/// Moves the kernels that are the same in each step of a loop to before it. On a GPU that includes sorting
+/// Moves the kernels that are the same in each step of a loop to before it. That includes sorting
 /// the constant positions of a scatter, which then becomes a segmented sum.
 Graph hoist_from_loops(Graph graph, const Limits& limits);
 

@@ -126,6 +126,29 @@ TEST_CASE("a look-up checks its indices as it goes") {
     CHECK(difference(found, values_of(indices + 1)) == "");
 }
 
+TEST_CASE("a matrix times a vector, either way and on slices") {
+    for (const auto& [rows, columns] : {std::pair{17, 16}, {300, 5000}, {5000, 300}}) {
+        for (const vg::DType type : {vg::float32, vg::float64}) {
+            const Array whole =
+                evaluated((reshape(vg::arange(rows * (columns + 3)), {rows, -1}) % 7).astype(type));
+            const Array a = whole(slice(), slice(2, -1));
+            const Array weights = evaluated((vg::arange(2 * (rows + columns)) % 5).astype(type));
+            const Array right = weights(slice(1, 2 * columns, 2));
+            const Array left = weights(slice(rows));
+            const auto exactly = [](const Array& x, const Array& y) {
+                return values_of(matmul(x.astype(vg::int32), y.astype(vg::int32)));
+            };
+            CHECK(difference(matmul(a, right), exactly(a, right)) == "");
+            CHECK(difference(matmul(left, a), exactly(left, a)) == "");
+            CHECK(difference(matmul(transpose(a), left), exactly(left, a)) == "");
+        }
+    }
+    const Array endless = evaluated(vg::full({20, 20}, infinity));
+    const Array nothing = evaluated(vg::zeros({20}));
+    CHECK(difference(matmul(endless, nothing), not_a_number) == "");
+    CHECK(difference(matmul(nothing, endless), not_a_number) == "");
+}
+
 TEST_CASE("long rows are sorted stably" * slow) {
     check_long_sort(1, 600'011, vg::float32);
     check_long_sort(5, 120'001, vg::int32);

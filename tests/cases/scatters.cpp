@@ -90,8 +90,8 @@ TEST_CASE("adding rows to bins sorts nothing, and stores no positions") {
 }
 
 TEST_CASE("a loop sorts constant positions once, however uneven the bins are") {
-    constexpr int steps = 9;
-    constexpr int bins = 3000;
+    constexpr int steps = 16;
+    constexpr int bins = 6000;
     // One bin spans many tiles, some a few, and a long run of bins is empty.
     std::vector<int> positions = random_bins(60'000, bins / 3);
     for (std::size_t k = 0; k < positions.size(); k += 2)
@@ -119,11 +119,9 @@ TEST_CASE("a loop sorts constant positions once, however uneven the bins are") {
         Array plain = vg::ones({bins}, type);
         for (int step = 0; step < 2 * steps; ++step) plain = by_formula(plain);
         const Array traced = vg::iterate(steps, by_formula, vg::ones({bins}, type));
-        if (on_gl() && type == vg::float32) {
-            for (const std::string& plan : {vg::explain(plain), vg::explain(traced)}) {
-                CHECK(mentions(plan, "segmented sum"));
-                CHECK(plan.rfind("sort over") < plan.find("a loop of"));
-            }
+        for (const std::string& plan : {vg::explain(plain), vg::explain(traced)}) {
+            CHECK(mentions(plan, "segmented sum"));
+            CHECK(plan.rfind("sort over") < plan.find("a loop of"));
         }
         CHECK(difference(traced, expected, tolerance) == "");
         CHECK(difference(vg::iterate(steps, by_view, vg::ones({bins}, type)), expected, tolerance) == "");
@@ -137,19 +135,19 @@ TEST_CASE("a loop's constant bins may be out of a histogram's range, or its term
     const auto step = [&](const Array& sums, const Array& scale) {
         return std::tuple{sums + histogram(x, 4, {0, 4}, scale * weights).first, scale + 1};
     };
-    CHECK(difference(std::get<0>(vg::iterate(10, step, vg::zeros({4}), vg::ones({}))),
-                     {165, infinity, -55, 0}) == "");
+    CHECK(difference(std::get<0>(vg::iterate(20, step, vg::zeros({4}), vg::ones({}))),
+                     {630, infinity, -210, 0}) == "");
 }
 
 TEST_CASE("what an inner loop sorts leaves the outer loop too") {
     const Array positions = vg::array(random_bins(500, 50));
     const auto inner = [&](const Array& x) { return scatter_add(x, positions, 0.001 * x(positions)); };
     const Array result = vg::iterate(
-        3, [&](const Array& x) { return vg::iterate(8, inner, 0.5 * x); }, vg::ones({50}));
+        3, [&](const Array& x) { return vg::iterate(16, inner, 0.5 * x); }, vg::ones({50}));
     const std::string plan = vg::explain(result);
-    if (on_gl()) CHECK(plan.rfind("sort over") < plan.find("a loop of"));
+    CHECK(plan.rfind("sort over") < plan.find("a loop of"));
     Values expected = tallied(random_bins(500, 50), Values(500, 0.001), 50);
-    for (double& each : expected) each = std::pow(1 + each, 24) / 8;
+    for (double& each : expected) each = std::pow(1 + each, 48) / 8;
     CHECK(difference(result, expected, {.relative = 1e-5}) == "");
 }
 
