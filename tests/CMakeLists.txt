@@ -27,6 +27,9 @@ set(vgpu_setup_cpu_tiles ${vgpu_setup_cpu} VGPU_TILES=always)
 set(vgpu_setup_gl_tiles ${vgpu_setup_gl} VGPU_TILES=always)
 set(vgpu_setup_gles VGPU_DEVICE=gles MESA_GLES_VERSION_OVERRIDE=3.1)
 set(vgpu_setup_gles_min ${vgpu_setup_gles} VGPU_LIMITS=es31-min)
+# Mesa then takes another name, so that it gets the kernels of that family.
+set(vgpu_setup_gl_as_nvidia ${vgpu_setup_gl} force_gl_vendor=NVIDIA force_gl_renderer=NVIDIA)
+set(vgpu_setup_gles_as_nvidia ${vgpu_setup_gles} force_gl_vendor=NVIDIA force_gl_renderer=NVIDIA)
 
 # A kernel that the C compiler rejects still gives the right answer, so only this warning shows the fault.
 set(vgpu_fallback_warning "CPU kernels stay in the interpreter")

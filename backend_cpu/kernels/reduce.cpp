@@ -14,8 +14,10 @@ namespace {
 
 /// A reduction with fewer blocks of outputs than this is also cut along its steps, to give every thread work.
 constexpr std::int64_t enough_tasks = 256;
-/// The points in each such piece.
-constexpr std::int64_t piece_points = 64 * block_points;
+/// The blocks in each such piece.
+constexpr std::int64_t blocks_in_piece = 64;
+/// BLAS takes larger blocks, whose pieces have more totals to join.
+constexpr std::int64_t enough_products = 32;
 
 /// Combines a sequence of equally long arrays pairwise, holding one partial result per level of the tree.
 /// Level k is in use when bit k of the number of arrays so far is set.
@@ -91,8 +93,9 @@ public:
           tiling_(product_ ? product_->tiling()
                            : CombinedTiling(job.launch, schedule.inner_rank, schedule.across)),
           outer_rank_(ir::rank_of(job.launch) - schedule.inner_rank) {
-        const std::int64_t piece_blocks = ir::ceil_div(
-            piece_points, std::max(block_points, tiling_.outputs.full_count() * tiling_.steps.full_count()));
+        const std::int64_t piece_blocks =
+            product_ ? ir::ceil_div(tiling_.steps.size() * tiling_.outputs.size(), enough_products)
+                     : blocks_in_piece;
         if (tiling_.outputs.size() < enough_tasks && tiling_.steps.size() > piece_blocks) {
             piece_length_ = piece_blocks;
             pieces_ = ir::ceil_div(tiling_.steps.size(), piece_blocks);

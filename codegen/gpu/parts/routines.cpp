@@ -79,7 +79,7 @@ Expr expression_of(Writer& w, const Module& module, const Instruction& instructi
         return infix(x[0], symbol, x[1]);
     const auto buffer = static_cast<int>(instruction.immediate);
     switch (instruction.prim) {
-        case Prim::multiply_add: return w.target.es ? x[0] * x[1] + x[2] : built_in("fma", x);
+        case Prim::multiply_add: return multiply_add(w, x[0], x[1], x[2]);
         case Prim::multiply_high: return library(w, "upper_product", type, x);
         case Prim::negate: return unfused(w, -x[0]);
         case Prim::bit_not: return type == bool_ ? logical_not(w, x[0]) : prefix("~", x[0]);
@@ -281,6 +281,10 @@ Expr combine(Writer& w, ir::Op combination, DType type, const Expr& a, const Exp
     if (is_plain) return infix(a, ir::info(combination).symbol, b);
     Module module;
     return call_helper(w, module, add_combiner(module, combination, type, w.math), Exprs{a, b});
+}
+
+Expr multiply_add(const Writer& w, const Expr& a, const Expr& b, const Expr& c) {
+    return w.target.es ? a * b + c : built_in("fma", {a, b, c});
 }
 
 Expr identity_of(ir::Op combination, DType type) {

@@ -34,6 +34,8 @@ private:
 Expr reinterpretation(Writer& w, DType to, const Expr& x);
 /// What a reduction, scan or scatter makes of two values, in each lane.
 Expr combine(Writer& w, ir::Op combination, DType type, const Expr& a, const Expr& b);
+/// a * b + c, rounded once or twice.
+Expr multiply_add(const Writer& w, const Expr& a, const Expr& b, const Expr& c);
 /// The value that changes nothing when combined with another.
 Expr identity_of(ir::Op combination, DType type);
 /// The same, but for a sum of floats it is -0, the one value that leaves both zeros as they are.

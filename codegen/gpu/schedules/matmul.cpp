@@ -177,7 +177,10 @@ private:
                                panel.get(at[2], at[panel.access] + block * panel.vectors / tile_.blocks)));
             }
             for_each_sum([&](const Expr& sum, int row, int column) {
-                w_.set(sum, sum + lane_of(factors[0][row / 4], row % 4) * factors[1][column]);
+                const Expr left = lane_of(factors[0][row / 4], row % 4);
+                // On doubles, NVIDIA's code is a tenth faster if it is asked to fuse.
+                w_.set(sum, type_ == float64 ? multiply_add(w_, spread(left, 4), factors[1][column], sum)
+                                             : sum + left * factors[1][column]);
             });
             return Expr();
         }));

@@ -231,8 +231,8 @@ private:
         for (std::size_t k = 0; k < totals.size(); ++k) {
             const ir::Store& target = body.stores[k];
             const Expr total = part_of(totals[k]);
-            w_.set(total, work_.fuses_products ? built_in("fma", {part_of(values[k]),
-                                                                  part_of(values[totals.size() + k]), total})
+            w_.set(total, work_.fuses_products ? multiply_add(w_, part_of(values[k]),
+                                                              part_of(values[totals.size() + k]), total)
                                                : combine(w_, target.combine, w_.kernel.buffers[target.buffer],
                                                          total, part_of(values[k])));
         }
