@@ -33,14 +33,15 @@ struct BlockShape {
     GridVector cells;
 };
 
-std::vector<BlockShape> shapes_for_blocks(int rank) {
-    if (rank == 1)
-        return {{{256, 1, 1}, {1, 1, 1}},
-                {{128, 1, 1}, {4, 1, 1}},
-                {{128, 1, 1}, {16, 1, 1}},
-                {{256, 1, 1}, {8, 1, 1}},
-                {{256, 1, 1}, {16, 1, 1}}};
+std::vector<BlockShape> shapes_for_blocks(int rank, const Family& family) {
     std::vector<BlockShape> shapes;
+    if (rank == 1) {
+        // Single cells admit the longest bodies, which a small GPU compiles too slowly.
+        if (!family.is_short_of_registers()) shapes.push_back({{256, 1, 1}, {1, 1, 1}});
+        for (const auto& [invocations, cells] : {std::pair(128, 4), {128, 16}, {256, 8}, {256, 16}})
+            shapes.push_back({{invocations, 1, 1}, {cells, 1, 1}});
+        return shapes;
+    }
     if (rank == 2) {
         for (const GridVector invocations :
              {GridVector{8, 16, 1}, {16, 16, 1}, {8, 32, 1}, {16, 32, 1}, {32, 16, 1}}) {
@@ -278,7 +279,7 @@ void offer_blocks(Step step, const TilingGoal& goal, TilingContest& contest) {
     if (step.kernel.rank > 1)
         drop_interior_stages(step);  // Only small grids gain from blocks, and have little interior.
     GpuTiler tiler(step, goal);
-    for (const BlockShape& shape : shapes_for_blocks(step.kernel.rank)) {
+    for (const BlockShape& shape : shapes_for_blocks(step.kernel.rank, goal.limits.family)) {
         if (!tiler.share_out(shape)) continue;
         for (const std::int64_t depth : contest.depths({1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 256, 4096})) {
             if (tiler.arrange(depth, 1)) contest.offer(step);

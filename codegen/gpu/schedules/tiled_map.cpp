@@ -42,15 +42,17 @@ public:
     }
 
     void write() {
-        fetch(left_);
+        const bool fetches_ahead = !w_.target.limits.family.is_short_of_registers();
+        if (fetches_ahead) fetch(left_);
         w_.loop("turn", turns_, [&](const Expr& turn) {
+            if (!fetches_ahead) fetch(left_);
             for (const TurnedLoad& load : loads_)
                 for_each_part(load.lanes, [&](const Expr& part, const Expr& x, const Expr& y) {
                     for (int lane = 0; lane < load.lanes; ++lane)
                         w_.set(load.tile[x][y + lane], lane_of(load.held[part], lane));
                 });
             w_.barrier();
-            w_.when(turn + 1 < turns_, [&] { fetch(left_ + side_); });
+            if (fetches_ahead) w_.when(turn + 1 < turns_, [&] { fetch(left_ + side_); });
             map_tile();
             w_.barrier();
             w_.set(left_, left_ + side_);
