@@ -4,6 +4,7 @@
 #include <list>
 
 #include "backend_cpu/blocks/job.hpp"
+#include "backend_cpu/calculator.hpp"
 #include "backend_cpu/jit/jit.hpp"
 #include "backend_cpu/machine/isa.hpp"
 #include "ir/base/errors.hpp"
@@ -102,6 +103,7 @@ public:
     }
 
     void synchronize() override {}
+    std::unique_ptr<runtime::Calculator> make_calculator() const override { return cpu::make_calculator(); }
 
     std::unique_ptr<runtime::Memory> borrow(runtime::Foreign memory, std::size_t bytes) override {
         return std::make_unique<HostMemory>(

@@ -82,8 +82,8 @@ void check_shader(const ir::Kernel& kernel, const codegen::Shader& shader, const
 }
 
 void check_buffers(const ir::Kernel& kernel, const runtime::Dispatch& dispatch, const ir::Limits& limits) {
-    const std::size_t count = kernel.buffers.size();
-    ensure(dispatch.buffers.size() == count && dispatch.launch.buffer_sizes.size() == count,
+    const std::size_t count = kernel.bound_count();
+    ensure(dispatch.buffers.size() == count && dispatch.launch.buffer_sizes.size() == kernel.buffers.size(),
            "a launch has other buffers than its kernel");
     for (std::size_t k = 0; k < count; ++k) {
         const int element_bytes = ir::bytes_of(kernel.buffers[k]);

@@ -17,6 +17,8 @@ class Case:
     target: float = 0
     rival: str = ""
     headline: bool = False
+    # Our time is that of the first call in a process, with its planning.
+    first_call: bool = False
 
 
 def solvers(plane, cube, steps):
@@ -55,6 +57,7 @@ GPU = [
     Case("heat, 8192², plain `for`", "heat", 8192, 40, "for", 2 * N, target=2, headline=True),
     Case("heat, 64², `iterate`", "heat", 64, 1000, "iterate", target=3, headline=True),
     Case("heat, 64², plain `for`", "heat", 64, 1000, "for", target=1, headline=True),
+    Case("heat, 64², `compile`", "heat", 64, 1000, "compile", target=1),
     Case("swarm, 2^26, `iterate`", "swarm", N, 50, "iterate", 4 * N, target=1.5, headline=True),
     Case("swarm, 2^26, plain `for`", "swarm", N, 50, "for", 4 * N, target=1.5),
     *solvers(8192, 512, 48),
@@ -75,6 +78,11 @@ GPU = [
     Case("sparse CG by padded rows, 2^20 rows", "cg_padded", 1024, 200, "iterate", target=1.2),
     Case("particle in cell, 2^23", "particles", 2**23, 20, "iterate", target=0.8),
     Case("a frame's edges, 7680 x 4320", "frame", 7680, 4, "iterate", target=4),
+    Case("ADI, 1024², `iterate_indexed`", "adi", 1024, target=20),
+    Case("ADI, 1024², plain `for`", "adi_for", 1024, target=5),
+    Case("a gradient through 500 steps, 1024²", "gradient", 1024, target=1.5),
+    Case("cavity flow, 64²", "cavity", 64, 200, "iterate"),
+    Case("an orbit of 50 bodies", "orbit", 50, 200, "iterate"),
     Case("MLP training step, batch 128", "mlp", 128, target=1.2, headline=True),
     Case("conjugate gradients, 2048²", "cg", 2048, target=1.2, headline=True),
     Case("N-body step, 16384", "nbody", 16384, target=1, headline=True),
@@ -113,4 +121,12 @@ CPU = [
     Case("MLP training step, batch 128", "mlp", 128, target=1),
     Case("conjugate gradients, 2048²", "cg", 2048, target=1),
     Case("N-body step, 4096", "nbody", 4096, target=1),
+    Case("cavity flow, 64²", "cavity", 64, 200, "iterate"),
+    Case("an orbit of 50 bodies", "orbit", 50, 200, "iterate"),
+    Case("loops: Gauss-Seidel by elements, 300²", "gauss_seidel", 300, target=0.5, first_call=True),
+    Case("loops: an `if` on each of 200,000 elements", "branches", 200_000, target=0.5, first_call=True),
+    Case("loops: LU by a `dot` for each element, 150²", "lu_by_dots", 150, target=0.5, first_call=True),
+    Case("loops: substitution by rows, 2000²", "substitution", 2000, target=0.5, first_call=True),
+    Case("loops: a filter by columns, 1000²", "column_filter", 1000, target=0.5, first_call=True),
+    Case("loops: `z(m) = f(z(m), c(m))`, 500²", "masked_map", 500, target=0.5, first_call=True),
 ]

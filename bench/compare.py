@@ -41,7 +41,8 @@ class Bench:
 
     def ours(self, case, style=None, **environment):
         command = (self.programs / "bench_vgpu", case.workload, case.size, case.steps, style or case.style)
-        return run(*command, **environment)[0]
+        result = run(*command, **environment)[0]
+        return result | {"seconds": result["first_call"]} if case.first_call else result
 
     def peers(self, case):
         """The result of each peer in its fastest form, fastest first."""

@@ -4,7 +4,7 @@
 #include <iomanip>
 #include <iostream>
 
-#include "solvers.hpp"
+#include "loops.hpp"
 #include "timing.hpp"
 
 namespace {
@@ -22,8 +22,9 @@ struct Options {
 };
 
 bench::Solver solver_for(const Options& options) {
-    if (bench::solvers().contains(options.name))
-        return bench::solvers().at(options.name)(options.size, options.steps);
+    for (const auto* solvers : {&bench::solvers(), &bench::loops()}) {
+        if (solvers->contains(options.name)) return solvers->at(options.name)(options.size, options.steps);
+    }
     const bench::Workload& workload = bench::workloads().at(options.name);
     bench::Solver solver{.step = [&](const vg::Array& /*traced*/, std::int64_t /*plain*/, Arrays state) {
         return workload.step(std::move(state));
@@ -57,6 +58,10 @@ std::string samples_of(const Arrays& arrays) {
 void measure(const Options& options) {
     const double start_up = bench::seconds_of([] { vg::default_device(); });
     bench::Solver solver = solver_for(options);
+    if (options.style == "compile") {
+        const auto compiled = vg::compile([step = solver.step](const Arrays& now) { return step({}, 0, now); });
+        solver.step = [compiled](const vg::Array& /*traced*/, std::int64_t /*plain*/, const Arrays& now) { return compiled(now); };
+    }
     Arrays state = std::move(solver.state);
     vg::eval(state);
 
@@ -93,11 +98,11 @@ int main(int argc, char** argv) try {
     CLI::App app("Times one workload with vgpu, and prints the result as JSON.");
     app.add_option("workload", options.name)
         ->required()
-        ->check(CLI::IsMember(bench::workloads()) | CLI::IsMember(bench::solvers()));
+        ->check(CLI::IsMember(bench::workloads()) | CLI::IsMember(bench::solvers()) | CLI::IsMember(bench::loops()));
     app.add_option("size", options.size)->required()->check(CLI::PositiveNumber);
     app.add_option("steps", options.steps, "The steps in each timed call")->check(CLI::PositiveNumber);
     app.add_option("style", options.style, "Not a solver, or how its loop is written")
-        ->check(CLI::IsMember({"once", "eval", "for", "iterate"}));
+        ->check(CLI::IsMember({"once", "eval", "for", "compile", "iterate"}));
     app.add_flag("--explain", options.explain, "Show the plan");
     app.add_flag("--untimed", options.untimed, "Run it once, for its results");
     CLI11_PARSE(app, argc, argv);

@@ -11,10 +11,11 @@ import numpy as np
 
 import agreement
 import solvers
+from loops import LOOPS
 from unstructured import UNSTRUCTURED
 from workloads import WORKLOADS
 
-SOLVERS = solvers.SOLVERS | UNSTRUCTURED
+SOLVERS = solvers.SOLVERS | UNSTRUCTURED | LOOPS
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
@@ -162,6 +163,8 @@ def measure(name, size, steps, on_gpu):
     if name in SOLVERS:
         solver = SOLVERS[name](size, steps)
         forms, inputs, constants = [solver.step], solver.start, solver.constants
+        if solver.libraries:
+            solver.step.libraries = solver.libraries
     elif name in WORKLOADS:
         forms, inputs, constants = WORKLOADS[name][1], inputs_of(name, size), 0
     else:

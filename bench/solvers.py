@@ -22,6 +22,7 @@ class Solver:
     start: Sequence[Array]
     step: Callable[..., State]
     constants: int = 0
+    libraries: tuple[str, ...] = ()  # The only ones that can run it, if not all can.
 
 
 def pattern(shape: tuple[int, ...], seed: int) -> Array:

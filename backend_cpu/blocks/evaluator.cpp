@@ -1,6 +1,7 @@
 #include "backend_cpu/blocks/evaluator.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "backend_cpu/blocks/strided.hpp"
@@ -123,19 +124,41 @@ void Evaluator::run_early_steps(const Block& block) {
     scalars_.select(0, {&call_, 1});
     for (std::int64_t step = 1; step < job_.launch.steps; ++step) {
         call_(block.count, inputs_.data(), staged_outputs_.data());
-        scalars_.select(step, {&call_, 1});
-        for (std::size_t k = 0; k < inputs_.size(); ++k) {
-            const ir::Statement& input = source_.body.statements[source_.inputs[k]];
-            if (input.access >= 0 && job_.kernel.accesses[input.access].steps)
-                inputs_[k] = addressed(block, input, stages_[k], step);
-        }
-        if (step > 1) continue;
-        // From now on the state is read where it is written.
+        go_to_step(block, step, repeat_->feeds);
+    }
+}
+
+void Evaluator::sweep(const Block& block, const ir::Sweep& schedule) {
+    find_inputs(block, block);
+    scalars_.select(0, {&call_, 1});
+    for (std::int64_t step = 0; step < job_.launch.steps; ++step) {
+        if (step > 0) go_to_step(block, step, schedule.feeds);
+        call_(block.count, inputs_.data(), staged_outputs_.data());
         for (std::size_t k = 0; k < staged_outputs_.size(); ++k) {
-            const auto fed = std::ranges::find(source_.inputs, repeat_->feeds[k]);
-            if (fed != source_.inputs.end()) inputs_[fed - source_.inputs.begin()] = staged_outputs_[k];
+            const ir::Store& store = source_.body.stores[k];
+            if (job_.kernel.accesses[store.access].steps || step + 1 == job_.launch.steps)
+                write_strided(block, address_in_step(job_, store.access, step), job_.buffers[store.buffer],
+                              bytes_of(store.value), staged_outputs_[k]);
         }
     }
+}
+
+void Evaluator::go_to_step(const Block& block, std::int64_t step, const std::vector<int>& feeds) {
+    scalars_.select(step, {&call_, 1});
+    for (std::size_t k = 0; k < inputs_.size(); ++k) {
+        const ir::Statement& input = source_.body.statements[source_.inputs[k]];
+        if (const auto fed = std::ranges::find(feeds, source_.inputs[k]); fed != feeds.end()) {
+            inputs_[k] = staged_outputs_[fed - feeds.begin()];
+        } else if (input.access >= 0 && job_.kernel.accesses[input.access].steps) {
+            inputs_[k] = addressed(block, input, stages_[k], step);
+        }
+    }
+}
+
+void Evaluator::start_anew(std::int64_t step) {
+    scalars_.select(step, {&call_, 1});
+    call_.reread_scalars();
+    for (Stage& stage : stages_) stage.first_address = std::numeric_limits<std::int64_t>::min();
 }
 
 void Evaluator::find_inputs(const Block& block, const Block& repeated) {

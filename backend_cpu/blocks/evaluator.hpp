@@ -26,6 +26,11 @@ public:
     /// With `past_cache`, which `finish_stores` must follow, they may go straight to memory.
     void store(const Block& block, bool past_cache);
 
+    /// Takes a block through all the steps of a sweep.
+    void sweep(const Block& block, const ir::Sweep& schedule);
+    /// For a sequence, between whose calls the scalars, the buffers and their elements may change.
+    void start_anew(std::int64_t step);
+
     /// For a row kernel: the stream behind each `term`, by its buffer.
     void use_terms(std::span<const std::byte* const> terms) { terms_ = terms; }
 
@@ -51,6 +56,8 @@ private:
     void advance(std::int64_t points, std::int64_t repeated_points);
     /// Runs all the steps of a repeat but the last, while the block stays in the first-level cache.
     void run_early_steps(const Block& block);
+    /// Finds the inputs of a later step, of which some are the outputs of the step before.
+    void go_to_step(const Block& block, std::int64_t step, const std::vector<int>& feeds);
     /// The inputs that repeat along a row cover the block `repeated` instead.
     void find_inputs(const Block& block, const Block& repeated);
     const std::byte* addressed(const Block& block, const ir::Statement& statement, Stage& stage,

@@ -134,7 +134,7 @@ private:
     }
 
     void print_buffer(const gpu::Variable& data) {
-        if (data.binding == std::ssize(kernel_.buffers))
+        if (data.binding == kernel_.bound_count())
             return line("layout(std430, binding = {}) coherent buffer Workspace {{ uint {}[]; }};",
                         data.binding, spell_.names.at(&data));
         const std::string_view qualifier = usage_.read.contains(&data) ? "" : "writeonly ";

@@ -33,6 +33,9 @@ Array accumulate(Op op, const Array& a, Op combine, AxisSet axes, const Shape& s
 Array record(const ir::Operation& operation, std::span<ir::Node* const> operands) {
     for (const ir::Node* operand : operands)
         check_same_device(ir::info(operation.op).name, *operands.front(), *operand);
+    if (operation.shape.empty()) {
+        if (ir::NodeRef element = runtime::fold(operation, operands)) return Access::wrap(std::move(element));
+    }
     Array result = Access::wrap(runtime::record(operation, operands));
     Tape::note(result, operands);
     return result;

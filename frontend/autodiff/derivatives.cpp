@@ -292,16 +292,48 @@ Array passed_on(Tape::Entry entry) {
     return through_structure(entry.operation, entry, 0, counts(entry.operation.shape, 1)) != 0;
 }
 
-}  // namespace
+/// None if the slice repeats elements, or reaches outside the array.
+std::optional<Array> add_to_slice(const Array& a, const ir::AxisMap& map, const Array& terms) {
+    std::int64_t distinct = 1;
+    for (int k = 0; k < a.ndim(); ++k) {
+        const std::int64_t count = map.step[k] == 0 ? 1 : shape_of(terms)[map.axis[k]];
+        const auto [least, greatest] = std::minmax({map.start[k], map.start[k] + (count - 1) * map.step[k]});
+        if (least < 0 || greatest >= shape_of(a)[k]) return std::nullopt;
+        distinct *= count;
+    }
+    if (distinct != terms.size()) return std::nullopt;
+    return primitive::update(a, primitive::view(a, shape_of(terms), map) + terms, map);
+}
 
-Gradient operator+(const Gradient& a, const Gradient& b) {
+/// The gradient that is the sum of two others.
+Gradient with_masks_of(const Array& value, const Gradient& a, const Gradient& b) {
     constexpr std::size_t most_masks = 16;  // An array that is read in more parts is taken to be used whole.
-    Gradient total{a.value + b.value};
+    Gradient total{value};
     if (a.used.empty() || b.used.empty() || a.used.size() + b.used.size() > most_masks) return total;
     total.deferred_masks = std::max(a.deferred_masks, b.deferred_masks);
     total.used = a.used;
     total.used.insert(total.used.end(), b.used.begin(), b.used.end());
     return total;
+}
+
+}  // namespace
+
+Gradient operator+(const Gradient& a, const Gradient& b) { return with_masks_of(a.value + b.value, a, b); }
+
+std::optional<Gradient> add_in_place(const Tape::Entry& entry, const Gradient& g, const std::optional<Gradient>& sum) {
+    const Op op = entry.operation.op;
+    if (!sum || (op != Op::view && op != Op::gather) || g.value.size() == 0 || 4 * g.value.size() > sum->value.size())
+        return std::nullopt;
+    std::optional<Array> value;
+    if (op == Op::view) {
+        value = add_to_slice(sum->value, entry.operation.map, g.value);
+    } else if (const Array& positions = entry.operands[1]; node_of(positions).operation.op == Op::slide) {
+        value.emplace(primitive::scatter(sum->value, positions, primitive::gather(sum->value, positions) + g.value, Repeats::none));
+    } else {
+        value.emplace(primitive::scatter(sum->value, positions, g.value, Repeats::add_up));
+    }
+    if (!value) return std::nullopt;
+    return with_masks_of(*value, *sum, {.used = {deferred(bool_, [entry] { return passed_on(entry); })}, .deferred_masks = 1});
 }
 
 std::optional<Gradient> pull_back(const Tape::Entry& entry, std::size_t k, const Gradient& g) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "frontend/array/primitives.hpp"
+#include "frontend/autodiff/taped_loop.hpp"
 #include "runtime/os/mutex.hpp"
 
 namespace vgpu::frontend {
@@ -52,9 +53,11 @@ Tape::~Tape() {
     if (!running_tapes().mutex.abandoned()) stop();
 }
 
-void Tape::watch(const Array& parameter) {
+Array Tape::watch(const Array& parameter) {
+    Array own = primitive::view(parameter, shape_of(parameter), ir::AxisMap::identity(parameter.ndim()));
     const std::scoped_lock lock(running_tapes().mutex);
-    add(parameter, {});
+    add(own, {});
+    return own;
 }
 
 std::vector<Tape::Entry> Tape::stop() {
@@ -88,6 +91,24 @@ void Tape::note_on_all(const Array& result, std::span<ir::Node* const> operands)
         }
         forget_unread_values(entry);
         tape->add(result, std::move(entry));
+    }
+}
+
+void Tape::note_loop(const std::shared_ptr<const TapedLoop>& loop, std::vector<Array> initial,
+                     const std::vector<Array>& results) {
+    Entry whole{.operation = {.op = Op::loop}, .operands = std::move(initial), .loop = loop};
+    whole.operands.insert(whole.operands.end(), loop->captures.begin(), loop->captures.end());
+    const std::scoped_lock lock(running_tapes().mutex);
+    for (Tape* tape : running_tapes().all) {
+        Entry entry = whole;
+        for (const Array& operand : entry.operands) entry.sources.push_back(tape->find(operand));
+        const std::vector<bool> active = loop->active_states(entry.sources);
+        if (std::ranges::count(active, true) == 0) continue;
+        const std::size_t position = tape->entries_.size();
+        tape->entries_.push_back(std::move(entry));
+        for (std::size_t k = 0; k < results.size(); ++k) {
+            if (active[k]) tape->add(results[k], {.operation = node_of(results[k]).operation, .sources = {position}});
+        }
     }
 }
 

@@ -9,6 +9,8 @@
 
 namespace vgpu::frontend {
 
+struct TapedLoop;
+
 /// The operations that depend on some parameters, on any thread, in order. Unlike the graph, it survives an
 /// evaluation. Tapes nest, so that a gradient has a gradient.
 class Tape {
@@ -19,6 +21,7 @@ public:
         Array result;
         std::vector<Array> operands;
         std::vector<std::optional<std::size_t>> sources;  ///< The entry that made each operand, if any.
+        std::shared_ptr<const TapedLoop> loop;  ///< If set, an entry for each of its results follows.
     };
 
     /// Starts recording.
@@ -27,7 +30,8 @@ public:
     Tape& operator=(const Tape&) = delete;
     ~Tape();
 
-    void watch(const Array& parameter);
+    /// Gives the parameter a node of its own, to tell it from other uses of the same array.
+    Array watch(const Array& parameter);
     /// Ends the recording, and gives it away.
     std::vector<Entry> stop();
     /// The entry that made a value, if there is one. The recording must have ended.
@@ -39,6 +43,8 @@ public:
             if (operand->taped.load(std::memory_order_relaxed)) return note_on_all(result, operands);
         }
     }
+    static void note_loop(const std::shared_ptr<const TapedLoop>& loop, std::vector<Array> initial,
+                          const std::vector<Array>& results);
     static bool any_has(const Array& a);
 
 private:

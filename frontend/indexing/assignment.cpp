@@ -57,6 +57,16 @@ Array write_view(Array& variable, Array region, const Operand& value) {
     return written;
 }
 
+Array write_element(Array& variable, std::int64_t position, const Operand& value) {
+    const Shape& shape = shape_of(variable);
+    ir::AxisMap map;
+    for (int axis = ir::rank_of(shape) - 1; axis >= 0; position /= shape[axis--])
+        map.start[axis] = position % shape[axis];
+    Array written = fitted(assignment, value, type_of(variable), {}, variable);
+    replace_value(variable, primitive::update(variable, written, map));
+    return written;
+}
+
 Array stacked(const Array& a, const detail::PickedPlanes& planes) {
     std::vector<Array> views;
     for (const ir::AxisMap& map : planes.maps) views.push_back(primitive::view(a, planes.shape, map));
@@ -97,6 +107,7 @@ std::optional<Array> uncounted(const Origin& origin, const Operand& value) {
 Array write(Origin origin, const Operand& value) {
     Array& variable = variable_of(origin);
     if (origin.planes) return write_planes(variable, *origin.planes, value);
+    if (origin.by == By::element) return write_element(variable, origin.position, value);
     if (origin.by == By::view) return write_view(variable, std::move(origin.selector), value);
     if (const auto whole = uncounted(origin, value)) {
         const bool is_selection =
@@ -130,9 +141,15 @@ Array Array::operator()(std::span<const Subscript> subscripts) const& {
 
 detail::Selection Array::operator()(std::span<const Subscript> subscripts) & {
     if (!has_arrays(subscripts)) {
-        Array region = select_view(*this, subscripts);
-        Origin origin{this, shape_of(*this), By::view, {}, node_of(region).serial};
-        return selection_of(std::move(region), std::move(origin));
+        const Shape& shape = shape_of(*this);
+        const Region region = region_of(*this, subscripts);
+        Array part = primitive::view(*this, region.shape, region.map);
+        Origin origin{.variable = this, .shape = shape, .serial = node_of(part).serial};
+        // A single element may have become a scalar, which no longer tells where it was.
+        if (region.shape.empty() && !shape.empty()) origin.by = By::element;
+        for (int axis = 0; origin.by == By::element && axis < ir::rank_of(shape); ++axis)
+            origin.position = origin.position * shape[axis] + region.map.start[axis];
+        return selection_of(std::move(part), std::move(origin));
     }
     if (const auto region = masked_region(*this, subscripts)) {
         const Array elements = masked_selection(*this, region);

@@ -48,12 +48,6 @@ int axes_taken(const Subscript& subscript) {
     return kind == Kind::new_axis || kind == Kind::other_axes ? 0 : 1;
 }
 
-/// What the subscripts select if each array in them is taken for a 0.
-struct Region {
-    Shape shape;
-    ir::AxisMap map;
-};
-
 /// Applies subscripts in order. `on_point(subscript, axis, rank)` hears of each integer and array, with the
 /// axis that it indexes and the rank of the region so far.
 template <class OnPoint>
@@ -187,8 +181,12 @@ std::optional<Array> sliding_positions(Name name, const Array& a, std::span<cons
 
 bool has_arrays(std::span<const Subscript> subscripts) { return std::ranges::any_of(subscripts, is_array); }
 
+Region region_of(const Array& a, std::span<const Subscript> subscripts) {
+    return walk("index", shape_of(a), subscripts, [](const Subscript&, int, int) {});
+}
+
 Array select_view(const Array& a, std::span<const Subscript> subscripts) {
-    const Region region = walk("index", shape_of(a), subscripts, [](const Subscript&, int, int) {});
+    const Region region = region_of(a, subscripts);
     return primitive::view(a, region.shape, region.map);
 }
 
@@ -239,7 +237,7 @@ std::shared_ptr<const detail::MaskedRegion> masked_region(const Array& a,
     std::vector<Subscript> slices(subscripts.begin(), place);
     slices.insert(slices.end(), mask.ndim(), slice());
     slices.insert(slices.end(), place + 1, subscripts.end());
-    const auto [shape, map] = walk("index", shape_of(a), slices, [](const Subscript&, int, int) {});
+    const auto [shape, map] = region_of(a, slices);
     return std::make_shared<const detail::MaskedRegion>(detail::MaskedRegion{
         {subscripts.begin(), subscripts.end()}, mask, shape, map, ir::rank_of(shape) - first - mask.ndim()});
 }

@@ -31,6 +31,13 @@ namespace vgpu::frontend {
 
 bool has_arrays(std::span<const Subscript> subscripts);
 
+/// What subscripts select if each array in them is taken for a 0.
+struct Region {
+    Shape shape;
+    ir::AxisMap map;
+};
+Region region_of(const Array& a, std::span<const Subscript> subscripts);
+
 /// The view that subscripts without arrays select.
 Array select_view(const Array& a, std::span<const Subscript> subscripts);
 

@@ -46,9 +46,6 @@ private:
     std::unordered_map<const ir::Node*, Array> copies_;
 };
 
-/// Records every step on its own, since a gradient needs the values of them all.
-std::vector<Array> unrolled(const TracedBody& body, std::int64_t steps, std::vector<Array> state);
-
 /// Makes the draws that other threads made for a body differ on each step, as the body's own do.
 void vary_missed_draws(const OpenLoop& loop, TracedBody& body);
 

@@ -4,8 +4,9 @@
 #include <limits>
 
 #include "frontend/array/checks.hpp"
-#include "frontend/autodiff/tape.hpp"
-#include "frontend/loops/body.hpp"
+#include "frontend/array/primitives.hpp"
+#include "frontend/autodiff/taped_loop.hpp"
+#include "frontend/loops/replay.hpp"
 #include "ir/graph/faults.hpp"
 #include "runtime/inspect/counters.hpp"
 #include "runtime/record/record.hpp"
@@ -112,9 +113,13 @@ Arrays run_steps(std::int64_t steps, std::optional<std::int64_t> steps_before, d
     TracedBody traced = trace_body(loop, body, state);
     const std::uint64_t enclosing = enclosing_loop(traced, state);
     if (steps == 0) return state;
-    if (std::ranges::any_of(state, Tape::any_has) || std::ranges::any_of(traced.next, Tape::any_has))
-        return unrolled(traced, steps, std::move(state));
-    return rolled(loop, std::move(traced), enclosing, steps, std::move(state));
+    if (std::ranges::none_of(state, Tape::any_has) && std::ranges::none_of(traced.next, Tape::any_has))
+        return rolled(loop, std::move(traced), enclosing, steps, std::move(state));
+    if (!is_worth_a_backward_loop(traced, steps))
+        return Replay(traced).unrolled(primitive::constant_like(traced.step, 0), steps, std::move(state));
+    Arrays results = rolled(loop, traced, enclosing, steps, state);
+    Tape::note_loop(std::make_shared<const TapedLoop>(std::move(traced), steps), state, results);
+    return results;
 }
 
 }  // namespace

@@ -26,6 +26,10 @@ thread_local std::vector<const OpenLoop*> own_loops;
 
 }  // namespace
 
+OpenLoop::Apart::Apart() : hidden_(std::exchange(own_loops, {})) {}
+
+OpenLoop::Apart::~Apart() { own_loops = std::move(hidden_); }
+
 OpenLoop::OpenLoop(ir::Place* place, std::int64_t steps, std::optional<std::int64_t> steps_before)
     : place_(place),
       number_(++open_loops().last_number),
@@ -75,7 +79,7 @@ void OpenLoop::announce(ir::Node& draw) {
     if (open_loops().count == own_loops.size()) return;
     const std::scoped_lock lock(open_loops().mutex);
     for (OpenLoop* loop : open_loops().all) {
-        if (std::ranges::count(own_loops, loop) > 0) continue;
+        if (loop->thread_ == std::this_thread::get_id()) continue;
         loop->missed_draws_.insert(ir::identity_of(draw));
         draw.drawn_during = std::max(draw.drawn_during, loop->number_);
     }

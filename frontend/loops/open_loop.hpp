@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <span>
+#include <thread>
 #include <unordered_set>
 
 #include "frontend/array/access.hpp"
@@ -13,6 +14,18 @@ namespace vgpu::frontend {
 /// A loop is open while this lives. One that opens inside another has a higher number.
 class OpenLoop {
 public:
+    /// While this lives, the thread's work belongs to none of the loops that it has open.
+    class Apart {
+    public:
+        Apart();
+        Apart(const Apart&) = delete;
+        Apart& operator=(const Apart&) = delete;
+        ~Apart();
+
+    private:
+        std::vector<const OpenLoop*> hidden_;
+    };
+
     /// `steps_before` is set if the loop continues an earlier one, whose draws it must not repeat.
     OpenLoop(ir::Place* place, std::int64_t steps, std::optional<std::int64_t> steps_before);
     OpenLoop(const OpenLoop&) = delete;
@@ -42,6 +55,7 @@ private:
     Array step_;
     std::int64_t steps_;
     std::optional<std::int64_t> steps_before_;
+    std::thread::id thread_ = std::this_thread::get_id();
     std::unordered_set<std::uint64_t> missed_draws_;  ///< By identity.
 };
 

@@ -8,6 +8,7 @@
 #include "frontend/devices/device_list.hpp"
 #include "frontend/indexing/indices.hpp"
 #include "frontend/indexing/subscripts.hpp"
+#include "frontend/devices/device_list.hpp"
 #include "frontend/ops/elementwise.hpp"
 #include "frontend/ops/order.hpp"
 #include "vgpu/devices.hpp"
@@ -127,11 +128,17 @@ Array flatnonzero(const Array& a) {
     check_closed("nonzero", a);
     Array positions = primitive::iota({a.size()}, place_of(a));
     if (a.size() == 0) return positions;
+    runtime::Device& device = device_of(a);
+    if (const auto lock = device.lock_graph(); node_of(a).nonzero) return Access::wrap(node_of(a).nonzero);
     const Array flags = primitive::materialise(ravel(a).astype(bool_));
     const Array counts = cumsum(flags);
     const Array slots =
         primitive::constant(0, type_of(positions), {counts(-1).item<std::int64_t>()}, place_of(a));
-    return primitive::scatter(slots, where(flags, counts - 1, -1), positions, Repeats::none);
+    Array found = primitive::scatter(slots, where(flags, counts - 1, -1), positions, Repeats::none);
+    device.evaluate(std::array{share(found)});  // Or the positions would keep the mask alive.
+    const auto lock = device.lock_graph();
+    if (!node_of(a).nonzero) node_of(a).nonzero = share(found);
+    return found;
 }
 
 std::vector<Array> nonzero(const Array& a) {

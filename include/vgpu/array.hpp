@@ -192,7 +192,7 @@ private:
 
     /// Which elements of which variable were selected.
     struct Origin {
-        enum class By : std::uint8_t { view, positions, distinct_positions, mask };
+        enum class By : std::uint8_t { view, element, positions, distinct_positions, mask };
 
         Array* variable = nullptr;
         Shape shape;  ///< That of the variable.
@@ -202,6 +202,7 @@ private:
         Array elements;            ///< Those of a mask, which are found only if they are used.
         std::shared_ptr<const PickedPlanes> planes;  ///< If set, there is no selector.
         std::shared_ptr<const MaskedRegion> region;  ///< For a mask, in place of a selector.
+        std::int64_t position = 0;                   ///< Of a single element, row-major.
     };
 
     Selection(Array value, Origin origin) : Array(std::move(value)), origin_(std::move(origin)) {}

@@ -4,6 +4,7 @@
 
 #include "vgpu/algebra.hpp"
 #include "vgpu/array.hpp"
+#include "vgpu/compile.hpp"
 #include "vgpu/creation.hpp"
 #include "vgpu/custom_kernel.hpp"
 #include "vgpu/devices.hpp"

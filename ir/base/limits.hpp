@@ -29,6 +29,8 @@ struct Limits {
     bool counts_groups = false;
     Family family = cpu_family();
     TileUse tiles = TileUse::if_faster;
+    /// The plan is for a `Sequence`, which takes only maps, reductions, scatters and loops of those.
+    bool in_sequence = false;
 
     /// The largest allocation. A kernel binds one that is larger than `buffer_bytes` in windows.
     std::int64_t array_bytes() const {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,7 +17,10 @@ struct Parameter {
     DType type = float32;
 };
 
-/// A kernel that the user wrote. The operands of its node are its parameters, in the order below.
+struct Graph;
+
+/// A kernel that the user wrote, or a function that `compile` traced. The operands of its node are its
+/// parameters, in the order below.
 struct Custom {
     /// Takes the number of invocations, and the bytes of each parameter.
     using HostFunction = std::function<void(std::int64_t, std::span<const std::span<std::byte>>)>;
@@ -33,6 +37,8 @@ struct Custom {
     std::string glsl;
     HostFunction on_host;  ///< May be empty.
     Hash hash;             ///< Of all the above, but of `on_host` only whether there is one.
+    /// Of a traced function, which has only that and the numbers of its outputs and inputs.
+    std::shared_ptr<const Graph> graph;
 };
 
 }  // namespace vgpu::ir

@@ -115,6 +115,7 @@ void drop_last_reference(Node* node) noexcept {
         waiting = dead->fault.release();
         for (NodeRef& operand : dead->few_operands) drop(operand.release());
         for (NodeRef& operand : dead->many_operands) drop(operand.release());
+        drop(dead->nonzero.release());
         if (dead->storage || dead->operation.custom)
             departures.unlock();  // Their destructors may do anything.
         delete dead;

@@ -109,6 +109,7 @@ struct Node {
     std::atomic<bool> taped = false;          ///< A gradient's tape has or had the value.
     /// The value was assigned to a variable, so it is likely to be a solver's state.
     std::atomic<bool> assigned = false;
+    bool is_element = false;  ///< A scalar that the host took from an array, or computed from such.
     Backlog backlog;
     /// When the node was made, relative to others. Never less than an operand's.
     std::uint64_t serial = 0;
@@ -124,6 +125,7 @@ struct Node {
     std::int32_t visit = -1;  ///< The node's position in the flattening under way.
     std::array<NodeRef, 3> few_operands;
     std::vector<NodeRef> many_operands;
+    NodeRef nonzero;  ///< The positions of its true elements, evaluated, once they have been found.
     std::shared_ptr<Storage> storage;         ///< Set by evaluation, which also drops the operands.
     std::shared_ptr<const std::string> name;  ///< The user's, if any. No plan depends on it.
 

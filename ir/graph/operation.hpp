@@ -57,7 +57,8 @@ inline constexpr Op no_combination = Op::input;
 ///   state                                   a loop body's view of a state, or of the int32 step number
 ///   loop         (see `LoopOperands`)       `runs` steps of a body; has no value of its own
 ///   custom       (see `Custom`)             `runs` invocations of `custom`; has no value of its own
-///   result       (loop or custom)           the final value of state or output number `result`
+///   invoke       (see `Custom`)             the graph of `custom`; has no value of its own
+///   result       (loop, custom or invoke)   the final value of state or output number `result`
 ///
 /// A view may reach outside its source where an overlay hides those elements.
 /// Reduce, scan and the sorts take the 32- and 64-bit types; the first two bool too, for maximum and minimum.
@@ -92,7 +93,7 @@ struct LoopOperands {
 };
 
 /// Whether an op gives its values through `result` nodes. Each starts as the operand of the same number.
-constexpr bool has_results(Op op) { return op == Op::loop || op == Op::custom; }
+constexpr bool has_results(Op op) { return op == Op::loop || op == Op::custom || op == Op::invoke; }
 
 constexpr bool is_sort(Op op) { return op == Op::sort || op == Op::argsort; }
 constexpr bool has_own_kernel(Op op) {

@@ -41,6 +41,7 @@ enum class TypeRule : std::uint8_t {
     OP(state,         0, structural, 0,  "") \
     OP(loop,         -1, structural, 0,  "") \
     OP(custom,       -1, structural, 0,  "") \
+    OP(invoke,       -1, structural, 0,  "") \
     OP(result,        1, structural, 0,  "") \
     OP(load,          0, structural, 2,  "")  /* only in kernels */ \
     OP(tap,           0, structural, 2,  "")  /* only in kernels */ \

@@ -1,7 +1,6 @@
 #include "ir/graph/trace.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace vgpu::ir {
 namespace {
@@ -38,6 +37,7 @@ void Trace::flatten(std::span<Node* const> roots, Occasion occasion) {
     scalars_.clear();
     named_.clear();
     largest_update_ = 0;
+    has_parts_ = false;
     try {
         for (Node* root : roots) collect(root);
     } catch (...) {
@@ -94,7 +94,9 @@ void Trace::append(Node* node) {
         entry.fault = node->fault->visit;
         ++entries_[entry.fault].uses;
     }
-    if (node->storage) {
+    entry.is_input = node->storage != nullptr;
+    has_parts_ |= !entry.is_input && (has_map(operation.op) || operation.op == Op::gather);
+    if (entry.is_input) {
         entry.slot = static_cast<int>(inputs_.size());
         inputs_.push_back(node);
     } else if (operation.op == Op::scalar || operation.op == Op::state) {
@@ -111,6 +113,7 @@ void Trace::decide_what_to_keep(Occasion occasion) {
         node.visit = -1;
         entry->held = node.references.load(std::memory_order_acquire) > entry->uses;
         entry->alive |= entry->held;
+        entry->is_donated = !entry->alive && node.storage.use_count() == 1;
         if (entry->alive && entry->fault >= 0) entries_[entry->fault].alive = true;
         if (!entry->alive || entry->required || node.storage) continue;
         entry->required = worth_storing(*entry, occasion);
@@ -133,8 +136,6 @@ bool Trace::worth_storing(const Entry& entry, Occasion occasion) const {
     return node.computed_before || occasion == Occasion::overflow;
 }
 
-bool Trace::donates(const Entry& entry) { return !entry.alive && entry.node->storage.use_count() == 1; }
-
 void Trace::compute_key() {
     constexpr std::size_t most_words_per_node = 1 + 4 * max_ndim;
     const std::size_t capacity = entries_.size() * most_words_per_node + operands_.size();
@@ -144,7 +145,7 @@ void Trace::compute_key() {
         const Operation& operation = entry.node->operation;
         const bool stored = entry.node->storage != nullptr;
         const Op op = stored ? Op::input : operation.op;
-        const int role = stored ? int{donates(entry)} : int{entry.held} + 2 * int{entry.required};
+        const int role = stored ? int{entry.is_donated} : int{entry.held} + 2 * int{entry.required};
         std::int64_t header = entry.operand_count;
         for (const int field :
              {static_cast<int>(op), static_cast<int>(operation.type), role + 4 * rank_of(operation.shape)}) {
@@ -180,10 +181,14 @@ bool Trace::has_float64() const {
 
 std::vector<int> Trace::order() const {
     // In the order of their making, the steps of a loop follow one another, which `roll_loops` relies on.
-    std::vector<int> order(entries_.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {},
-                             [&](int k) { return entries_[k].operand_count > 0 ? node(k).serial + 1 : 0; });
+    std::vector<int> order;
+    std::vector<std::pair<std::uint64_t, int>> by_serial;
+    order.reserve(entries_.size());
+    by_serial.reserve(entries_.size());
+    for (int k = 0; k < size(); ++k)
+        entries_[k].operand_count > 0 ? void(by_serial.emplace_back(node(k).serial, k)) : order.push_back(k);
+    std::ranges::sort(by_serial);
+    for (const auto& [serial, position] : by_serial) order.push_back(position);
     return order;
 }
 
@@ -201,7 +206,7 @@ Graph Trace::graph() const {
     for (int position = 0; position < size(); ++position) {
         const Entry& entry = entries_[position];
         if (entry.node->storage) {
-            graph.donated.push_back(donates(entry));
+            graph.donated.push_back(entry.is_donated);
         } else if (has_results(entry.node->operation.op)) {
             for (int k = 0; entry.required && k < result_count(*entry.node); ++k) {
                 const Operation result = result_of(node(operands(entry)[k]).operation, k);

@@ -27,6 +27,11 @@ public:
     Node& node(int position) const { return *entries_[position].node; }
     std::span<const int> operands(int position) const { return operands(entries_[position]); }
     bool is_required(int position) const { return entries_[position].required; }
+    bool is_input(int position) const { return entries_[position].is_input; }
+    /// Whether an input may be overwritten.
+    bool is_donated(int position) const { return entries_[position].is_donated; }
+    /// Whether any value is a view, an update or a gather.
+    bool has_parts() const { return has_parts_; }
     /// Whether a value needs no array, and is so cheap that it is made again wherever it is used.
     bool is_cheap_formula(int position) const;
     bool has_float64() const;
@@ -53,6 +58,8 @@ private:
         bool held = false;      ///< Something outside this evaluation refers to it.
         bool alive = false;     ///< It is held, or a node that stays pending needs it.
         bool required = false;  ///< It must be stored.
+        bool is_input = false;
+        bool is_donated = false;
     };
     struct Visit {
         Node* node = nullptr;
@@ -65,7 +72,6 @@ private:
     bool worth_storing(const Entry& entry, Occasion occasion) const;
     void compute_key();
     std::span<const int> operands(const Entry& entry) const;
-    static bool donates(const Entry& entry);
 
     std::vector<Entry> entries_;
     std::vector<int> operands_;
@@ -77,6 +83,7 @@ private:
     std::vector<Visit> stack_;
     std::vector<std::int64_t> words_;
     std::int64_t largest_update_ = 0;
+    bool has_parts_ = false;
     Hash key_;
 };
 

@@ -69,14 +69,18 @@ struct Kernel {
     std::vector<Body> bodies;  ///< One, unless the schedule says otherwise.
     int rank = 1;
     Lanes lanes;
-    std::vector<DType> buffers;           ///< The inputs, then the outputs.
+    std::vector<DType> buffers;           ///< The inputs, then the outputs, then a sequence's local ones.
     std::vector<std::string_view> names;  ///< Of the first buffers, as in `Value`. No hash covers them.
     int input_count = 0;
     std::vector<Access> accesses;
     SeriesArguments series;
     bool uses_workspace = false;  ///< It is bound after the buffers.
 
-    int bindings() const { return static_cast<int>(buffers.size()) + int{uses_workspace}; }
+    /// The buffers that a launch is given.
+    int bound_count() const {
+        return static_cast<int>(buffers.size() - (is<Sequence>() ? as<Sequence>()->slot_of.size() : 0));
+    }
+    int bindings() const { return bound_count() + int{uses_workspace}; }
     const Body& body() const { return bodies.front(); }
     Body& body() { return bodies.front(); }
 

@@ -30,11 +30,12 @@ void narrow(Launch& launch, int axis, std::int64_t first, std::int64_t extent) {
 }
 
 bool moves(const Launch& launch) {
-    return !launch.moving_extents.empty() ||
+    return !launch.moving_extents.empty() || std::holds_alternative<Sequence::Arguments>(launch.own) ||
            std::ranges::any_of(launch.addresses, &Rates::any, &Affine::rates);
 }
 
 void move_to(const Indices& indices, Launch& launch) {
+    if (auto* const sequence = std::get_if<Sequence::Arguments>(&launch.own)) sequence->indices = indices;
     for (Affine& address : launch.addresses) address.offset += address.rates.times(indices);
     for (std::size_t d = 0; d < launch.moving_extents.size(); ++d)
         launch.extents[d] = launch.moving_extents[d].at(indices);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/schedules/sequence_layout.hpp"
+
 namespace vgpu::ir {
 namespace {
 
@@ -48,10 +50,28 @@ int flops_per_point(const Body& body) {
     return flops;
 }
 
+double flops_of(const std::vector<Sequence::Part>& parts, const Kernel& kernel, const Launch& launch) {
+    const SequenceLayout& layout = *launch.of<Sequence>().layout;
+    double flops = 0;
+    for (const Sequence::Part& part : parts) {
+        flops += part.body >= 0 ? static_cast<double>(element_count(layout.domains[part.body].bounds)) *
+                                      flops_per_point(kernel.bodies[part.body])
+                                : static_cast<double>(part.loop == 0 ? launch.steps : layout.steps[part.loop]) *
+                                      flops_of(part.parts, kernel, launch);
+    }
+    return flops;
+}
+
 }  // namespace
 
 Work work_of(const Kernel& kernel, const Launch& launch) {
     Work work;
+    if (kernel.is<Sequence>()) {
+        for (int buffer = 0; buffer < kernel.bound_count(); ++buffer)
+            work.bytes += launch.buffer_sizes[buffer] * bytes_of(kernel.buffers[buffer]);
+        work.flops = flops_of(kernel.as<Sequence>()->parts, kernel, launch);
+        return work;
+    }
     for (int buffer = 0; buffer < std::ssize(kernel.buffers); ++buffer)
         work.bytes += elements_moved(kernel, launch, buffer) * bytes_of(kernel.buffers[buffer]);
     int flops = std::visit([](const auto& schedule) { return schedule.own_flops; }, kernel.schedule);

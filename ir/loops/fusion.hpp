@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "ir/plan/cuts.hpp"
-#include "ir/plan/plan.hpp"
+#include "ir/plan/task_list.hpp"
 
 namespace vgpu::ir {
 
@@ -34,7 +34,18 @@ struct Fusion {
 
 /// Leaves the remark empty if the body is not pointwise, so that it may yet be a stencil.
 Fusion fuse_pointwise(const LoopRequest& request);
+/// Leaves the remark empty if it does not apply, as does `fuse_sequence`.
+Fusion fuse_sweep(const LoopRequest& request);
 Fusion fuse_stencil(const LoopRequest& request);
+Fusion fuse_sequence(const LoopRequest& request);
+
+/// Lays out a kernel in which each point takes its steps alone, and gives it as many as a launch may have.
+Fusion as_pass(Step step, const TaskList& list, std::vector<Result> results, const LoopRequest& request,
+               std::string remark);
+
+/// Gives the `Loop::handover` that swaps each result into its state's place, and adds the copies that this
+/// needs. Only buffers of one size change places.
+std::vector<int> hand_over(Plan& body, const Limits& limits);
 
 inline constexpr const char* too_long = "one step is too long for one kernel";
 inline constexpr const char* too_many_buffers = "one kernel would need more buffers than the device has";

@@ -7,9 +7,6 @@
 namespace vgpu::ir {
 namespace {
 
-/// A dispatch that the watchdog allows should still have this many groups.
-constexpr std::int64_t fewest_groups = 64;
-
 /// For each state, the load that takes, from the second step on, what the step before stored.
 std::vector<int> find_feeds(const FusedCode& code, const LoopRequest& request) {
     std::vector<int> feeds(request.states(), -1);
@@ -54,29 +51,16 @@ Fusion fuse_pointwise(const LoopRequest& request) {
 
     TaskList list(graph);
     Draft draft(Repeat{.feeds = find_feeds(code, request)}, code, list);
-    for (int k = 0; k < request.states(); ++k)
-        draft.store(next[k], list.add_array(request.state(k)), dense_address(domain));
+    std::vector<Result> results;
+    for (int k = 0; k < request.states(); ++k) {
+        results.push_back({list.add_array(request.state(k)), k});
+        draft.store(next[k], results.back().buffer, dense_address(domain));
+    }
     Step step = std::move(draft.step);
     merge_axes(step);
-    lay_out(step, limits);
     for (std::size_t k = 0; k < step.kernel.accesses.size(); ++k)
         step.kernel.accesses[k].steps = step.launch.addresses[k].rates[step_index] != 0;
-
-    separate_series(step, request.series);
-    std::int64_t steps = most_steps_per_launch(step, request.steps);
-    if (limits.gpu) {
-        const std::int64_t group_work =
-            std::int64_t{limits.group_size()} * step.kernel.lanes.count * cost_of(step.kernel);
-        steps = std::min(
-            {steps, longest_kernel_loop,
-             limits.family.dispatch_work / (group_work * std::min(fewest_groups, step.launch.groups))});
-    }
-    if (steps < 2) return {.remark = "one step takes as much work or as many scalars as a launch may"};
-    step.launch.steps = steps;
-    Plan pass{.input_count = request.replay.input_count, .steps = {std::move(step)}};
-    for (const Stored& array : list.arrays) pass.buffer_bytes.push_back(array.bytes());
-    for (int k = 0; k < request.states(); ++k) pass.results.push_back({pass.input_count + k, k});
-    return {std::move(pass), "pointwise, with the state in registers"};
+    return as_pass(std::move(step), list, std::move(results), request, "pointwise, with the state in registers");
 }
 
 }  // namespace vgpu::ir

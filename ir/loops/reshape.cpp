@@ -1,7 +1,6 @@
 #include "ir/loops/reshape.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "ir/graph/motion.hpp"
 #include "ir/graph/simplify.hpp"
@@ -45,19 +44,8 @@ bool LoopSite::fuses_in_time(int id, const Limits& limits) const {
 }
 
 Graph reshape_loops(Graph graph, const Limits& limits) {
-    if (limits.tiles == TileUse::never || std::ranges::count(graph.values, Op::loop, &Value::op) == 0)
-        return graph;
-    // A loop that is replaced stays in the graph, and dies with its results.
-    std::map<int, std::vector<int>> replaced;
-    return rewrite(graph, [&](Graph& copy, Value value) {
-        if (value.op == Op::result && replaced.contains(value.operands[0]))
-            return replaced[value.operands[0]][value.result];
-        const Replacement results =
-            value.op == Op::loop && value.runs >= 2 ? reshape(copy, value, limits) : std::nullopt;
-        const int id = copy.add(std::move(value));
-        if (results) replaced[id] = *results;
-        return id;
-    });
+    if (limits.tiles == TileUse::never) return graph;
+    return replace_loops(std::move(graph), [&](Graph& outer, Value& loop) { return reshape(outer, loop, limits); });
 }
 
 }  // namespace vgpu::ir

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <optional>
-
 #include "ir/base/limits.hpp"
-#include "ir/graph/graph.hpp"
+#include "ir/loops/transplant.hpp"
 
 // Rebuilds loops on large grids, so that their small parts do not keep the large part from fusing.
 
@@ -31,8 +29,6 @@ struct LoopSite {
 };
 
 // Each of these adds what replaces a loop to the outer graph, and gives the values of its final states.
-using Replacement = std::optional<std::vector<int>>;
-
 /// Moves a total of the states that a step starts with, such as a CFL limit, to the end of the step before.
 /// The kernel that writes the states can then compute it.
 Replacement carry_totals(const LoopSite& site);

@@ -19,7 +19,7 @@ public:
     explicit Copier(const Graph& graph)
         : graph_(graph), copy_{.donated = graph.donated}, ids_(graph.values.size(), -1) {
         for (const Value& value : graph.values)
-            free_slot_ = std::max(free_slot_, value.op == Op::scalar ? value.slot + 1 : 0);
+            free_slot_ = std::max(free_slot_, value.op == Op::input ? 0 : value.slot + 1);
     }
 
     void copy(int id) {

@@ -7,7 +7,6 @@
 #include "ir/graph/simplify.hpp"
 #include "ir/loops/fusion.hpp"
 #include "ir/loops/slides.hpp"
-#include "ir/plan/tasks.hpp"
 
 namespace vgpu::ir {
 namespace {
@@ -39,32 +38,8 @@ bool suits_a_map(const LoopRequest& request) {
     return true;
 }
 
-/// Gives each next state a buffer that is the loop's to overwrite, and no other state's.
-void separate_results(Plan& body, const Limits& limits) {
-    std::vector<bool> taken(body.buffer_bytes.size());
-    std::fill(taken.begin() + std::ssize(body.results), taken.begin() + body.input_count, true);
-    for (Result& result : body.results) {
-        if (!taken[result.buffer]) {
-            taken[result.buffer] = true;
-            continue;
-        }
-        const std::int64_t bytes = body.buffer_bytes[result.buffer];
-        add_copy(body, result.buffer, static_cast<int>(body.buffer_bytes.size()), bytes, limits);
-        result.buffer = static_cast<int>(body.buffer_bytes.size());
-        body.buffer_bytes.push_back(bytes);
-    }
-}
-
-/// Swaps each result into its state's place. Only buffers of one size change places.
-std::vector<int> find_handover(const Plan& body) {
-    std::vector<int> handover(body.buffer_bytes.size());
-    for (int k = 0; k < std::ssize(handover); ++k) handover[k] = k;
-    for (const Result& result : body.results)
-        std::iter_swap(handover.begin() + result.target, std::ranges::find(handover, result.buffer));
-    return handover;
-}
-
 Fusion fuse_steps(const LoopRequest& request) {
+    if (request.limits.in_sequence) return {};
     if (request.steps < 2) return {.remark = "there is only one step"};
     if (std::ranges::max(request.replay.buffer_bytes) > request.limits.buffer_bytes)
         return {.remark = "an array is larger than the device's storage block"};
@@ -73,24 +48,32 @@ Fusion fuse_steps(const LoopRequest& request) {
         if (!request.state(k).motion.extents.empty()) return {.remark = "a state shrinks or grows"};
     }
     Fusion fusion = suits_a_map(request) ? fuse_pointwise(request) : Fusion();
+    if (!fusion.pass && fusion.remark.empty()) fusion = fuse_sweep(request);
     return fusion.pass || !fusion.remark.empty() ? fusion : fuse_stencil(request);
 }
 
+enum class Sequences : bool { excluded, allowed };
+
 /// Plans one step as `replay`, and looks for something better.
 Fusion plan_body(const LoopBody& body, std::int64_t steps, const Limits& limits, std::int64_t runs,
-                 Plan& replay) {
+                 Sequences sequences, Plan& replay) {
     const Graph graph = follow_slides(body);
     constexpr std::int64_t countless = 1 << 30;
     replay =
         make_plan(graph, limits, std::clamp<std::int64_t>(runs * std::min(steps, countless), 1, countless));
-    Fusion fusion = fuse_steps({simplify(graph), body.series, steps, limits, replay});
+    const Graph simplified = simplify(graph);
+    const LoopRequest request{simplified, body.series, steps, limits, replay};
+    Fusion fusion = fuse_steps(request);
     if (!fusion.pass && !body.fallback_reason.empty()) fusion.remark = body.fallback_reason;
-    return fusion;
+    if (fusion.pass || sequences == Sequences::excluded || limits.in_sequence) return fusion;
+    Fusion sequence = fuse_sequence(request);
+    if (!sequence.pass) return fusion;
+    return {std::move(sequence.pass), fmt::format("{}, since {},", sequence.remark, fusion.remark)};
 }
 
 Step plan_loop(const LoopBody& body, std::int64_t steps, const Limits& limits, std::int64_t runs) {
     Loop loop{.steps = steps, .series = body.series};
-    Fusion fusion = plan_body(body, steps, limits, runs, loop.body);
+    Fusion fusion = plan_body(body, steps, limits, runs, Sequences::allowed, loop.body);
     if (fusion.pass) {
         loop.body = std::move(*fusion.pass);
         Step& first = loop.body.steps.front();
@@ -101,8 +84,7 @@ Step plan_loop(const LoopBody& body, std::int64_t steps, const Limits& limits, s
     } else {
         fusion.remark = "replayed step by step, since " + fusion.remark;
     }
-    separate_results(loop.body, limits);
-    loop.handover = find_handover(loop.body);
+    loop.handover = hand_over(loop.body, limits);
     return {.loop = std::make_shared<const Loop>(std::move(loop)), .reason = std::move(fusion.remark)};
 }
 
@@ -120,7 +102,7 @@ LoopBody with_names(LoopBody body, std::span<const Stored> results) {
 
 std::string reason_to_replay(const Value& loop, const Limits& limits) {
     Plan replay;
-    Fusion fusion = plan_body(*loop.body, loop.runs, limits, 1, replay);
+    Fusion fusion = plan_body(*loop.body, loop.runs, limits, 1, Sequences::excluded, replay);
     return fusion.pass ? "" : std::move(fusion.remark);
 }
 

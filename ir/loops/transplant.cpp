@@ -1,6 +1,7 @@
 #include "ir/loops/transplant.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "ir/graph/motion.hpp"
 
@@ -65,6 +66,20 @@ int state_of(const Graph& body, int state) {
     const auto input = std::ranges::find_if(
         body.values, [&](const Value& value) { return value.op == Op::input && value.slot == state; });
     return static_cast<int>(input - body.values.begin());
+}
+
+Graph replace_loops(Graph graph, const std::function<Replacement(Graph&, Value&)>& replace) {
+    if (std::ranges::count(graph.values, Op::loop, &Value::op) == 0) return graph;
+    // A loop that is replaced stays in the graph, and dies with its results.
+    std::map<int, std::vector<int>> replaced;
+    return rewrite(graph, [&](Graph& copy, Value value) {
+        if (value.op == Op::result && replaced.contains(value.operands[0]))
+            return replaced[value.operands[0]][value.result];
+        const Replacement results = value.op == Op::loop && value.runs >= 2 ? replace(copy, value) : std::nullopt;
+        const int id = copy.add(std::move(value));
+        if (results) replaced[id] = *results;
+        return id;
+    });
 }
 
 std::vector<int> add_results(Graph& outer, int loop) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "ir/loops/nest.hpp"
@@ -35,6 +36,11 @@ std::vector<bool> needs_of(const Graph& body, const std::vector<int>& wanted);
 bool follows_step(const Value& value, const std::vector<Series>& series);
 /// The input that stands for a state.
 int state_of(const Graph& body, int state);
+
+/// The values that stand for a loop's results, if a pass has replaced it.
+using Replacement = std::optional<std::vector<int>>;
+/// Offers each loop of two steps or more to `replace`, which may add values to the graph so far.
+Graph replace_loops(Graph graph, const std::function<Replacement(Graph& outer, Value& loop)>& replace);
 
 /// Adds a result for each state of a loop.
 std::vector<int> add_results(Graph& outer, int loop);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/graph/calls.hpp"
 #include "ir/graph/simplify.hpp"
 #include "ir/grids/merge.hpp"
 #include "ir/kernel/layout.hpp"
@@ -10,6 +11,7 @@
 #include "ir/loops/reshape.hpp"
 #include "ir/loops/roll.hpp"
 #include "ir/loops/strategy.hpp"
+#include "ir/loops/vectorise.hpp"
 #include "ir/plan/buffers.hpp"
 #include "ir/plan/cuts.hpp"
 #include "ir/plan/expand.hpp"
@@ -27,6 +29,7 @@ Plan plan_kernels(const Graph& program, const Limits& limits, std::int64_t runs,
     Graph graph = simplify(program);
     if (std::ranges::any_of(graph.values, has_own_kernel, &Value::op)) {
         graph = unroll_short_sums(graph, limits);
+        if (limits.in_sequence) graph = products_as_sums(graph);
         graph = simplify(limits.gpu ? expand_for_gpu(graph, limits) : graph);
     }
 
@@ -35,8 +38,10 @@ Plan plan_kernels(const Graph& program, const Limits& limits, std::int64_t runs,
     if (cut_hazards(graph, cuts)) cut_to_fit(graph, limits, cuts);
 
     TaskList list = fuse(graph, cuts, limits, priority);
-    list = split_into_strips(std::move(list), graph, limits);
-    list = merge_into_stencils(std::move(list), graph, limits, runs);
+    if (!limits.in_sequence) {
+        list = split_into_strips(std::move(list), graph, limits);
+        list = merge_into_stencils(std::move(list), graph, limits, runs);
+    }
     list = plan_loops(std::move(list), graph, limits, runs);
     return complete_plan(std::move(list), graph.donated, limits);
 }
@@ -46,8 +51,7 @@ Plan plan_kernels(const Graph& program, const Limits& limits, std::int64_t runs,
 Plan complete_plan(TaskList list, const std::vector<bool>& donated, const Limits& limits) {
     list = split_into_pieces(std::move(list), limits);
     list = finish_reductions(std::move(list), limits);
-    list = fuse_rows(std::move(list), limits);
-    list = fuse_epilogues(std::move(list), limits);
+    if (!limits.in_sequence) list = fuse_epilogues(fuse_rows(std::move(list), limits), limits);
     for (Task& task : list.tasks) {
         if (!task.step.loop) lay_out(task.step, limits);
     }
@@ -55,8 +59,9 @@ Plan complete_plan(TaskList list, const std::vector<bool>& donated, const Limits
 }
 
 Plan make_plan(Graph graph, const Limits& limits, std::int64_t runs) {
-    RolledGraph rolled = roll_loops(nest_loops(graph), graph.traced_scalars);
-    graph = hoist_from_loops(reshape_loops(std::move(rolled.graph), limits), limits);
+    const std::vector<Bits> traced_scalars = std::move(graph.traced_scalars);
+    RolledGraph rolled = roll_loops(nest_loops(inline_calls(std::move(graph))), traced_scalars);
+    graph = hoist_from_loops(reshape_loops(vectorise_loops(std::move(rolled.graph)), limits), limits);
     Plan plan = plan_kernels(graph, limits, runs, Priority::speed);
     if (may_retain_too_much(plan)) {
         // Sparing memory costs kernels, so it must earn them.

@@ -195,4 +195,11 @@ Graph unroll_short_sums(const Graph& graph, const Limits& limits) {
 
 int product_as_sum(Graph& graph, const Value& product) { return graph.add(sum_of_products(graph, product)); }
 
+Graph products_as_sums(const Graph& graph) {
+    return rewrite(graph, [](Graph& copy, Value value) {
+        const bool fits = value.op == Op::matmul && rank_of(value.shape) < max_ndim;
+        return fits ? product_as_sum(copy, value) : copy.add(std::move(value));
+    });
+}
+
 }  // namespace vgpu::ir

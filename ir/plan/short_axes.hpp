@@ -11,5 +11,7 @@ Graph unroll_short_sums(const Graph& graph, const Limits& limits);
 
 /// Adds the reduction that a matrix product is.
 int product_as_sum(Graph& graph, const Value& product);
+/// The same for all the products in a graph.
+Graph products_as_sums(const Graph& graph);
 
 }  // namespace vgpu::ir

@@ -10,8 +10,10 @@
 #include "ir/schedules/scan.hpp"
 #include "ir/schedules/scatter.hpp"
 #include "ir/schedules/segments.hpp"
+#include "ir/schedules/sequence.hpp"
 #include "ir/schedules/sort.hpp"
 #include "ir/schedules/stencil.hpp"
+#include "ir/schedules/sweep.hpp"
 #include "ir/schedules/tiled_map.hpp"
 #include "ir/schedules/user_code.hpp"
 
@@ -20,6 +22,7 @@
 #define VGPU_SCHEDULES(SCHEDULE) \
     SCHEDULE(TiledMap) \
     SCHEDULE(Repeat) \
+    SCHEDULE(Sweep) \
     SCHEDULE(Scatter) \
     SCHEDULE(Reduce) \
     SCHEDULE(Rows) \
@@ -29,6 +32,7 @@
     SCHEDULE(Sort) \
     SCHEDULE(Radix) \
     SCHEDULE(Stencil) \
+    SCHEDULE(Sequence) \
     SCHEDULE(UserCode)
 // clang-format on
 

@@ -12,6 +12,7 @@
 #include "ir/base/limits.hpp"
 #include "ir/kernel/kernel.hpp"
 #include "ir/kernel/launch.hpp"
+#include "runtime/host/calculator.hpp"
 #include "vgpu/error.hpp"
 
 namespace vgpu::runtime {
@@ -91,6 +92,9 @@ public:
 
     /// A timer on the device's own clock, or null if it has none. Its calls count as calls of the back end.
     virtual std::unique_ptr<Timer> make_timer() { return nullptr; }
+
+    /// Null unless the back end is the host.
+    virtual std::unique_ptr<Calculator> make_calculator() const { return nullptr; }
 
     // A back end that shares nothing with the application leaves the rest as it is.
 

@@ -78,6 +78,9 @@ struct Buffer final : ir::Storage {
     Origin origin;
     std::optional<ValueRange> range;
     std::weak_ptr<Loan> loan;
+    /// How much tiny work has taken parts of it, and a hash of the last: see host/survey.hpp.
+    std::int64_t picks = 0;
+    std::uint64_t last_picker = 0;
     bool spoiled = false;  ///< An evaluation that was free to overwrite it failed half way.
 };
 

@@ -1,6 +1,7 @@
 #include "runtime/execute/device.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 
 #include "ir/base/errors.hpp"
@@ -11,6 +12,9 @@
 #include "ir/plan/fallback.hpp"
 #include "ir/plan/split.hpp"
 #include "runtime/execute/plan_cache.hpp"
+#include "runtime/host/elements.hpp"
+#include "runtime/host/survey.hpp"
+#include "runtime/host/unplanned.hpp"
 #include "runtime/inspect/counters.hpp"
 #include "runtime/inspect/names.hpp"
 #include "runtime/inspect/recompiles.hpp"
@@ -24,17 +28,24 @@
 namespace vgpu::runtime {
 namespace {
 
+/// Whether a graph, or a function that it calls, has a custom kernel that passes a test.
+bool has_custom_kernel(const ir::Graph& graph, bool (*test)(const ir::Custom&)) {
+    return std::ranges::any_of(graph.values, [&](const ir::Value& value) {
+        return value.custom && (value.custom->graph ? has_custom_kernel(*value.custom->graph, test) : test(*value.custom));
+    });
+}
+
 /// The user's CPU function may throw in the middle of a plan, and the inputs must survive that.
 void plan_on(Executor& executor, Evaluation& evaluation) {
     const ir::Limits& limits = executor.backend().limits();
     ir::Graph& graph = evaluation.graph;
-    if (!limits.gpu && std::ranges::count(graph.values, ir::Op::custom, &ir::Value::op) > 0)
+    if (!limits.gpu && has_custom_kernel(graph, [](const ir::Custom& /*any*/) { return true; }))
         graph.donated.assign(graph.donated.size(), false);
     evaluation.executor = &executor;
     evaluation.plan = ir::make_plan(graph, limits);
 }
 
-bool is_only_glsl(const ir::Value& value) { return value.op == ir::Op::custom && !value.custom->on_host; }
+bool is_only_glsl(const ir::Custom& kernel) { return !kernel.on_host; }
 
 void require_cpu_functions(const Evaluation& evaluation) {
     ir::for_each_kernel(evaluation.plan, [&](const ir::Step& step) {
@@ -58,6 +69,8 @@ struct Device::State {
     void evaluate(std::span<const ir::NodeRef> wanted, ir::Occasion occasion);
     /// Makes the trace of those that are pending, and says whether any is.
     bool flatten(std::span<const ir::NodeRef> wanted, ir::Occasion occasion);
+    /// Runs the trace of `wanted` with no plan if it is tiny work, and says so. Otherwise it leaves their trace.
+    bool evaluate_on_host(std::span<const ir::NodeRef> wanted, ir::Occasion occasion, Evidence evidence);
     /// Runs the trace as one plan, on one device.
     void evaluate_trace(ir::Occasion occasion);
     void add_roots(std::span<const ir::NodeRef> wanted);
@@ -92,6 +105,12 @@ struct Device::State {
     RecompileWatch recompiles;
     RetentionWatch retention;
     StepEnds step_ends;
+    Host host{fallback != nullptr ? *fallback : executor, fallback != nullptr};
+    UnplannedEvaluator unplanned{host};
+    /// After a loop over elements was cut, the arrays that are still pending would keep all later elements from
+    /// being folded. So many of them may be evaluated as they are indexed.
+    int catch_ups = 0;
+    std::int64_t unplanned_evaluations = 0;
     std::int64_t evaluations = 0;
     std::int64_t glsl_evaluations = 0;  ///< Those that were left to `glsl_device`.
     std::int64_t plans_made = 0;
@@ -139,13 +158,28 @@ std::vector<ir::NodeRef> Device::State::ends_of_whole_steps(const ir::NodeRef& n
 }
 
 void Device::State::evaluate(std::span<const ir::NodeRef> wanted, ir::Occasion occasion) {
-    if (!flatten(wanted, occasion)) return;
+    if (!flatten(wanted, occasion) || evaluate_on_host(wanted, occasion, Evidence::needed)) return;
     ir::Parts parts = ir::split_around_float64(trace, executor.backend().limits());
     if (parts.empty()) return evaluate_trace(occasion);
     for (std::vector<ir::NodeRef>& part : parts) {
         if (flatten(part, occasion)) evaluate_trace(occasion);
         part.clear();  // So that later parts may overwrite its arrays.
     }
+}
+
+bool Device::State::evaluate_on_host(std::span<const ir::NodeRef> wanted, ir::Occasion occasion,
+                                     Evidence evidence) {
+    std::optional<TinyWork> work = survey(trace, host, evidence);
+    if (!work) return false;
+    if (!work->sources.empty()) {
+        evaluate(std::exchange(work->sources, {}), ir::Occasion::request);
+        if (!flatten(wanted, occasion)) return true;
+    }
+    unplanned.run(trace);
+    ++unplanned_evaluations;
+    constexpr int most_catch_ups = 8;
+    if (evidence == Evidence::needed) catch_ups = work->is_by_elements ? most_catch_ups : 0;
+    return true;
 }
 
 bool Device::State::flatten(std::span<const ir::NodeRef> wanted, ir::Occasion occasion) {
@@ -198,7 +232,7 @@ void Device::State::run(const Origin& origin, const ir::Indices& indices) {
 std::shared_ptr<Evaluation> Device::State::plan(ir::Graph graph) {
     auto evaluation =
         std::make_shared<Evaluation>(Evaluation{.graph = std::move(graph), .order = trace.order()});
-    State& first = glsl_device != nullptr && std::ranges::any_of(evaluation->graph.values, is_only_glsl)
+    State& first = glsl_device != nullptr && has_custom_kernel(evaluation->graph, is_only_glsl)
                        ? *glsl_device
                        : *this;
     evaluation->device = first.name;
@@ -329,6 +363,19 @@ std::optional<ValueRange> Device::known_range(const ir::NodeRef& node) {
     return node->operation.op == ir::Op::input ? buffer_of(*node).range : std::nullopt;
 }
 
+std::optional<ir::Bits> Device::fold(const ir::Operation& operation, std::span<ir::Node* const> operands) {
+    // Recording should not wait for another thread's evaluation.
+    if (!state_->host.calculator || state_->mutex.is_held()) return std::nullopt;
+    const auto lock = state_->lock_graph();
+    const auto bits = fold_element(state_->host, operation, operands);
+    if (bits || operation.op != ir::Op::view || state_->catch_ups == 0) return bits;
+    --state_->catch_ups;
+    const std::array source{ir::NodeRef(operands.front())};
+    if (state_->flatten(source, ir::Occasion::request))
+        state_->evaluate_on_host(source, ir::Occasion::request, Evidence::given);
+    return fold_element(state_->host, operation, operands);
+}
+
 void Device::evaluate(std::span<const ir::NodeRef> roots, ir::Occasion occasion) {
     const auto lock = state_->lock_graph();
     state_->evaluate(roots, occasion);
@@ -342,6 +389,8 @@ void Device::evaluate_whole_steps(const ir::NodeRef& node) {
 }
 
 void Device::read(const ir::NodeRef& node, std::span<std::byte> data) {
+    if (node->is_element && !node->fault && !data.empty())
+        return void(std::memcpy(data.data(), &node->operation.bits, data.size()));
     const auto lock = state_->lock_graph();
     state_->evaluate({&node, 1}, ir::Occasion::request);
     if (node->fault) {
@@ -388,6 +437,8 @@ std::string Device::report() {
         text += fmt::format("  evaluations on {}, for kernels without a cpu function: {}\n",
                             state_->glsl_device->name, state_->glsl_evaluations);
     }
+    if (state_->unplanned_evaluations > 0)
+        text += fmt::format("  evaluations of tiny work on the host, with no plan: {}\n", state_->unplanned_evaluations);
     text += fmt::format("  plans: {}\n", state_->plans_made);
     for (const std::string& warning : state_->recompiles.warnings()) text += fmt::format("  {}\n", warning);
     return text;

@@ -36,6 +36,9 @@ public:
     /// The range that a node was uploaded with, which spares an index array its check on the device.
     std::optional<ValueRange> known_range(const ir::NodeRef& node);
 
+    /// The value of an operation that `may_fold`, if the host can tell it at once.
+    std::optional<ir::Bits> fold(const ir::Operation& operation, std::span<ir::Node* const> operands);
+
     /// Plans the nodes together and submits them. None may have open loops.
     void evaluate(std::span<const ir::NodeRef> roots, ir::Occasion occasion = ir::Occasion::request);
     /// For a node behind which too much is pending. If that is a plain loop, only its whole steps are

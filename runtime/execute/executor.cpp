@@ -30,6 +30,11 @@ std::int64_t steps_of_next_pass(const ir::Loop& loop, const Programs& programs, 
 
 }  // namespace
 
+std::shared_ptr<Buffer> Executor::allocate(std::int64_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    return std::make_shared<Buffer>(*this, Allocation(pool_, ir::allocation_bytes(bytes)));
+}
+
 std::shared_ptr<Buffer> Executor::upload(std::span<const std::byte> data) {
     const std::scoped_lock lock(mutex_);
     auto buffer = std::make_shared<Buffer>(*this, Allocation(pool_, ir::allocation_bytes(std::ssize(data))));

@@ -23,6 +23,7 @@ public:
 
     const Backend& backend() const { return *backend_; }
 
+    std::shared_ptr<Buffer> allocate(std::int64_t bytes);
     std::shared_ptr<Buffer> upload(std::span<const std::byte> data);
     void download(const Buffer& buffer, std::span<std::byte> data);
     void synchronize();

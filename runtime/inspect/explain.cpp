@@ -66,6 +66,10 @@ private:
         kernel.names.resize(kernel.buffers.size());
         for (int buffer = 0; buffer < std::ssize(kernel.buffers); ++buffer) {
             std::string_view& name = kernel.names[buffer];
+            if (buffer >= kernel.bound_count()) {
+                name = invent_name();
+                continue;
+            }
             std::string_view& held = contents[step.buffers[buffer]];
             if (name.empty()) name = buffer < kernel.input_count && !held.empty() ? held : invent_name();
             held = name;

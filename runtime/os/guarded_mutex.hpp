@@ -18,6 +18,8 @@ public:
         holder_.store(std::this_thread::get_id(), std::memory_order_relaxed);
     }
 
+    bool is_held() const { return holder_.load(std::memory_order_relaxed) != std::thread::id(); }
+
     void unlock() {
         holder_.store({}, std::memory_order_relaxed);
         mutex_.unlock();

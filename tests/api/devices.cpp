@@ -95,7 +95,7 @@ TEST_CASE("graphviz draws a cluster for each kernel and loop") {
         for (auto at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) ++found;
         return found;
     };
-    const Array a = vg::array(std::vector<float>(90'000, 1), {300, 300});
+    const Array a = vg::array(std::vector<float>(294'912, 1), {128, 48, 48});
     const std::string product = vg::graphviz(vg::matmul(vg::exp(a), a));
     CHECK(product.starts_with("digraph"));
     CHECK(count(product, "subgraph cluster") == 2);

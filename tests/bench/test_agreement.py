@@ -13,6 +13,7 @@ sys.path.insert(0, str(Path(__file__).parents[2] / "bench"))
 
 import agreement
 import python_peers
+from loops import SINGLE_CALLS
 from python_peers import SOLVERS
 from solvers import RANDOM
 from workloads import WORKLOADS
@@ -51,7 +52,9 @@ class Agreement(unittest.TestCase):
             size = sizes.get(name, 36)
             compare = agreement.disagreement_in_distribution if name in RANDOM else agreement.disagreement
             with self.subTest(solver=name):
-                self.assertEqual(compare(our_samples(name, size, 5, "iterate"), solved_by_numpy(name, size, 5)), "")
+                once = name in SINGLE_CALLS or SOLVERS[name](size, 1).libraries == ("numpy",)
+                steps, style = (1, "once") if once else (5, "iterate")
+                self.assertEqual(compare(our_samples(name, size, steps, style), solved_by_numpy(name, size, steps)), "")
 
     def test_other_distributions_disagree(self):
         ours = our_samples("option", 4096, 20, "iterate")

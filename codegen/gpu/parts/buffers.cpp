@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "codegen/gpu/parts/slots.hpp"
 #include "codegen/gpu/parts/workarounds.hpp"
 
 namespace vgpu::codegen::gpu {
@@ -39,6 +40,29 @@ void store_words(Writer& w, const Expr& data, const Packing& packing, const Expr
     }
 }
 
+Expr load_local(Writer& w, int buffer, const Expr& address) {
+    const DType type = w.kernel.buffers[buffer];
+    const LocalBuffer local(w, buffer);
+    return w.call(w.buffer_name(buffer) + "_element", {{"at", address}}, [&](const Exprs& at) {
+        return ir::bytes_of(type) < 4 ? element_in(type, local.words[local.start + Packing(type).word(at[0])], at[0])
+                                      : read_words(w, local.words, local.start + at[0] * words_in(type), type);
+    });
+}
+
+void store_local(Writer& w, int buffer, const Expr& address, const Expr& value) {
+    const DType type = w.kernel.buffers[buffer];
+    const LocalBuffer local(w, buffer);
+    w.run(w.call(w.buffer_name(buffer) + "_store", {{"at", address}, {"value", value}}, [&](const Exprs& x) {
+        if (ir::bytes_of(type) >= 4) {
+            write_words(w, local.words, local.start + x[0] * words_in(type), type, x[1]);
+        } else {
+            const Expr at = w.let("place", local.start * (4 / ir::bytes_of(type)) + x[0]);
+            store_part_of_word(w, local.words, Packing(type), at, x[1]);
+        }
+        return Expr();
+    }));
+}
+
 }  // namespace
 
 Expr data_of(Writer& w, int buffer) {
@@ -63,6 +87,7 @@ Expr clamped_address(Writer& w, int buffer, const Expr& address) {
 }
 
 Expr load(Writer& w, int buffer, const Expr& address) {
+    if (buffer >= w.kernel.bound_count()) return load_local(w, buffer, address);
     const DType type = w.kernel.buffers[buffer];
     const Expr data = data_of(w, buffer);
     if (ir::bytes_of(type) >= 4 && data->type.lanes == 1) return data[address];
@@ -120,6 +145,7 @@ Expr shifted(Writer& w, const Expr& low, const Expr& high, const Expr& address) 
 }
 
 void store(Writer& w, int buffer, const Expr& address, const Expr& value) {
+    if (buffer >= w.kernel.bound_count()) return store_local(w, buffer, address, value);
     const DType type = w.kernel.buffers[buffer];
     const Expr data = data_of(w, buffer);
     const int lanes = value->type.lanes;

@@ -1,11 +1,10 @@
 #include "codegen/gpu/parts/last_group.hpp"
 
 #include "codegen/gpu/parts/routines.hpp"
+#include "codegen/gpu/parts/slots.hpp"
 
 namespace vgpu::codegen::gpu {
 namespace {
-
-int words_in(DType type) { return ir::bytes_of(type) == 8 ? 2 : 1; }
 
 /// The workspace's words for each team's totals.
 class Slots {
@@ -13,10 +12,7 @@ public:
     Slots(Writer& w, const Team& team, const std::vector<Total>& totals)
         : w_(w),
           team_(team),
-          words_(w.global({.name = "workspace",
-                           .type = uint32,
-                           .storage = Storage::buffer,
-                           .binding = static_cast<int>(w.kernel.buffers.size())})) {
+          words_(workspace(w)) {
         for (const Total& total : totals) starts_.push_back(starts_.back() + words_in(total.type));
     }
 
@@ -26,16 +22,10 @@ public:
     }
 
     void write(const Expr& slot, std::size_t k, const Total& total) const {
-        if (words_in(total.type) == 1)
-            return w_.set(words_[slot + starts_[k]], reinterpretation(w_, uint32, total.value));
-        const Expr pair = w_.let("words", reinterpretation(w_, uint64, total.value));
-        for (const int word : {0, 1}) w_.set(words_[slot + (starts_[k] + word)], word_of(pair, word));
+        write_words(w_, words_, slot + starts_[k], total.type, total.value);
     }
     Expr read(const Expr& slot, std::size_t k, DType type) const {
-        const Expr first = words_[slot + starts_[k]];
-        return reinterpretation(
-            w_, Type(type).element,
-            words_in(type) == 1 ? first : construct(uint64, {first, words_[slot + (starts_[k] + 1)]}));
+        return read_words(w_, words_, slot + starts_[k], type);
     }
 
 private:
