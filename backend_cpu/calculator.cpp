@@ -45,8 +45,9 @@ Block block_over(const Shape& shape) {
 }
 
 void fill_with(ir::Bits bits, int bytes, std::int64_t count, std::byte* result) {
-    with_word_type(bytes,
-                   [&]<class Word>(Word) { std::fill_n(elements<Word>(result), count, static_cast<Word>(bits)); });
+    with_word_type(bytes, [&]<class Word>(Word) {
+        std::fill_n(elements<Word>(result), count, static_cast<Word>(bits));
+    });
 }
 
 codegen::Buffer buffer_of_operand(const Calculator::Operand& operand) {
@@ -65,7 +66,8 @@ void read_view(const ir::Operation& view, const Calculator::Operand& source, std
 
 class CpuCalculator final : public Calculator {
 public:
-    void compute(const ir::Operation& operation, std::span<const Operand> operands, std::byte* result) override {
+    void compute(const ir::Operation& operation, std::span<const Operand> operands,
+                 std::byte* result) override {
         const std::int64_t count = ir::element_count(operation.shape);
         const int bytes = ir::bytes_of(operation.type);
         if (count == 0) return;
@@ -90,7 +92,9 @@ public:
 
     ir::Bits apply(Op op, DType from, DType to, const std::array<ir::Bits, 3>& operands) override {
         for (std::size_t k = 0; k < operands.size(); ++k) single_elements_[k][0] = operands[k];
-        const auto stream = [&](int k) { return reinterpret_cast<const std::byte*>(single_elements_[k].data()); };
+        const auto stream = [&](int k) {
+            return reinterpret_cast<const std::byte*>(single_elements_[k].data());
+        };
         const std::array inputs{stream(0), stream(1), stream(2)};
         ir::Bits result = 0;
         auto* const output = reinterpret_cast<std::byte*>(&result);

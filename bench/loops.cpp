@@ -15,7 +15,8 @@ Solver gauss_seidel(std::int64_t n, std::int64_t /*steps*/) {
     return without_clock({doubles({n, n}, 0)}, [n](Arrays s) {
         Array& u = s[0];
         for (std::int64_t i = 1; i < n - 1; ++i) {
-            for (std::int64_t j = 1; j < n - 1; ++j) u(i, j) = 0.25 * (u(i - 1, j) + u(i + 1, j) + u(i, j - 1) + u(i, j + 1));
+            for (std::int64_t j = 1; j < n - 1; ++j)
+                u(i, j) = 0.25 * (u(i - 1, j) + u(i + 1, j) + u(i, j - 1) + u(i, j + 1));
         }
         return s;
     });
@@ -61,7 +62,8 @@ Solver column_filter(std::int64_t n, std::int64_t /*steps*/) {
         const Array& x = s[0];
         Array y = vg::zeros_like(x);
         for (std::int64_t j = 2; j < n; ++j)
-            y(whole, j) = 0.3 * x(whole, j) + 0.2 * x(whole, j - 1) + 0.6 * y(whole, j - 1) - 0.1 * y(whole, j - 2);
+            y(whole, j) =
+                0.3 * x(whole, j) + 0.2 * x(whole, j - 1) + 0.6 * y(whole, j - 1) - 0.1 * y(whole, j - 2);
         return Arrays{y};
     });
 }
@@ -87,16 +89,22 @@ Array thomas_by_iterate(const Array& d) {
     Array x = d;
     c(0) = -coupling / (1 + 2 * coupling);
     x(0) = d(0) / (1 + 2 * coupling);
-    std::tie(c, x) = vg::iterate_indexed(n - 1, [&](const Array& t, Array upper, Array right) {
-        const Array pivot = 1 + 2 * coupling + coupling * upper(t);
-        upper(t + 1) = -coupling / pivot;
-        right(t + 1) = (d(t + 1) + coupling * right(t)) / pivot;
-        return std::tuple{upper, right};
-    }, c, x);
-    return vg::iterate_indexed(n - 1, [&](const Array& t, Array now) {
-        now(n - 2 - t) = now(n - 2 - t) - c(n - 2 - t) * now(n - 1 - t);
-        return now;
-    }, x);
+    std::tie(c, x) = vg::iterate_indexed(
+        n - 1,
+        [&](const Array& t, Array upper, Array right) {
+            const Array pivot = 1 + 2 * coupling + coupling * upper(t);
+            upper(t + 1) = -coupling / pivot;
+            right(t + 1) = (d(t + 1) + coupling * right(t)) / pivot;
+            return std::tuple{upper, right};
+        },
+        c, x);
+    return vg::iterate_indexed(
+        n - 1,
+        [&](const Array& t, Array now) {
+            now(n - 2 - t) = now(n - 2 - t) - c(n - 2 - t) * now(n - 1 - t);
+            return now;
+        },
+        x);
 }
 
 Array thomas_by_for(const Array& d) {
@@ -144,17 +152,22 @@ auto diffusion_gradient(std::int64_t steps, bool only_value) {
 
 /// A leapfrog step of a few bodies, which keeps their least and greatest energy.
 Solver orbit(std::int64_t n, std::int64_t /*steps*/) {
-    return without_clock({4 * pattern({n, 3}, 0), 0.1 * pattern({n, 3}, 1), vg::zeros({}), vg::zeros({})}, [n](const Arrays& s) {
-        const Array x = s[0] + 0.001 * s[1];
-        const Array apart = x(vg::newaxis) - x(whole, vg::newaxis);
-        const Array nearness = 1 / sqrt(sum(apart * apart, 2) + 0.5);
-        const Array v = s[1] + 0.001 / static_cast<double>(n) * sum(apart * (nearness * nearness * nearness)(vg::ellipsis, vg::newaxis), 1);
-        const Array energy = 0.5 * sum(v * v) - 0.5 / static_cast<double>(n) * sum(nearness);
-        return Arrays{x, v, minimum(s[2], energy), maximum(s[3], -energy)};
-    });
+    return without_clock(
+        {4 * pattern({n, 3}, 0), 0.1 * pattern({n, 3}, 1), vg::zeros({}), vg::zeros({})},
+        [n](const Arrays& s) {
+            const Array x = s[0] + 0.001 * s[1];
+            const Array apart = x(vg::newaxis) - x(whole, vg::newaxis);
+            const Array nearness = 1 / sqrt(sum(apart * apart, 2) + 0.5);
+            const Array v =
+                s[1] + 0.001 / static_cast<double>(n) *
+                           sum(apart * (nearness * nearness * nearness)(vg::ellipsis, vg::newaxis), 1);
+            const Array energy = 0.5 * sum(v * v) - 0.5 / static_cast<double>(n) * sum(nearness);
+            return Arrays{x, v, minimum(s[2], energy), maximum(s[3], -energy)};
+        });
 }
 
-/// Lid-driven flow by vorticity and stream function, with an inner loop for the latter and a step from the speed.
+/// Lid-driven flow by vorticity and stream function, with an inner loop for the latter and a step from the
+/// speed.
 Solver cavity(std::int64_t n, std::int64_t /*steps*/) {
     return without_clock({vg::zeros({n, n}), vg::zeros({n, n})}, [](const Arrays& s) {
         const auto in = slice(1, -1);
@@ -162,10 +175,13 @@ Solver cavity(std::int64_t n, std::int64_t /*steps*/) {
         const auto hi = slice(2, {});
         const auto around = [&](const Array& a) { return a(lo, in) + a(hi, in) + a(in, lo) + a(in, hi); };
         Array w = s[1];
-        const Array psi = vg::iterate(10, [&](Array p) {
-            p(in, in) = 0.25 * (around(p) + w(in, in));
-            return p;
-        }, s[0]);
+        const Array psi = vg::iterate(
+            10,
+            [&](Array p) {
+                p(in, in) = 0.25 * (around(p) + w(in, in));
+                return p;
+            },
+            s[0]);
         w(0) = -2 * psi(1);
         w(-1) = -2 * psi(-2) - 2;
         w(whole, 0) = -2 * psi(whole, 1);
@@ -173,7 +189,8 @@ Solver cavity(std::int64_t n, std::int64_t /*steps*/) {
         const Array u = 0.5 * (psi(hi, in) - psi(lo, in));
         const Array v = 0.5 * (psi(in, lo) - psi(in, hi));
         const Array dt = 0.2 / (1 + max(abs(u) + abs(v)));
-        w(in, in) += dt * (around(w) - 4 * w(in, in) - 0.5 * (u * (w(in, hi) - w(in, lo)) + v * (w(hi, in) - w(lo, in))));
+        w(in, in) += dt * (around(w) - 4 * w(in, in) -
+                           0.5 * (u * (w(in, hi) - w(in, lo)) + v * (w(hi, in) - w(lo, in))));
         return Arrays{psi, w};
     });
 }

@@ -59,8 +59,11 @@ void measure(const Options& options) {
     const double start_up = bench::seconds_of([] { vg::default_device(); });
     bench::Solver solver = solver_for(options);
     if (options.style == "compile") {
-        const auto compiled = vg::compile([step = solver.step](const Arrays& now) { return step({}, 0, now); });
-        solver.step = [compiled](const vg::Array& /*traced*/, std::int64_t /*plain*/, const Arrays& now) { return compiled(now); };
+        const auto compiled =
+            vg::compile([step = solver.step](const Arrays& now) { return step({}, 0, now); });
+        solver.step = [compiled](const vg::Array& /*traced*/, std::int64_t /*plain*/, const Arrays& now) {
+            return compiled(now);
+        };
     }
     Arrays state = std::move(solver.state);
     vg::eval(state);
@@ -98,7 +101,8 @@ int main(int argc, char** argv) try {
     CLI::App app("Times one workload with vgpu, and prints the result as JSON.");
     app.add_option("workload", options.name)
         ->required()
-        ->check(CLI::IsMember(bench::workloads()) | CLI::IsMember(bench::solvers()) | CLI::IsMember(bench::loops()));
+        ->check(CLI::IsMember(bench::workloads()) | CLI::IsMember(bench::solvers()) |
+                CLI::IsMember(bench::loops()));
     app.add_option("size", options.size)->required()->check(CLI::PositiveNumber);
     app.add_option("steps", options.steps, "The steps in each timed call")->check(CLI::PositiveNumber);
     app.add_option("style", options.style, "Not a solver, or how its loop is written")

@@ -21,5 +21,9 @@ function(vgpu_layer layer)
     set_target_properties(vgpu_${layer} PROPERTIES POSITION_INDEPENDENT_CODE ON)
     # Results must not depend on where the compiler chooses to fuse a multiply and an add.
     target_compile_options(vgpu_${layer} PRIVATE -ffp-contract=off -fno-semantic-interposition)
+    # On x86 GCC clears a node with `rep stos`, which is slow to start, and a good part of the time of recording.
+    if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+        target_compile_options(vgpu_${layer} PRIVATE -mstringop-strategy=libcall)
+    endif()
     vgpu_strict(vgpu_${layer})
 endfunction()

@@ -66,8 +66,9 @@ void run(const Job& job, const ir::Repeat& /*schedule*/, Threads& threads) { run
 void run(const Job& job, const ir::Sweep& schedule, Threads& threads) {
     const int rank = ir::rank_of(job.launch);
     // Where lines lie along rows, each point has a cache line to itself, which the next steps use again.
-    const bool lies_apart = std::ranges::any_of(
-        job.launch.addresses, [&](const ir::Affine& address) { return std::abs(address.strides[rank - 1]) > 1; });
+    const bool lies_apart = std::ranges::any_of(job.launch.addresses, [&](const ir::Affine& address) {
+        return std::abs(address.strides[rank - 1]) > 1;
+    });
     const Tiling blocks(domain_of(job.launch), 0, rank, lies_apart ? tile_width : small_block);
     threads.parallel_for(blocks.size(), blocks.full_count() * job.launch.steps * job.point_cost,
                          [&](std::int64_t begin, std::int64_t end, Scratch& scratch) {

@@ -11,20 +11,22 @@ namespace {
 
 using Part = ir::Sequence::Part;
 
-/// Keeps an evaluator for each body through all the steps. They share one launch, which describes the part that
-/// is running.
+/// Keeps an evaluator for each body through all the steps. They share one launch, which describes the part
+/// that is running.
 class SequenceRunner {
 public:
     SequenceRunner(const Job& job, const ir::Sequence& sequence, Scratch& scratch)
         : job_(job), sequence_(sequence), buffers_(job.buffers.begin(), job.buffers.end()) {
         now_.addresses = layout_.addresses;
         now_.boxes = layout_.boxes;
-        for (const std::int64_t words : layout_.sizes) slots_.push_back(scratch.bytes(4 * words + codegen::stream_slack));
+        for (const std::int64_t words : layout_.sizes)
+            slots_.push_back(scratch.bytes(4 * words + codegen::stream_slack));
         for (std::size_t k = buffers_.size(); k < job.kernel.buffers.size(); ++k)
             buffers_.push_back({nullptr, job.launch.buffer_sizes[k]});
         find_buffers();
         part_job_.buffers = buffers_;
-        for (std::size_t body = 0; body < job.bodies.size(); ++body) evaluators_.emplace_back(part_job_, scratch, body);
+        for (std::size_t body = 0; body < job.bodies.size(); ++body)
+            evaluators_.emplace_back(part_job_, scratch, body);
     }
 
     void run(const std::vector<Part>& parts, ir::Indices indices) {
@@ -47,7 +49,8 @@ public:
 private:
     void find_buffers() {
         const std::size_t first = job_.buffers.size();
-        for (std::size_t k = 0; k < sequence_.slot_of.size(); ++k) buffers_[first + k].data = slots_[sequence_.slot_of[k]];
+        for (std::size_t k = 0; k < sequence_.slot_of.size(); ++k)
+            buffers_[first + k].data = slots_[sequence_.slot_of[k]];
     }
 
     void hand_over(const Part& loop) {
@@ -106,8 +109,10 @@ private:
         const std::size_t bytes = ir::bytes_of(job_.kernel.buffers[store.buffer]);
         const bool is_wide = body.statements[store.position].type == int64;
         for (int k = 0; k < count; ++k) {
-            const std::int64_t position = is_wide ? elements<std::int64_t>(values[1])[k] : elements<std::int32_t>(values[1])[k];
-            if (position >= 0 && position < size) std::memcpy(data + position * bytes, values[0] + k * bytes, bytes);
+            const std::int64_t position =
+                is_wide ? elements<std::int64_t>(values[1])[k] : elements<std::int32_t>(values[1])[k];
+            if (position >= 0 && position < size)
+                std::memcpy(data + position * bytes, values[0] + k * bytes, bytes);
         }
     }
 

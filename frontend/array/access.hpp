@@ -40,7 +40,7 @@ struct Access {
     static const slice& range(const Subscript& subscript) { return subscript.range_; }
     static const Array& array(const Subscript& subscript) { return subscript.array_; }
 
-    static Selection selection(Array value, Origin origin) { return {std::move(value), std::move(origin)}; }
+    static Selection selection(Array value, Origin&& origin) { return {std::move(value), std::move(origin)}; }
     static Origin& origin(Selection& selection) { return selection.origin_; }
 
 private:

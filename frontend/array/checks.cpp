@@ -1,5 +1,7 @@
 #include "frontend/array/checks.hpp"
 
+#include "frontend/loops/open_loop.hpp"
+
 #include <algorithm>
 
 #include "runtime/execute/device.hpp"
@@ -111,12 +113,10 @@ void fail_on_devices(Name name, const ir::Node& a, const ir::Node& b) {
 }
 
 void check_closed(Name name, const Array& a) {
-    if (node_of(a).open_loop != 0) {
-        fail(
-            "{}: this value depends on the state in a body of iterate, which is only traced and cannot be "
-            "read",
-            name);
-    }
+    if (node_of(a).open_loop == 0) return;
+    fail("{}: this value depends on {}, which is only traced and cannot be read", name,
+         OpenLoop::Apart::is_active() ? "an argument of the function of compile"
+                                      : "the state in a body of iterate");
 }
 
 }  // namespace vgpu::frontend

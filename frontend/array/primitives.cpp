@@ -5,6 +5,7 @@
 #include "frontend/array/promotion.hpp"
 #include "frontend/array/views.hpp"
 #include "frontend/autodiff/tape.hpp"
+#include "runtime/record/folding.hpp"
 #include "runtime/record/record.hpp"
 
 namespace vgpu::primitive {
@@ -33,8 +34,9 @@ Array accumulate(Op op, const Array& a, Op combine, AxisSet axes, const Shape& s
 Array record(const ir::Operation& operation, std::span<ir::Node* const> operands) {
     for (const ir::Node* operand : operands)
         check_same_device(ir::info(operation.op).name, *operands.front(), *operand);
-    if (operation.shape.empty()) {
-        if (ir::NodeRef element = runtime::fold(operation, operands)) return Access::wrap(std::move(element));
+    if (operation.shape.empty() && ir::is_elementwise(operation.op)) {
+        if (ir::NodeRef element = runtime::fold_arithmetic(operation, operands))
+            return Access::wrap(std::move(element));
     }
     Array result = Access::wrap(runtime::record(operation, operands));
     Tape::note(result, operands);

@@ -74,6 +74,8 @@ void Array::read_item(DType type, void* element) const {
 }
 
 Array::operator bool() const {
+    if (const ir::Node& node = node_of(*this); node.is_element && node.operation.type == bool_ && !node.fault)
+        return node.operation.bits != 0;
     if (size() != 1) {
         fail("bool: an array of shape {} is neither true nor false: use any or all", to_string(shape()));
     }

@@ -1,5 +1,5 @@
-// The gradient of a loop is a loop that runs backwards. It needs the states of the steps in reverse order, and
-// makes them again from checkpoints: about √n for the whole run, and as many within the stretch at hand.
+// The gradient of a loop is a loop that runs backwards. It needs the states of the steps in reverse order,
+// and makes them again from checkpoints: about √n for the whole run, and as many within the stretch at hand.
 
 #include <algorithm>
 #include <cmath>
@@ -35,18 +35,23 @@ public:
     std::vector<std::optional<Array>> run(const std::vector<std::optional<Array>>& gradients) && {
         Arrays g;
         for (const std::size_t k : carried_)
-            g.push_back(k < states() && gradients[k] ? *gradients[k] : primitive::constant_like(entry_.operands[k], 0));
+            g.push_back(k < states() && gradients[k] ? *gradients[k]
+                                                     : primitive::constant_like(entry_.operands[k], 0));
         // For a gradient of this gradient, another tape must see each step.
-        is_final_ = std::ranges::none_of(entry_.operands, Tape::any_has) && std::ranges::none_of(g, Tape::any_has);
+        is_final_ =
+            std::ranges::none_of(entry_.operands, Tape::any_has) && std::ranges::none_of(g, Tape::any_has);
         const Arrays initial(entry_.operands.begin(), entry_.operands.begin() + std::ssize(body_.state));
         const Array first = primitive::constant_like(body_.step, 0);
         if (is_final_) find_needed_states(g);
         if (!is_final_ || needs_a_swept_state()) {
             g = through_steps(first, loop_.steps, initial, g);
         } else if (needed_.empty()) {
-            g = iterate_indexed(loop_.steps, [&](const Array& t, const Arrays& now) {
-                return through_steps(loop_.steps - 1 - t, 1, whole_state({}), now);
-            }, g);
+            g = iterate_indexed(
+                loop_.steps,
+                [&](const Array& t, const Arrays& now) {
+                    return through_steps(loop_.steps - 1 - t, 1, whole_state({}), now);
+                },
+                g);
         } else {
             g = reverse(first, loop_.steps, needed_part(initial), g, choose_checkpoints());
         }
@@ -67,7 +72,8 @@ private:
             const std::size_t operand = carried_[k];
             const bool is_state = operand < states();
             const Array watched = tape.watch(is_state ? state[operand] : entry_.operands[operand]);
-            is_state ? rebind(state[operand], watched) : captures.replace(node_of(entry_.operands[operand]), watched);
+            is_state ? rebind(state[operand], watched)
+                     : captures.replace(node_of(entry_.operands[operand]), watched);
             sums.push_back(is_state ? std::nullopt : std::optional(Gradient{g[k]}));
         }
         const Arrays last = replay_.unrolled(first, steps, std::move(state), captures);
@@ -92,7 +98,8 @@ private:
             return like;
         };
         const auto note_read = [&](const Arrays& values, const Arrays& state, std::uint64_t loop) {
-            for (const ir::Node* node : nodes_behind(values, [&](const ir::Node& each) { return each.open_loop >= loop; })) {
+            for (const ir::Node* node :
+                 nodes_behind(values, [&](const ir::Node& each) { return each.open_loop >= loop; })) {
                 const auto found = std::ranges::find(state, node, [](const Array& a) { return &node_of(a); });
                 const auto k = static_cast<std::size_t>(found - state.begin());
                 if (found != state.end() && std::ranges::count(needed_, k) == 0) needed_.push_back(k);
@@ -110,14 +117,16 @@ private:
         return std::ranges::any_of(needed_, [&](std::size_t k) {
             const ir::Node& next = node_of(body_.next[k]);
             return body_.has(next) && next.operation.op == Op::scatter &&
-                   ir::element_count(next.operands()[1]->operation.shape) * loop_.steps >= body_.state[k].size() / 2 &&
+                   ir::element_count(next.operands()[1]->operation.shape) * loop_.steps >=
+                       body_.state[k].size() / 2 &&
                    has_slide(*next.operands()[1]);
         });
     }
 
     bool has_slide(const ir::Node& positions) const {
-        return body_.has(positions) && (positions.operation.op == Op::slide ||
-                                        (ir::is_view(positions.operation.op) && has_slide(*positions.operands()[0])));
+        return body_.has(positions) &&
+               (positions.operation.op == Op::slide ||
+                (ir::is_view(positions.operation.op) && has_slide(*positions.operands()[0])));
     }
 
     Arrays needed_part(const Arrays& state) const {
@@ -140,8 +149,10 @@ private:
         constexpr std::int64_t most_fused_nodes = 256;
         const bool is_large =
             std::ranges::any_of(needed_, [&](std::size_t k) { return body_.state[k].size() >= large_grid; });
-        const auto nodes = std::ssize(nodes_behind(body_.next, [&](const ir::Node& node) { return body_.has(node); }));
-        const std::int64_t fused = is_large ? std::clamp<std::int64_t>(most_fused_nodes / nodes, 1, most_fused_steps) : 1;
+        const auto nodes =
+            std::ssize(nodes_behind(body_.next, [&](const ir::Node& node) { return body_.has(node); }));
+        const std::int64_t fused =
+            is_large ? std::clamp<std::int64_t>(most_fused_nodes / nodes, 1, most_fused_steps) : 1;
         const std::int64_t kept = loop_.steps / fused;
         const auto in_stretch = static_cast<std::int64_t>(std::ceil(std::sqrt(static_cast<double>(kept))));
         return {{fused * in_stretch, kept / in_stretch}, {fused, in_stretch}};
@@ -152,7 +163,8 @@ private:
             return needed_part(replay_(step, whole_state(now)));
         };
         if (steps == 1) return take_step(first, part);
-        return iterate_indexed(steps, [&](const Array& t, const Arrays& now) { return take_step(first + t, now); }, part);
+        return iterate_indexed(
+            steps, [&](const Array& t, const Arrays& now) { return take_step(first + t, now); }, part);
     }
 
     /// As `through_steps`, given the needed part of the state at the first of them.
@@ -170,20 +182,28 @@ private:
             for (const std::int64_t extent : shape_of(part[k])) shape.push_back(extent);
             part.push_back(primitive::constant(0, type_of(part[k]), shape, place_of(first)));
         }
-        const Arrays kept = iterate_indexed(count, [&](const Array& j, Arrays now) {
-            for (std::int64_t k = 0; k < size; ++k) now[size + k](j) = now[k];
-            std::ranges::copy(advance(first + j * stride, stride, {now.begin(), now.begin() + size}), now.begin());
-            return now;
-        }, part);
+        const Arrays kept = iterate_indexed(
+            count,
+            [&](const Array& j, Arrays now) {
+                for (std::int64_t k = 0; k < size; ++k) now[size + k](j) = now[k];
+                std::ranges::copy(advance(first + j * stride, stride, {now.begin(), now.begin() + size}),
+                                  now.begin());
+                return now;
+            },
+            part);
 
         if (steps > count * stride)
-            g = reverse(later_by(first, count * stride), steps - count * stride, {kept.begin(), kept.begin() + size}, g, finer);
-        return iterate_indexed(count, [&](const Array& back, const Arrays& now) {
-            const Array j = count - 1 - back;
-            Arrays start;
-            for (std::int64_t k = 0; k < size; ++k) start.push_back(kept[size + k](j));
-            return reverse(first + j * stride, stride, std::move(start), now, finer);
-        }, g);
+            g = reverse(later_by(first, count * stride), steps - count * stride,
+                        {kept.begin(), kept.begin() + size}, g, finer);
+        return iterate_indexed(
+            count,
+            [&](const Array& back, const Arrays& now) {
+                const Array j = count - 1 - back;
+                Arrays start;
+                for (std::int64_t k = 0; k < size; ++k) start.push_back(kept[size + k](j));
+                return reverse(first + j * stride, stride, std::move(start), now, finer);
+            },
+            g);
     }
 
     const Tape::Entry& entry_;

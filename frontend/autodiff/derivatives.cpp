@@ -320,20 +320,24 @@ Gradient with_masks_of(const Array& value, const Gradient& a, const Gradient& b)
 
 Gradient operator+(const Gradient& a, const Gradient& b) { return with_masks_of(a.value + b.value, a, b); }
 
-std::optional<Gradient> add_in_place(const Tape::Entry& entry, const Gradient& g, const std::optional<Gradient>& sum) {
+std::optional<Gradient> add_in_place(const Tape::Entry& entry, const Gradient& g,
+                                     const std::optional<Gradient>& sum) {
     const Op op = entry.operation.op;
-    if (!sum || (op != Op::view && op != Op::gather) || g.value.size() == 0 || 4 * g.value.size() > sum->value.size())
+    if (!sum || (op != Op::view && op != Op::gather) || g.value.size() == 0 ||
+        4 * g.value.size() > sum->value.size())
         return std::nullopt;
     std::optional<Array> value;
     if (op == Op::view) {
         value = add_to_slice(sum->value, entry.operation.map, g.value);
     } else if (const Array& positions = entry.operands[1]; node_of(positions).operation.op == Op::slide) {
-        value.emplace(primitive::scatter(sum->value, positions, primitive::gather(sum->value, positions) + g.value, Repeats::none));
+        value.emplace(primitive::scatter(sum->value, positions,
+                                         primitive::gather(sum->value, positions) + g.value, Repeats::none));
     } else {
         value.emplace(primitive::scatter(sum->value, positions, g.value, Repeats::add_up));
     }
     if (!value) return std::nullopt;
-    return with_masks_of(*value, *sum, {.used = {deferred(bool_, [entry] { return passed_on(entry); })}, .deferred_masks = 1});
+    return with_masks_of(
+        *value, *sum, {.used = {deferred(bool_, [entry] { return passed_on(entry); })}, .deferred_masks = 1});
 }
 
 std::optional<Gradient> pull_back(const Tape::Entry& entry, std::size_t k, const Gradient& g) {

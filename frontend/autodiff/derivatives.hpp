@@ -19,8 +19,9 @@ struct Gradient {
 /// The gradient for operand `k` of an entry, given that of its result. Empty where it is zero.
 std::optional<Gradient> pull_back(const Tape::Entry& entry, std::size_t k, const Gradient& g);
 
-/// For an entry that takes a small part of its first operand: that operand's gradient so far, with this entry's
-/// share added where it belongs. It costs only what it touches. Empty for any other entry.
-std::optional<Gradient> add_in_place(const Tape::Entry& entry, const Gradient& g, const std::optional<Gradient>& sum);
+/// For an entry that takes a small part of its first operand: that operand's gradient so far, with this
+/// entry's share added where it belongs. It costs only what it touches. Empty for any other entry.
+std::optional<Gradient> add_in_place(const Tape::Entry& entry, const Gradient& g,
+                                     const std::optional<Gradient>& sum);
 
 }  // namespace vgpu::frontend

@@ -44,7 +44,9 @@ std::vector<std::optional<Gradient>> propagate(Tape& tape, const std::vector<See
             }
         } else if (g && entry.operation.op == Op::result) {
             const std::size_t loop = entry.sources.front().value_or(0);
-            of_results.try_emplace(loop, entries[loop].operands.size()).first->second[entry.operation.result].emplace(g->value);
+            of_results.try_emplace(loop, entries[loop].operands.size())
+                .first->second[entry.operation.result]
+                .emplace(g->value);
         } else if (g) {
             pass_on(entry, *g, sums);
         }

@@ -107,7 +107,8 @@ void Tape::note_loop(const std::shared_ptr<const TapedLoop>& loop, std::vector<A
         const std::size_t position = tape->entries_.size();
         tape->entries_.push_back(std::move(entry));
         for (std::size_t k = 0; k < results.size(); ++k) {
-            if (active[k]) tape->add(results[k], {.operation = node_of(results[k]).operation, .sources = {position}});
+            if (active[k])
+                tape->add(results[k], {.operation = node_of(results[k]).operation, .sources = {position}});
         }
     }
 }

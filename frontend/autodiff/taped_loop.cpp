@@ -45,8 +45,11 @@ bool is_worth_a_backward_loop(const TracedBody& body, std::int64_t steps) {
     constexpr std::int64_t fewest_steps = 16;
     // A custom kernel must refuse a gradient at once, and checkpoints need an axis to spare.
     return steps >= fewest_steps &&
-           std::ranges::none_of(nodes_of(body), [&](const ir::Node* node) { return body.has(*node) && node->operation.custom; }) &&
-           std::ranges::none_of(body.state, [](const Array& a) { return a.ndim() == max_ndim || a.size() == 0; });
+           std::ranges::none_of(
+               nodes_of(body),
+               [&](const ir::Node* node) { return body.has(*node) && node->operation.custom; }) &&
+           std::ranges::none_of(body.state,
+                                [](const Array& a) { return a.ndim() == max_ndim || a.size() == 0; });
 }
 
 }  // namespace vgpu::frontend

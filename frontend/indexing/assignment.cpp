@@ -4,6 +4,7 @@
 #include "frontend/indexing/masked.hpp"
 #include "frontend/indexing/subscripts.hpp"
 #include "frontend/ops/elementwise.hpp"
+#include "runtime/record/folding.hpp"
 #include "runtime/record/record.hpp"
 #include "vgpu/manipulation.hpp"
 #include "vgpu/math.hpp"
@@ -24,7 +25,7 @@ int generality(DType type) {
     return ir::is_float(type) ? 3 : ir::is_signed(type) ? 2 : ir::is_unsigned(type) ? 1 : 0;
 }
 
-detail::Selection selection_of(Array value, Origin origin) {
+detail::Selection selection_of(Array value, Origin&& origin) {
     last_selected = {origin.variable};
     return Access::selection(std::move(value), std::move(origin));
 }
@@ -58,12 +59,11 @@ Array write_view(Array& variable, Array region, const Operand& value) {
 }
 
 Array write_element(Array& variable, std::int64_t position, const Operand& value) {
-    const Shape& shape = shape_of(variable);
-    ir::AxisMap map;
-    for (int axis = ir::rank_of(shape) - 1; axis >= 0; position /= shape[axis--])
-        map.start[axis] = position % shape[axis];
     Array written = fitted(assignment, value, type_of(variable), {}, variable);
-    replace_value(variable, primitive::update(variable, written, map));
+    ir::NodeRef changed = runtime::fold_write(node_of(variable), position, node_of(written));
+    replace_value(variable, changed ? Access::wrap(std::move(changed))
+                                    : primitive::update(variable, written,
+                                                        map_to_element(shape_of(variable), position)));
     return written;
 }
 
@@ -107,7 +107,6 @@ std::optional<Array> uncounted(const Origin& origin, const Operand& value) {
 Array write(Origin origin, const Operand& value) {
     Array& variable = variable_of(origin);
     if (origin.planes) return write_planes(variable, *origin.planes, value);
-    if (origin.by == By::element) return write_element(variable, origin.position, value);
     if (origin.by == By::view) return write_view(variable, std::move(origin.selector), value);
     if (const auto whole = uncounted(origin, value)) {
         const bool is_selection =
@@ -133,6 +132,7 @@ Array write(Origin origin, const Operand& value) {
 }  // namespace
 
 Array Array::operator()(std::span<const Subscript> subscripts) const& {
+    if (const auto position = element_position(*this, subscripts)) return select_element(*this, *position);
     if (!has_arrays(subscripts)) return select_view(*this, subscripts);
     if (const auto region = masked_region(*this, subscripts)) return masked_selection(*this, region);
     if (const auto planes = pick_planes(*this, subscripts)) return stacked(*this, *planes);
@@ -140,16 +140,14 @@ Array Array::operator()(std::span<const Subscript> subscripts) const& {
 }
 
 detail::Selection Array::operator()(std::span<const Subscript> subscripts) & {
+    if (const auto position = element_position(*this, subscripts))
+        return selection_of(
+            select_element(*this, *position),
+            {.variable = this, .shape = shape_of(*this), .by = By::element, .position = *position});
     if (!has_arrays(subscripts)) {
-        const Shape& shape = shape_of(*this);
-        const Region region = region_of(*this, subscripts);
-        Array part = primitive::view(*this, region.shape, region.map);
-        Origin origin{.variable = this, .shape = shape, .serial = node_of(part).serial};
-        // A single element may have become a scalar, which no longer tells where it was.
-        if (region.shape.empty() && !shape.empty()) origin.by = By::element;
-        for (int axis = 0; origin.by == By::element && axis < ir::rank_of(shape); ++axis)
-            origin.position = origin.position * shape[axis] + region.map.start[axis];
-        return selection_of(std::move(part), std::move(origin));
+        Array region = select_view(*this, subscripts);
+        Origin origin{this, shape_of(*this), By::view, {}, node_of(region).serial};
+        return selection_of(std::move(region), std::move(origin));
     }
     if (const auto region = masked_region(*this, subscripts)) {
         const Array elements = masked_selection(*this, region);
@@ -200,6 +198,11 @@ Array detail::Selection::operator=(const Operand& value) && {  // NOLINT(misc-un
     }
     if (origin_.by == By::view) rebind(origin_.selector, *this);
     if (Access::array(value) != this) rebind(*this, {});
+    if (origin_.by == By::element) {
+        Array& variable = variable_of(origin_);
+        origin_.variable = nullptr;
+        return write_element(variable, origin_.position, value);
+    }
     return write(std::exchange(origin_, {}), value);
 }
 

@@ -8,6 +8,7 @@
 #include "frontend/indexing/indices.hpp"
 #include "frontend/indexing/sliding.hpp"
 #include "ir/grids/footing.hpp"
+#include "runtime/record/folding.hpp"
 #include "vgpu/operators.hpp"
 #include "vgpu/patterns.hpp"
 
@@ -47,6 +48,12 @@ int axes_taken(const Subscript& subscript) {
         return Access::array(subscript).ndim();
     return kind == Kind::new_axis || kind == Kind::other_axes ? 0 : 1;
 }
+
+/// What the subscripts select if each array in them is taken for a 0.
+struct Region {
+    Shape shape;
+    ir::AxisMap map;
+};
 
 /// Applies subscripts in order. `on_point(subscript, axis, rank)` hears of each integer and array, with the
 /// axis that it indexes and the rank of the region so far.
@@ -181,12 +188,35 @@ std::optional<Array> sliding_positions(Name name, const Array& a, std::span<cons
 
 bool has_arrays(std::span<const Subscript> subscripts) { return std::ranges::any_of(subscripts, is_array); }
 
-Region region_of(const Array& a, std::span<const Subscript> subscripts) {
-    return walk("index", shape_of(a), subscripts, [](const Subscript&, int, int) {});
+std::optional<std::int64_t> element_position(const Array& a, std::span<const Subscript> subscripts) {
+    const auto is_position = [](const Subscript& subscript) {
+        return Access::kind(subscript) == Kind::position;
+    };
+    if (subscripts.empty() || !std::ranges::all_of(subscripts, is_position)) return std::nullopt;
+    const Shape& shape = shape_of(a);
+    if (subscripts.size() != shape.size()) return std::nullopt;
+    std::int64_t position = 0;
+    for (int axis = 0; axis < ir::rank_of(shape); ++axis)
+        position = position * shape[axis] +
+                   checked_index("index", Access::range(subscripts[axis]).start.value_or(0), shape, axis);
+    return position;
+}
+
+ir::AxisMap map_to_element(const Shape& shape, std::int64_t position) {
+    ir::AxisMap map;
+    for (int axis = ir::rank_of(shape) - 1; axis >= 0; position /= shape[axis--])
+        map.start[axis] = position % shape[axis];
+    return map;
+}
+
+Array select_element(const Array& a, std::int64_t position) {
+    if (ir::NodeRef element = runtime::fold_element(node_of(a), position))
+        return Access::wrap(std::move(element));
+    return primitive::view(a, {}, map_to_element(shape_of(a), position));
 }
 
 Array select_view(const Array& a, std::span<const Subscript> subscripts) {
-    const Region region = region_of(a, subscripts);
+    const Region region = walk("index", shape_of(a), subscripts, [](const Subscript&, int, int) {});
     return primitive::view(a, region.shape, region.map);
 }
 
@@ -237,7 +267,7 @@ std::shared_ptr<const detail::MaskedRegion> masked_region(const Array& a,
     std::vector<Subscript> slices(subscripts.begin(), place);
     slices.insert(slices.end(), mask.ndim(), slice());
     slices.insert(slices.end(), place + 1, subscripts.end());
-    const auto [shape, map] = region_of(a, slices);
+    const auto [shape, map] = walk("index", shape_of(a), slices, [](const Subscript&, int, int) {});
     return std::make_shared<const detail::MaskedRegion>(detail::MaskedRegion{
         {subscripts.begin(), subscripts.end()}, mask, shape, map, ir::rank_of(shape) - first - mask.ndim()});
 }

@@ -31,12 +31,10 @@ namespace vgpu::frontend {
 
 bool has_arrays(std::span<const Subscript> subscripts);
 
-/// What subscripts select if each array in them is taken for a 0.
-struct Region {
-    Shape shape;
-    ir::AxisMap map;
-};
-Region region_of(const Array& a, std::span<const Subscript> subscripts);
+/// The row-major position of the element that subscripts select, if they are one integer for each axis.
+std::optional<std::int64_t> element_position(const Array& a, std::span<const Subscript> subscripts);
+ir::AxisMap map_to_element(const Shape& shape, std::int64_t position);
+Array select_element(const Array& a, std::int64_t position);
 
 /// The view that subscripts without arrays select.
 Array select_view(const Array& a, std::span<const Subscript> subscripts);

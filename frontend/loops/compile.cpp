@@ -26,7 +26,8 @@ class Recording;
 namespace {
 
 /// A function is traced as the body of a loop is. Its step counts the calls, which makes its draws differ.
-TracedBody trace_function(detail::Callback<Arrays, Arrays&> function, const Arrays& arguments, ir::Place* place) {
+TracedBody trace_function(detail::Callback<Arrays, Arrays&> function, const Arrays& arguments,
+                          ir::Place* place) {
     const OpenLoop::Apart apart;
     const OpenLoop loop(place, 1, std::nullopt);
     TracedBody body{.step = loop.step()};
@@ -54,9 +55,10 @@ public:
         if (fault) outputs.push_back(Access::wrap(fault));
         for (const Array& a : outputs) placeholders_.push_back(primitive::constant_like(a, 0));
         auto graph = std::make_shared<const ir::Graph>(graph_of(outputs));
-        function_ = std::make_shared<const ir::Custom>(ir::Custom{.outputs = static_cast<int>(outputs.size()),
-                                                                  .inputs = static_cast<int>(graph->donated.size()),
-                                                                  .graph = graph});
+        function_ =
+            std::make_shared<const ir::Custom>(ir::Custom{.outputs = static_cast<int>(outputs.size()),
+                                                          .inputs = static_cast<int>(graph->donated.size()),
+                                                          .graph = graph});
     }
 
     bool takes(const Arrays& arguments, const ir::Place* place) const {
@@ -67,14 +69,18 @@ public:
     }
 
     Arrays operator()(const Arrays& arguments) {
-        Array call_number = draws_ ? primitive::constant(calls_++, int32, {}, place_of(body_.step)) : placeholders_.front();
-        const auto is_being_traced = [](const Array& a) { return node_of(a).open_loop != 0 || Tape::any_has(a); };
+        Array call_number =
+            draws_ ? primitive::constant(calls_++, int32, {}, place_of(body_.step)) : placeholders_.front();
+        const auto is_being_traced = [](const Array& a) {
+            return node_of(a).open_loop != 0 || Tape::any_has(a);
+        };
         if (OpenLoop::of_this_thread().empty() && std::ranges::none_of(arguments, is_being_traced) &&
             std::ranges::none_of(captures_, is_being_traced))
             return record_call(arguments, call_number);
         // A loop or a tape needs the operations themselves, and records them only once.
         for (const OpenLoop* loop : OpenLoop::of_this_thread()) {
-            if (draws_) rebind(call_number, loop->varied(call_number.astype(uint32)).astype(int32));
+            // Call 0 would otherwise get the steps' own numbers, which later calls have.
+            if (draws_) rebind(call_number, loop->varied(~call_number.astype(uint32)).astype(int32));
         }
         return replay_(call_number, arguments);
     }
@@ -100,7 +106,8 @@ private:
             }
             ir::Value value = node->operation;
             if (body_.has(*node)) {
-                for (const ir::NodeRef& operand : node->operands()) value.operands.push_back(ids.at(operand.get()));
+                for (const ir::NodeRef& operand : node->operands())
+                    value.operands.push_back(ids.at(operand.get()));
             }
             ids[node] = graph.add(std::move(value));
         }
@@ -124,7 +131,8 @@ private:
         Arrays results;
         results.reserve(placeholders_.size());
         for (const Array& like : placeholders_) {
-            const ir::Operation result = ir::result_of(node_of(like).operation, static_cast<int>(results.size()));
+            const ir::Operation result =
+                ir::result_of(node_of(like).operation, static_cast<int>(results.size()));
             results.push_back(Access::wrap(runtime::record(result, std::array{call.get()})));
         }
         if (results.size() == body_.next.size()) return results;
@@ -152,14 +160,16 @@ struct detail::Recordings {
 
 std::shared_ptr<detail::Recordings> detail::new_recordings() { return std::make_shared<Recordings>(); }
 
-Arrays detail::call_recorded(Recordings& recordings, Callback<Arrays, Arrays&> function, const Arrays& arguments) {
+Arrays detail::call_recorded(Recordings& recordings, Callback<Arrays, Arrays&> function,
+                             const Arrays& arguments) {
     for (const Array& a : arguments) check_same_device("compile", arguments.front(), a);
     ir::Place* const place = arguments.empty() ? &current_device() : place_of(arguments.front());
     const auto find = [&](std::list<Recording> newest) {
         const std::scoped_lock lock(recordings.mutex);
         std::list<Recording>& all = recordings.all;
         // Another thread may have traced the same meanwhile, and its draws must not be repeated.
-        auto found = std::ranges::find_if(all, [&](const Recording& each) { return each.takes(arguments, place); });
+        auto found =
+            std::ranges::find_if(all, [&](const Recording& each) { return each.takes(arguments, place); });
         if (found != all.end()) return &*found;
         if (newest.empty()) return static_cast<Recording*>(nullptr);
         all.splice(all.begin(), newest);

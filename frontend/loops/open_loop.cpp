@@ -23,12 +23,18 @@ OpenLoops& open_loops() {
 }
 
 thread_local std::vector<const OpenLoop*> own_loops;
+thread_local constinit int own_aparts = 0;
 
 }  // namespace
 
-OpenLoop::Apart::Apart() : hidden_(std::exchange(own_loops, {})) {}
+OpenLoop::Apart::Apart() : hidden_(std::exchange(own_loops, {})) { ++own_aparts; }
 
-OpenLoop::Apart::~Apart() { own_loops = std::move(hidden_); }
+OpenLoop::Apart::~Apart() {
+    own_loops = std::move(hidden_);
+    --own_aparts;
+}
+
+bool OpenLoop::Apart::is_active() { return own_aparts > 0; }
 
 OpenLoop::OpenLoop(ir::Place* place, std::int64_t steps, std::optional<std::int64_t> steps_before)
     : place_(place),

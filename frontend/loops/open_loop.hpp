@@ -22,6 +22,8 @@ public:
         Apart& operator=(const Apart&) = delete;
         ~Apart();
 
+        static bool is_active();
+
     private:
         std::vector<const OpenLoop*> hidden_;
     };

@@ -17,7 +17,8 @@ Arrays trace_again(const ir::Node& loop, const Copies& copies) {
     const TracedBody body = TracedBody::of(loop);
     const Replay replay(body);
     Arrays initial;
-    for (ir::Node* start : copies.of(loop.operands().first(body.state.size()))) initial.push_back(array_of(*start));
+    for (ir::Node* start : copies.of(loop.operands().first(body.state.size())))
+        initial.push_back(array_of(*start));
     const auto take_step = [&](const Array& step, Arrays& state) { return replay(step, state, copies); };
     return detail::run_loop(loop.operation.runs, take_step, std::move(initial));
 }
@@ -32,7 +33,8 @@ Arrays call_again(const ir::Node& kernel, const Copies& copies) {
     const ir::NodeRef call = runtime::record(kernel.operation, operands);
     Arrays results;
     for (int k = 0; k < ir::result_count(kernel); ++k)
-        results.push_back(Access::wrap(runtime::record(ir::result_of(operands[k]->operation, k), std::array{call.get()})));
+        results.push_back(
+            Access::wrap(runtime::record(ir::result_of(operands[k]->operation, k), std::array{call.get()})));
     return results;
 }
 
@@ -64,7 +66,8 @@ Arrays Replay::operator()(const Array& step, const Arrays& state, Copies copies)
     return next;
 }
 
-Arrays Replay::unrolled(const Array& first_step, std::int64_t steps, Arrays state, const Copies& copies) const {
+Arrays Replay::unrolled(const Array& first_step, std::int64_t steps, Arrays state,
+                        const Copies& copies) const {
     for (std::int64_t step = 0; step < steps; ++step) {
         const Arrays next = (*this)(later_by(first_step, step), state, copies);
         std::ranges::copy(next, state.begin());

@@ -10,7 +10,8 @@ public:
     explicit Replay(const TracedBody& body);
 
     /// The next state. `copies` may stand in for what the body captured.
-    std::vector<Array> operator()(const Array& step, const std::vector<Array>& state, Copies copies = {}) const;
+    std::vector<Array> operator()(const Array& step, const std::vector<Array>& state,
+                                  Copies copies = {}) const;
     /// Records each of so many steps on its own.
     std::vector<Array> unrolled(const Array& first_step, std::int64_t steps, std::vector<Array> state,
                                 const Copies& copies = {}) const;

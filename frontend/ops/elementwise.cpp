@@ -6,6 +6,7 @@
 #include "frontend/devices/device_list.hpp"
 #include "frontend/indexing/masked.hpp"
 #include "frontend/ops/mixed.hpp"
+#include "runtime/record/folding.hpp"
 
 namespace vgpu::frontend {
 namespace {
@@ -30,6 +31,29 @@ DType type_for(Name name, Op op, DType common) {
     return int8;
 }
 
+/// A short cut for elements of the op's own type and numbers, which spares the numbers their nodes.
+ir::NodeRef apply_to_elements(Op op, DType type, DType result, std::span<const Operand> operands) {
+    std::array<ir::Bits, 3> bits{};
+    ir::Place* place = nullptr;
+    for (std::size_t k = 0; k < operands.size(); ++k) {
+        const Array* const array = Access::array(operands[k]);
+        if (array == nullptr) continue;
+        const ir::Node* const node = Access::held(*array);
+        if (node == nullptr || !node->is_element || node->operation.type != type ||
+            !runtime::is_plain(*node) || (place != nullptr && place != node->place))
+            return {};
+        place = node->place;
+        bits[k] = node->operation.bits;
+    }
+    if (place == nullptr || op == Op::where) return {};
+    for (std::size_t k = 0; k < operands.size(); ++k) {
+        if (Access::array(operands[k]) != nullptr) continue;
+        if (!fits(Access::scalar(operands[k]), type)) return {};
+        bits[k] = to_bits(Access::scalar(operands[k]), type);
+    }
+    return runtime::fold_arithmetic(op, type, result, bits, place);
+}
+
 }  // namespace
 
 Array to_array(Name name, const Operand& operand, DType type, ir::Place* place) {
@@ -48,6 +72,7 @@ Array fitted(Name name, const Operand& operand, DType type, const Shape& shape, 
         return checked_constant(name, Access::scalar(operand), type, shape, place_of(target));
     check_same_device(name, target, *array);
     const Shape& given = shape_of(*array);
+    if (given == shape) return primitive::cast(*array, type);
     // As in NumPy, extra leading axes of extent 1 do no harm.
     const AxisSet extra = primitive::every_axis(std::max(0, ir::rank_of(given) - ir::rank_of(shape)));
     const Shape trimmed = without_axes(given, extra);
@@ -78,7 +103,10 @@ ir::Place* place_among(std::span<const Operand> operands) {
 }
 
 Array apply(Name name, Op op, DType type, std::span<const Operand> operands) {
-    ir::Operation operation{.op = op, .type = ir::info(op).rule == ir::TypeRule::predicate ? bool_ : type};
+    const DType result = ir::info(op).rule == ir::TypeRule::predicate ? bool_ : type;
+    if (ir::NodeRef element = apply_to_elements(op, type, result, operands))
+        return Access::wrap(std::move(element));
+    ir::Operation operation{.op = op, .type = result};
     std::array<ir::Node*, 3> nodes{};
     const ir::Node* first = nullptr;
     bool broadcasts = false;

@@ -8,7 +8,6 @@
 #include "frontend/devices/device_list.hpp"
 #include "frontend/indexing/indices.hpp"
 #include "frontend/indexing/subscripts.hpp"
-#include "frontend/devices/device_list.hpp"
 #include "frontend/ops/elementwise.hpp"
 #include "frontend/ops/order.hpp"
 #include "vgpu/devices.hpp"

@@ -205,7 +205,7 @@ private:
         std::int64_t position = 0;                   ///< Of a single element, row-major.
     };
 
-    Selection(Array value, Origin origin) : Array(std::move(value)), origin_(std::move(origin)) {}
+    Selection(Array value, Origin&& origin) : Array(std::move(value)), origin_(std::move(origin)) {}
 
     void count_if_kept() noexcept;
 

@@ -16,7 +16,8 @@ public:
     }
 
     int operator()(Graph& copy, Value value) {
-        if (value.op == Op::result && value.operands[0] < 0) return outputs_[-1 - value.operands[0]][value.result];
+        if (value.op == Op::result && value.operands[0] < 0)
+            return outputs_[-1 - value.operands[0]][value.result];
         if (value.op != Op::invoke) return copy.add(std::move(value));
         outputs_.push_back(add_body(copy, value));
         return -static_cast<int>(outputs_.size());
@@ -51,7 +52,8 @@ private:
 
 Graph inline_calls(Graph graph) {
     if (std::ranges::count(graph.values, Op::invoke, &Value::op) == 0) return graph;
-    return rewrite(graph, Inliner(graph));
+    Inliner inliner(graph);
+    return rewrite(std::move(graph), std::move(inliner));
 }
 
 }  // namespace vgpu::ir

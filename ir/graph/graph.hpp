@@ -82,11 +82,12 @@ struct LoopBody {
 /// Copies a graph through `translate(copy, value)`, which gets each value with its operands already
 /// translated, and returns the value of the copy that stands for it.
 template <class Translate>
-Graph rewrite(const Graph& graph, Translate translate) {
-    Graph copy{.outputs = graph.outputs, .donated = graph.donated};
+Graph rewrite(Graph graph, Translate translate) {
+    Graph copy{.outputs = std::move(graph.outputs), .donated = std::move(graph.donated)};
     copy.values.reserve(graph.values.size());
     std::vector<int> ids;
-    for (Value value : graph.values) {
+    ids.reserve(graph.values.size());
+    for (Value& value : graph.values) {
         for (int& operand : value.operands) operand = ids[operand];
         const std::string_view name = value.name;
         ids.push_back(translate(copy, std::move(value)));

@@ -161,7 +161,7 @@ inline NodeRef::NodeRef(Node* node) noexcept : node_(node) {
     if (node_ != nullptr) node_->references.fetch_add(1, std::memory_order_relaxed);
 }
 
-inline NodeRef::~NodeRef() {
+[[gnu::always_inline]] inline NodeRef::~NodeRef() {
     if (node_ != nullptr && !node_->unreference_unless_last()) drop_last_reference(node_);
 }
 

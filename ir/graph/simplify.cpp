@@ -1,5 +1,6 @@
 #include "ir/graph/simplify.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <optional>
 #include <unordered_map>
@@ -73,7 +74,9 @@ std::optional<int> repeated_operand(const Graph& graph, const Value& value) {
 /// Adds values to a graph unless it has them already.
 class Sharing {
 public:
-    int add(Graph& graph, Value value) {
+    explicit Sharing(std::size_t values) : known_(values) {}
+
+    int add(Graph& graph, Value&& value) {
         std::uint64_t hash = fingerprint(value) + static_cast<std::uint64_t>(value.slot);
         for (const int operand : value.operands) hash = hash * 1000003 + operand;
         for (auto [entry, end] = known_.equal_range(hash); entry != end; ++entry) {
@@ -98,17 +101,18 @@ Graph without_dead_values(Graph graph) {
         for (const int operand : graph[id].operands) needed[operand] = true;
     }
     std::erase_if(graph.outputs, [&](const Output& output) { return !needed[output.value]; });
+    if (std::ranges::count(needed, false) == 0) return graph;
     int id = 0;
-    return rewrite(graph, [&](Graph& copy, Value value) {
+    return rewrite(std::move(graph), [&](Graph& copy, Value value) {
         return needed[id++] || value.op == Op::input ? copy.add(std::move(value)) : -1;
     });
 }
 
 }  // namespace
 
-Graph simplify(const Graph& graph) {
-    Sharing sharing;
-    return without_dead_values(rewrite(graph, [&](Graph& copy, Value value) {
+Graph simplify(Graph graph) {
+    Sharing sharing(graph.values.size());
+    return without_dead_values(rewrite(std::move(graph), [&](Graph& copy, Value value) {
         if (const auto bits = constant_of_nothing(copy, value))
             value = literal(value.shape, value.type, *bits);
         if (is_view(value.op)) merge_views(copy, value);

@@ -6,6 +6,6 @@ namespace vgpu::ir {
 
 /// Merges views, removes operations that do nothing or work on nothing, shares common subexpressions and
 /// drops what no output needs. No result changes by a bit, and no rule looks at a scalar's value.
-Graph simplify(const Graph& graph);
+Graph simplify(Graph graph);
 
 }  // namespace vgpu::ir

@@ -194,12 +194,14 @@ std::vector<int> Trace::order() const {
 
 Graph Trace::graph() const {
     Graph graph;
+    graph.values.reserve(entries_.size());
     std::vector<int> ids(entries_.size());
     for (const int position : order()) {
         const Entry& entry = entries_[position];
         Value value = entry.node->storage ? input(entry.node->operation, entry.slot) : entry.node->operation;
         value.slot = entry.slot;
         value.bits = 0;
+        value.operands.reserve(entry.operand_count);
         for (const int operand : operands(entry)) value.operands.push_back(ids[operand]);
         ids[position] = graph.add(std::move(value));
     }

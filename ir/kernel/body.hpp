@@ -30,8 +30,9 @@ struct Statement {
     bool is_leaf() const { return operands[0] < 0; }
 
     friend bool operator==(const Statement& a, const Statement& b) {
-        return a.op == b.op && a.type == b.type && a.operands == b.operands && a.access == b.access &&
-               a.buffer == b.buffer && a.argument == b.argument && a.box == b.box && a.tap == b.tap;
+        return a.operands[0] == b.operands[0] && a.op == b.op && a.type == b.type &&
+               a.operands == b.operands && a.access == b.access && a.buffer == b.buffer &&
+               a.argument == b.argument && a.box == b.box && a.tap == b.tap;
     }
 };
 

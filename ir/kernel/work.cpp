@@ -54,10 +54,11 @@ double flops_of(const std::vector<Sequence::Part>& parts, const Kernel& kernel, 
     const SequenceLayout& layout = *launch.of<Sequence>().layout;
     double flops = 0;
     for (const Sequence::Part& part : parts) {
-        flops += part.body >= 0 ? static_cast<double>(element_count(layout.domains[part.body].bounds)) *
-                                      flops_per_point(kernel.bodies[part.body])
-                                : static_cast<double>(part.loop == 0 ? launch.steps : layout.steps[part.loop]) *
-                                      flops_of(part.parts, kernel, launch);
+        flops += part.body >= 0
+                     ? static_cast<double>(element_count(layout.domains[part.body].bounds)) *
+                           flops_per_point(kernel.bodies[part.body])
+                     : static_cast<double>(part.loop == 0 ? launch.steps : layout.steps[part.loop]) *
+                           flops_of(part.parts, kernel, launch);
     }
     return flops;
 }

@@ -60,7 +60,8 @@ Fusion as_pass(Step step, const TaskList& list, std::vector<Result> results, con
     }
     if (steps < 2) return {.remark = "one step takes as much work or as many scalars as a launch may"};
     step.launch.steps = steps;
-    Plan pass{.input_count = request.replay.input_count, .steps = {std::move(step)}, .results = std::move(results)};
+    Plan pass{
+        .input_count = request.replay.input_count, .steps = {std::move(step)}, .results = std::move(results)};
     for (const Stored& array : list.arrays) pass.buffer_bytes.push_back(array.bytes());
     return {std::move(pass), std::move(remark)};
 }

@@ -85,9 +85,10 @@ int nest(Graph& graph, const Value& loop, const std::unordered_map<int, int>& fi
 
 }  // namespace
 
-Graph nest_loops(const Graph& graph) {
+Graph nest_loops(Graph graph) {
+    if (std::ranges::count(graph.values, Op::state, &Value::op) == 0) return graph;
     std::unordered_map<int, int> first_use;
-    return rewrite(graph, [&](Graph& copy, Value value) {
+    return rewrite(std::move(graph), [&](Graph& copy, Value value) {
         const int id =
             value.op == Op::loop && !value.body ? nest(copy, value, first_use) : copy.add(std::move(value));
         for (const int operand : copy[id].operands) {

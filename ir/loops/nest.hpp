@@ -7,7 +7,7 @@
 namespace vgpu::ir {
 
 /// Moves the traced body of each `iterate` into a graph of its own.
-Graph nest_loops(const Graph& graph);
+Graph nest_loops(Graph graph);
 
 /// Builds a loop's body out of values of the graph around it: first the states, then all else.
 class LoopBuilder {

@@ -17,6 +17,9 @@ constexpr int fewest_sliding_steps = 128;
 constexpr std::int64_t large_grid = 1 << 18;
 constexpr int deepest_history = 3;  ///< In steps.
 constexpr int most_periods_tried = 256;
+/// A step of this many values or more is looked for only where a phrase of three times as many comes again.
+constexpr int shortest_phrased_period = 4;
+constexpr int phrase_length = (fewest_steps - 1) * shortest_phrased_period;
 /// The size that a custom kernel counts for, so that no step begins between it and its results. So does a
 /// value whose shape changes.
 constexpr std::int64_t no_state = std::int64_t{1} << 44;
@@ -44,6 +47,14 @@ std::uint64_t token_of(const Value& value, Slices slices) {
            value.shape.size();
 }
 
+/// A number that changes steadily if a value's placement does.
+std::uint64_t place_of(const Value& value) {
+    std::uint64_t place = 0;
+    const auto [starts, extents] = placement_of(value);
+    for (int d = 0; d < max_ndim; ++d) place = (place * 1000003 + starts[d]) * 1000003 + extents[d];
+    return place;
+}
+
 class Finder {
 public:
     Finder(const Graph& graph, Slices slices, Ties ties)
@@ -51,15 +62,22 @@ public:
           slices_(slices),
           ties_(ties),
           tokens_(graph.values.size()),
+          places_(graph.values.size()),
           next_alike_(graph.values.size(), graph.size()),
           last_use_(graph.values.size(), -1),
           effort_(effort_per_value * graph.size()) {
-        std::unordered_map<std::uint64_t, int> latest;
         for (int id = 0; id < graph.size(); ++id) {
             if (graph[id].operands.empty()) first_ = id + 1;
             for (const int operand : graph[id].operands) last_use_[operand] = id;
             tokens_[id] = token_of(graph[id], slices);
-            const auto [entry, is_new] = latest.try_emplace(tokens_[id], id);
+            places_[id] = place_of(graph[id]);
+        }
+        std::unordered_map<std::uint64_t, int> latest(graph.values.size());
+        for (int id = first_; id + phrase_length <= graph.size(); ++id) {
+            std::uint64_t phrase = 0;
+            for (const std::uint64_t token : std::span(tokens_).subspan(id, phrase_length))
+                phrase = phrase * 1000003 + token;
+            const auto [entry, is_new] = latest.try_emplace(phrase, id);
             if (!is_new) next_alike_[std::exchange(entry->second, id)] = id;
         }
         for (const Output& output : graph.outputs) {
@@ -80,6 +98,9 @@ public:
 
 private:
     std::optional<Pattern> find_from(int from) {
+        for (int period = 1; period < shortest_phrased_period; ++period) {
+            if (auto pattern = try_period(from, period)) return pattern;
+        }
         int alike = next_alike_[from];
         for (int tries = 0;
              tries < most_periods_tried && from + fewest_steps * (alike - from) <= graph_.size(); ++tries) {
@@ -93,7 +114,12 @@ private:
         // The model is a step that is late enough to take all its states from earlier steps.
         const int wanted = std::min(graph_.size(), from + (deepest_history + 2) * period);
         int end = from + period;
-        while (end < wanted && tokens_[end] == tokens_[end - period]) ++end;
+        const auto repeats = [&](int id) {
+            return tokens_[id] == tokens_[id - period] &&
+                   (id - 2 * period < from ||
+                    places_[id] + places_[id - 2 * period] == 2 * places_[id - period]);
+        };
+        while (end < wanted && repeats(end)) ++end;
         effort_ -= end - from - period + 1;
         if (end - from < fewest_steps * period) return std::nullopt;
         const int model = from + ((end - from) / period - 2) * period;
@@ -283,7 +309,8 @@ private:
     Slices slices_;
     Ties ties_;
     std::vector<std::uint64_t> tokens_;
-    std::vector<int> next_alike_;
+    std::vector<std::uint64_t> places_;
+    std::vector<int> next_alike_;  ///< Where the phrase that starts at each value comes again.
     std::vector<int> last_use_;
     int first_ = 0;        ///< The first value that is no leaf.
     std::int64_t effort_;  ///< The comparisons left before the search gives up.

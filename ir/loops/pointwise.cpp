@@ -60,7 +60,8 @@ Fusion fuse_pointwise(const LoopRequest& request) {
     merge_axes(step);
     for (std::size_t k = 0; k < step.kernel.accesses.size(); ++k)
         step.kernel.accesses[k].steps = step.launch.addresses[k].rates[step_index] != 0;
-    return as_pass(std::move(step), list, std::move(results), request, "pointwise, with the state in registers");
+    return as_pass(std::move(step), list, std::move(results), request,
+                   "pointwise, with the state in registers");
 }
 
 }  // namespace vgpu::ir

@@ -45,7 +45,8 @@ bool LoopSite::fuses_in_time(int id, const Limits& limits) const {
 
 Graph reshape_loops(Graph graph, const Limits& limits) {
     if (limits.tiles == TileUse::never) return graph;
-    return replace_loops(std::move(graph), [&](Graph& outer, Value& loop) { return reshape(outer, loop, limits); });
+    return replace_loops(std::move(graph),
+                         [&](Graph& outer, Value& loop) { return reshape(outer, loop, limits); });
 }
 
 }  // namespace vgpu::ir

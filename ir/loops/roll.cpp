@@ -105,7 +105,9 @@ private:
     int free_slot_ = 0;
 };
 
-Graph with_leaves_first(const Graph& graph) {
+Graph with_leaves_first(Graph graph) {
+    if (std::ranges::is_partitioned(graph.values, [](const Value& value) { return value.operands.empty(); }))
+        return graph;
     Copier copier(graph);
     for (const bool leaves : {true, false}) {
         for (int id = 0; id < graph.size(); ++id) {
@@ -130,10 +132,10 @@ Graph roll(Graph graph, Slices slices, Assumptions& assumptions) {
 
 }  // namespace
 
-RolledGraph roll_loops(const Graph& graph, std::span<const Bits> traced_scalars) {
+RolledGraph roll_loops(Graph graph, std::span<const Bits> traced_scalars) {
     Assumptions assumptions{traced_scalars};
-    Graph rolled =
-        roll(roll(with_leaves_first(graph), Slices::still, assumptions), Slices::moving, assumptions);
+    Graph rolled = roll(roll(with_leaves_first(std::move(graph)), Slices::still, assumptions), Slices::moving,
+                        assumptions);
     return {std::move(rolled), std::move(assumptions.equal_scalars)};
 }
 

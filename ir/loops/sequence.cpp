@@ -12,7 +12,7 @@ namespace {
 using Part = Sequence::Part;
 
 /// Shorter loops would not repay a kernel of their own.
-constexpr std::int64_t fewest_sequenced_steps = 8;
+constexpr std::int64_t fewest_sequenced_steps = 16;
 constexpr std::size_t most_parts = 96;
 constexpr std::int64_t most_points_on_cpu = 1 << 14;
 constexpr std::int64_t most_terms_on_cpu = 4096;
@@ -60,27 +60,33 @@ public:
         step.launch.own = Sequence::Arguments{layout};
 
         const Plan& replay = request_.replay;
-        Plan pass{.buffer_bytes = {replay.buffer_bytes.begin(), replay.buffer_bytes.begin() + replay.input_count},
-                  .input_count = replay.input_count,
-                  .steps = {std::move(step)}};
+        Plan pass{
+            .buffer_bytes = {replay.buffer_bytes.begin(), replay.buffer_bytes.begin() + replay.input_count},
+            .input_count = replay.input_count,
+            .steps = {std::move(step)}};
         for (int k = 0; k < request_.states(); ++k) pass.results.push_back({k, k});
         return {std::move(pass), limits_.gpu ? "whole steps in one group" : "whole steps in one function"};
     }
 
 private:
-    std::int64_t points_of(const Part& part) const { return element_count(layout_.domains[part.body].bounds); }
+    std::int64_t points_of(const Part& part) const {
+        return element_count(layout_.domains[part.body].bounds);
+    }
     std::int64_t terms_of(const Part& part) const {
         const Shape& bounds = layout_.domains[part.body].bounds;
-        return std::accumulate(bounds.end() - part.inner_rank, bounds.end(), std::int64_t{1}, std::multiplies());
+        return std::accumulate(bounds.end() - part.inner_rank, bounds.end(), std::int64_t{1},
+                               std::multiplies());
     }
 
     /// Whether a test holds for each part with a body.
     static bool all_of(std::vector<Part>& parts, const std::function<bool(Part&)>& test) {
-        return std::ranges::all_of(parts, [&](Part& part) { return part.body < 0 ? all_of(part.parts, test) : test(part); });
+        return std::ranges::all_of(
+            parts, [&](Part& part) { return part.body < 0 ? all_of(part.parts, test) : test(part); });
     }
 
     bool fit_cpu() {
-        std::exclusive_scan(layout_.sizes.begin(), layout_.sizes.end(), layout_.starts.begin(), std::int64_t{0});
+        std::exclusive_scan(layout_.sizes.begin(), layout_.sizes.end(), layout_.starts.begin(),
+                            std::int64_t{0});
         return all_of(sequence_.parts, [&](const Part& part) {
             return points_of(part) <= 2 * most_points_on_cpu && terms_of(part) <= most_terms_on_cpu;
         });
@@ -92,7 +98,8 @@ private:
         sequence_.invocations = static_cast<int>(
             std::clamp<std::int64_t>(power_of_two_from(point_count(draft_.step.launch)), smallest_group,
                                      std::min(limits_.invocations, limits_.family.roomy_group)));
-        if (!all_of(sequence_.parts, [&](Part& part) { return share_out(part); }) || !place_slots()) return false;
+        if (!all_of(sequence_.parts, [&](Part& part) { return share_out(part); }) || !place_slots())
+            return false;
         int numbers = 0;
         all_of(sequence_.parts, [&](const Part& part) {
             numbers += numbers_of(part);
@@ -108,11 +115,14 @@ private:
         const std::int64_t terms = terms_of(part);
         const std::int64_t totals = points_of(part) / terms;
         constexpr std::int64_t least_share = 4;
-        part.team = static_cast<int>(std::max<std::int64_t>(
-            std::min(power_of_two_from(terms) / least_share, sequence_.invocations / power_of_two_from(totals)), 1));
+        part.team = static_cast<int>(
+            std::max<std::int64_t>(std::min(power_of_two_from(terms) / least_share,
+                                            sequence_.invocations / power_of_two_from(totals)),
+                                   1));
         for (const Store& store : draft_.step.kernel.bodies[part.body].stores) {
             const int words = bytes_of(draft_.step.kernel.buffers[store.buffer]) == 8 ? 2 : 1;
-            if (part.team > 1) sequence_.partial_words = std::max(sequence_.partial_words, words * sequence_.invocations);
+            if (part.team > 1)
+                sequence_.partial_words = std::max(sequence_.partial_words, words * sequence_.invocations);
         }
         // A member adds its terms one after another, and their number bounds the rounding error.
         return points_of(part) <= most_points_on_gpu && terms <= 2 * most_turns * part.team;
@@ -132,7 +142,8 @@ private:
                 layout_.starts[slot] = std::exchange(used, used + layout_.sizes[slot]);
             }
         }
-        sequence_.shared_words = static_cast<int>(std::min<std::int64_t>(power_of_two_from(shared), limits_.shared_bytes / 4));
+        sequence_.shared_words =
+            static_cast<int>(std::min<std::int64_t>(power_of_two_from(shared), limits_.shared_bytes / 4));
         draft_.step.kernel.uses_workspace = in_workspace > Workspace::tickets;
         return in_workspace <= Workspace::words;
     }
@@ -157,7 +168,8 @@ private:
                 continue;
             }
             const Body& body = kernel.bodies[part.body];
-            const std::int64_t turns = ceil_div(points_of(part), sequence_.invocations) + (part.team > 1 ? 64 : 0);
+            const std::int64_t turns =
+                ceil_div(points_of(part), sequence_.invocations) + (part.team > 1 ? 64 : 0);
             const bool is_shared = std::ranges::all_of(body.stores, [&](const Store& store) {
                 return sequence_.slots[sequence_.slot_of[store.buffer - kernel.bound_count()]].is_shared;
             });
@@ -182,7 +194,8 @@ private:
 Fusion fuse_sequence(const LoopRequest& request) {
     const auto is_large = [&](const Value& value) {
         const bool only_picks = value.op == Op::input && value.slot >= request.states();
-        return !only_picks && element_count(value.shape) > (request.limits.gpu ? most_points_on_gpu : most_points_on_cpu);
+        return !only_picks &&
+               element_count(value.shape) > (request.limits.gpu ? most_points_on_gpu : most_points_on_cpu);
     };
     if (request.steps < fewest_sequenced_steps || std::ranges::any_of(request.graph.values, is_large) ||
         std::ranges::max(request.replay.buffer_bytes) > request.limits.buffer_bytes)

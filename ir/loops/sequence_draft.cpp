@@ -34,7 +34,8 @@ bool suits_a_sequence(const Step& step) {
 /// The loop's buffers are the slots. Those of its constants stay empty.
 class SequenceDrafter {
 public:
-    explicit SequenceDrafter(const Loop& loop) : loop_(loop), states_(static_cast<int>(loop.body.results.size())) {}
+    explicit SequenceDrafter(const Loop& loop)
+        : loop_(loop), states_(static_cast<int>(loop.body.results.size())) {}
 
     std::optional<SequenceDraft> run() && {
         std::vector<int> slots(loop_.body.buffer_bytes.size());
@@ -43,7 +44,8 @@ public:
         draft_.uses.resize(slots.size());
         draft_.step.launch.extents = {1};
         sequence_.slots.resize(slots.size());
-        for (const int slot : slots) layout_.sizes.push_back(is_constant(slot) ? 0 : loop_.body.buffer_bytes[slot] / 4);
+        for (const int slot : slots)
+            layout_.sizes.push_back(is_constant(slot) ? 0 : loop_.body.buffer_bytes[slot] / 4);
         layout_.starts.resize(slots.size());
 
         for (int k = 0; k < states_; ++k) sequence_.parts.push_back(copy_state(k, true));
@@ -66,8 +68,9 @@ private:
         for (const Step& step : loop.body.steps) {
             std::vector<int> own;
             for (const int buffer : step.buffers) own.push_back(slots[buffer]);
-            part.parts.push_back(step.loop ? add_loop(*step.loop, own, runs * static_cast<double>(step.loop->steps))
-                                           : add_kernel(step, own, runs));
+            part.parts.push_back(step.loop
+                                     ? add_loop(*step.loop, own, runs * static_cast<double>(step.loop->steps))
+                                     : add_kernel(step, own, runs));
         }
         inner_series_.resize(outer_series);
         for (int k = 0; k < std::ssize(slots); ++k) {
@@ -86,8 +89,8 @@ private:
         std::vector<int> buffers;
         for (std::size_t k = 0; k < slots.size(); ++k) {
             const auto kind = is_constant(slots[k]) ? BufferView::Kind::constant : BufferView::Kind::local;
-            buffers.push_back(
-                intern(views_, BufferView{kind, slots[k], step.kernel.buffers[k], step.launch.buffer_sizes[k]}));
+            buffers.push_back(intern(
+                views_, BufferView{kind, slots[k], step.kernel.buffers[k], step.launch.buffer_sizes[k]}));
             draft_.uses[slots[k]] += runs * static_cast<double>(point_count(step.launch));
         }
         const auto first_access = static_cast<int>(kernel_.accesses.size());
@@ -128,20 +131,24 @@ private:
         layout_.domains.push_back({bounds, extents});
         std::int64_t& largest = draft_.step.launch.extents.front();
         largest = std::max(largest, element_count(bounds));
-        return {.body = static_cast<int>(kernel_.bodies.size()) - 1, .rank = rank_of(bounds), .shrinks = !extents.empty()};
+        return {.body = static_cast<int>(kernel_.bodies.size()) - 1,
+                .rank = rank_of(bounds),
+                .shrinks = !extents.empty()};
     }
 
     Part copy_state(int state, bool inwards) {
         const Shape words{layout_.sizes[state]};
         const auto access = [&](bool is_bound) {
-            const BufferView view{is_bound ? BufferView::Kind::state : BufferView::Kind::local, state, uint32, words[0]};
+            const BufferView view{is_bound ? BufferView::Kind::state : BufferView::Kind::local, state, uint32,
+                                  words[0]};
             kernel_.accesses.push_back({.buffer = intern(views_, view), .walk = Walk::dense});
             layout_.addresses.push_back(dense_address(words));
             return static_cast<int>(kernel_.accesses.size()) - 1;
         };
         const int from = access(inwards);
         const int to = access(!inwards);
-        return add_body({{{.type = uint32, .access = from}}, {{.value = 0, .buffer = kernel_.accesses[to].buffer, .access = to}}},
+        return add_body({{{.type = uint32, .access = from}},
+                         {{.value = 0, .buffer = kernel_.accesses[to].buffer, .access = to}}},
                         words, {});
     }
 

@@ -19,8 +19,8 @@ struct SequenceDraft {
     std::vector<int> family;   ///< For each slot, one of those that it changes places with.
 };
 
-/// None if the loop has a kernel that a sequence cannot run. The sequence copies the states into slots, and back
-/// at its end.
+/// None if the loop has a kernel that a sequence cannot run. The sequence copies the states into slots, and
+/// back at its end.
 std::optional<SequenceDraft> draft_sequence(const Loop& loop);
 
 }  // namespace vgpu::ir

@@ -38,7 +38,7 @@ Graph follow_slides(const LoopBody& body) {
         const bool assigns = value.op == Op::scatter && value.combine == no_combination;
         if (value.op != Op::gather && !assigns) return copy.add(std::move(value));
         const Value& given = copy[value.operands[1]];
-        const bool is_flattened = assigns && given.op == Op::restride && is_reshape(copy, given);
+        const bool is_flattened = assigns && is_reshape(copy, given);
         std::optional<Value> view =
             view_at(copy, is_flattened ? copy[given.operands[0]] : given, value.operands[0], body.series);
         if (!view || !assigns) return copy.add(view.value_or(value));

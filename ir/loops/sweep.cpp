@@ -56,7 +56,8 @@ private:
             }
         }
         domain_ = rows.front();
-        return std::ranges::count(cuts_, Cut::patch) > 0 && std::ranges::count(rows, domain_) == std::ssize(rows);
+        return std::ranges::count(cuts_, Cut::patch) > 0 &&
+               std::ranges::count(rows, domain_) == std::ssize(rows);
     }
 
     /// Whether one body can compute all but the states' lines.
@@ -70,7 +71,8 @@ private:
             if (!is_mapped(graph_, usual, id)) return false;
             if (value.op != Op::gather && !is_view(value.op)) continue;
             const int source = value.operands[0];
-            const bool needs_memory = usual[source] == Cut::read_from_memory || usual[source] == Cut::reshaped;
+            const bool needs_memory =
+                usual[source] == Cut::read_from_memory || usual[source] == Cut::reshaped;
             if (value.op == Op::gather ? graph_[source].op != Op::input || request_.is_state(source)
                                        : needs_memory && cuts_[source] == Cut::none)
                 return false;
@@ -139,9 +141,11 @@ private:
         }
         for (const LineWrite& write : writes_) {
             const auto overwrites = [&](const LineWrite& later) {
-                return later.update > write.update && later.state == write.state && later.address == write.address;
+                return later.update > write.update && later.state == write.state &&
+                       later.address == write.address;
             };
-            if (std::ranges::none_of(writes_, overwrites)) loose.store(write.value, write.state, write.address);
+            if (std::ranges::none_of(writes_, overwrites))
+                loose.store(write.value, write.state, write.address);
         }
         for (int k = 0; k < request_.states(); ++k) {
             const int array = is_swept(k) ? k : list_.add_array(request_.state(k));

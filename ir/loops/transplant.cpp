@@ -72,10 +72,11 @@ Graph replace_loops(Graph graph, const std::function<Replacement(Graph&, Value&)
     if (std::ranges::count(graph.values, Op::loop, &Value::op) == 0) return graph;
     // A loop that is replaced stays in the graph, and dies with its results.
     std::map<int, std::vector<int>> replaced;
-    return rewrite(graph, [&](Graph& copy, Value value) {
+    return rewrite(std::move(graph), [&](Graph& copy, Value value) {
         if (value.op == Op::result && replaced.contains(value.operands[0]))
             return replaced[value.operands[0]][value.result];
-        const Replacement results = value.op == Op::loop && value.runs >= 2 ? replace(copy, value) : std::nullopt;
+        const Replacement results =
+            value.op == Op::loop && value.runs >= 2 ? replace(copy, value) : std::nullopt;
         const int id = copy.add(std::move(value));
         if (results) replaced[id] = *results;
         return id;

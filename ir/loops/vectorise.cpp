@@ -79,7 +79,8 @@ public:
 private:
     bool is_state(int id) const { return first_write_[id] >= 0; }
 
-    /// Whether a value uses a state only where this step writes it, along the axis that the loop goes through.
+    /// Whether a value uses a state only where this step writes it, along the axis that the loop goes
+    /// through.
     bool keeps_to_its_slab(int id) const {
         const Value& value = body_[id];
         for (std::size_t k = 0; k < value.operands.size(); ++k) {
@@ -87,7 +88,8 @@ private:
             if (k > 0 || (value.op != Op::view && !is_state(id))) return false;
             const Value& write = body_[first_write_[value.operands[k]]];
             const auto axis = swept_axis(value.map, value.motion.starts);
-            if (!axis || value.motion.starts != write.motion.starts || value.map.start[*axis] != write.map.start[*axis])
+            if (!axis || value.motion.starts != write.motion.starts ||
+                value.map.start[*axis] != write.map.start[*axis])
                 return false;
         }
         return true;
@@ -101,12 +103,14 @@ private:
         });
         if (moves_otherwise || !value.motion.extents.empty()) return false;
         if (is_state(id)) return true;
-        if (rank_of(value.shape) + 2 > max_ndim || element_count(value.shape) > largest_ / loop_.runs) return false;
+        if (rank_of(value.shape) + 2 > max_ndim || element_count(value.shape) > largest_ / loop_.runs)
+            return false;
         switch (value.op) {
             case Op::scalar:
                 return std::ranges::find(loop_.body->series, value.slot, &Series::slot)->sources.empty();
             case Op::view:
-            case Op::restride: return !value.motion.any() || is_state(value.operands[0]) || !varies_[value.operands[0]];
+            case Op::restride:
+                return !value.motion.any() || is_state(value.operands[0]) || !varies_[value.operands[0]];
             case Op::update:
             case Op::overlay: return !value.motion.any();
             case Op::gather: return !varies_[value.operands[0]];
@@ -168,8 +172,8 @@ private:
         // Windows that overlap are no view along axes.
         const Affine address = old.op == Op::view ? address_of(Index::of_map(old), shape)
                                                   : Affine{old.map.start[0], old.map.step};
-        const std::int64_t rate =
-            old.op == Op::view || has_step_axis ? address.rates[step_index] : old.motion.starts[0][step_index];
+        const std::int64_t rate = old.op == Op::view || has_step_axis ? address.rates[step_index]
+                                                                      : old.motion.starts[0][step_index];
         value.op = Op::restride;
         value.map = {.start = {address.offset},
                      .step = after(has_step_axis ? element_count(shape) : rate, address.strides)};
@@ -190,9 +194,12 @@ private:
 
 Graph vectorise_loops(Graph graph) {
     return replace_loops(std::move(graph), [](Graph& outer, Value& loop) -> Replacement {
-        const auto writes_a_part = [](const Value& value) { return value.op == Op::update || value.op == Op::scatter; };
+        const auto writes_a_part = [](const Value& value) {
+            return value.op == Op::update || value.op == Op::scatter;
+        };
         const Graph& body = loop.body->graph;
-        if (!std::ranges::all_of(body.outputs, writes_a_part, [&](const Output& next) { return body[next.value]; }))
+        if (!std::ranges::all_of(body.outputs, writes_a_part,
+                                 [&](const Output& next) { return body[next.value]; }))
             return std::nullopt;
         return Vectoriser(outer, loop).run();
     });

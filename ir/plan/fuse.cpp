@@ -97,19 +97,24 @@ private:
 
     bool try_to_join(int position, int id) {
         if (makes_too_much(groups_[position], id)) return false;
-        Group trial = groups_[position];
-        add_member(trial, id);
-        const FusedCode& code = trial.builder->code();
-        const std::size_t reductions = reductions_in(trial);
-        const bool is_mixed = reductions > 0 && reductions < trial.members.size();
+        Group& group = groups_[position];
+        const BodyBuilder::Mark before = group.builder->mark();
+        add_member(group, id);
+        if (is_sound(group, position)) return true;
+        group.builder->undo_to(before);
+        group.members.pop_back();
+        group.statements.pop_back();
+        return false;
+    }
+
+    bool is_sound(const Group& group, int position) const {
+        const FusedCode& code = group.builder->code();
+        const std::size_t reductions = reductions_in(group);
+        const bool is_mixed = reductions > 0 && reductions < group.members.size();
         if (reductions > most_reductions || (is_mixed && !reads_along_rows(code))) return false;
-        const bool fits = std::ssize(code.sources) + std::ssize(trial.members) <= limits_.buffers &&
-                          code.bulk.within(Bulk::shared_limit(limits_));
-        if (!fits ||
-            std::ranges::any_of(code.sources, [&](int source) { return group_of_[source] >= position; }))
-            return false;
-        groups_[position] = std::move(trial);
-        return true;
+        return std::ssize(code.sources) + std::ssize(group.members) <= limits_.buffers &&
+               code.bulk.within(Bulk::shared_limit(limits_)) &&
+               std::ranges::none_of(code.sources, [&](int source) { return group_of_[source] >= position; });
     }
 
     /// The arrays of a loop or a custom kernel are its results, one after another.

@@ -23,15 +23,18 @@ BodyBuilder::BodyBuilder(const Graph& graph, const Cuts& cuts, const Shape& doma
     : graph_(&graph), cuts_(&cuts), code_{.domain = domain} {}
 
 int BodyBuilder::use(int id, const Index& index) {
-    for (const auto& [other, statement] : known_[id]) {
-        if (other == index) return statement;
+    if (const auto latest = latest_known_.find(id); latest != latest_known_.end()) {
+        for (int k = latest->second; k >= 0; k = known_[k].earlier) {
+            if (known_[k].index == index) return known_[k].statement;
+        }
     }
     return (*cuts_)[id] == Cut::none ? compute(id, index) : read(Op::load, id, index);
 }
 
 int BodyBuilder::compute(int id, const Index& index) {
     const int statement = expand(id, index);
-    known_[id].emplace_back(index, statement);
+    int& latest = latest_known_.try_emplace(id, -1).first->second;
+    known_.push_back({id, index, statement, std::exchange(latest, static_cast<int>(known_.size()))});
     if (code_.statements[statement].name.empty()) code_.statements[statement].name = (*graph_)[id].name;
     return statement;
 }
@@ -88,11 +91,30 @@ int BodyBuilder::operand(const Value& value, int k, const Index& index) {
 }
 
 int BodyBuilder::emit(const Statement& statement) {
-    const std::size_t before = code_.statements.size();
-    const int position = intern(code_.statements, statement);
-    if (code_.statements.size() > before)
-        code_.bulk = code_.bulk + Bulk::of(statement.op, rank_of(code_.domain));
-    return position;
+    // An equal statement would come after its operands too.
+    std::vector<Statement>& statements = code_.statements;
+    const auto known =
+        std::find(statements.begin() + std::ranges::max(statement.operands) + 1, statements.end(), statement);
+    if (known != statements.end()) return static_cast<int>(known - statements.begin());
+    statements.push_back(statement);
+    code_.bulk = code_.bulk + Bulk::of(statement.op, rank_of(code_.domain));
+    return static_cast<int>(statements.size()) - 1;
+}
+
+BodyBuilder::Mark BodyBuilder::mark() const {
+    return {code_.statements.size(), code_.reads.size(), code_.boxes.size(), code_.scalars.size(),
+            code_.sources.size(),    known_.size(),      code_.bulk};
+}
+
+void BodyBuilder::undo_to(const Mark& mark) {
+    code_.statements.resize(mark.statements);
+    code_.reads.resize(mark.reads);
+    code_.boxes.resize(mark.boxes);
+    code_.scalars.resize(mark.scalars);
+    code_.sources.resize(mark.sources);
+    code_.bulk = mark.bulk;
+    for (; known_.size() > mark.known; known_.pop_back())
+        latest_known_[known_.back().value] = known_.back().earlier;
 }
 
 }  // namespace vgpu::ir

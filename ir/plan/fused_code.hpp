@@ -59,7 +59,22 @@ public:
 
     const FusedCode& code() const { return code_; }
 
+    /// How much has been built.
+    struct Mark {
+        std::size_t statements, reads, boxes, scalars, sources, known;
+        Bulk bulk;
+    };
+    Mark mark() const;
+    void undo_to(const Mark& mark);
+
 private:
+    struct Known {
+        int value = 0;
+        Index index;
+        int statement = 0;
+        int earlier = -1;  ///< The entry before this for the same value.
+    };
+
     int expand(int id, const Index& index);
     int expand_update(const Value& update, const Index& index);
     int read(Op op, int id, const Index& index);
@@ -69,7 +84,8 @@ private:
     const Graph* graph_;
     const Cuts* cuts_;
     FusedCode code_;
-    std::unordered_map<int, std::vector<std::pair<Index, int>>> known_;
+    std::vector<Known> known_;
+    std::unordered_map<int, int> latest_known_;  ///< By value.
 };
 
 }  // namespace vgpu::ir

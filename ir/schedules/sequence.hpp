@@ -9,8 +9,9 @@ namespace vgpu::ir {
 
 struct SequenceLayout;
 
-/// Runs a whole plan of small kernels, with its loops, in one group or on one thread. Each body is one of those
-/// kernels. The arrays between them are the kernel's local buffers, which lie in slots of its own memory.
+/// Runs a whole plan of small kernels, with its loops, in one group or on one thread. Each body is one of
+/// those kernels. The arrays between them are the kernel's local buffers, which lie in slots of its own
+/// memory.
 struct Sequence : BasicSchedule {
     static constexpr std::string_view name = "sequence";
 

@@ -10,8 +10,8 @@ void Sweep::choose(Step& step, const Limits& limits) {
     for (const int load : ahead) words += bytes_of(step.kernel.body().statements[load].type) == 8 ? 2 : 1;
     constexpr int longest_batch = 8;
     batch = std::clamp(
-        std::min(limits.family.registers / (2 * words), limits.family.longest_kernel / cost_of(step.kernel)), 1,
-        longest_batch);
+        std::min(limits.family.registers / (2 * words), limits.family.longest_kernel / cost_of(step.kernel)),
+        1, longest_batch);
     // Few lines should still spread over many units, each of which has a cache of its own.
     constexpr int small_group = 32;
     invocations = point_count(step.launch) < std::int64_t{limits.family.units} * limits.group_size()

@@ -4,8 +4,8 @@
 
 namespace vgpu::ir {
 
-/// Takes each point through `Launch::steps` steps along its own line of some arrays. A store whose access steps
-/// is made in each step, and any other after the last.
+/// Takes each point through `Launch::steps` steps along its own line of some arrays. A store whose access
+/// steps is made in each step, and any other after the last.
 struct Sweep : BasicSchedule {
     static constexpr std::string_view name = "sweep";
 

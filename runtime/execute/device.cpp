@@ -31,7 +31,8 @@ namespace {
 /// Whether a graph, or a function that it calls, has a custom kernel that passes a test.
 bool has_custom_kernel(const ir::Graph& graph, bool (*test)(const ir::Custom&)) {
     return std::ranges::any_of(graph.values, [&](const ir::Value& value) {
-        return value.custom && (value.custom->graph ? has_custom_kernel(*value.custom->graph, test) : test(*value.custom));
+        return value.custom &&
+               (value.custom->graph ? has_custom_kernel(*value.custom->graph, test) : test(*value.custom));
     });
 }
 
@@ -66,10 +67,12 @@ struct Device::State {
         note_activity();
         return std::unique_lock(mutex);
     }
+    bool can_fold() const { return host.calculator && !mutex.is_held(); }
     void evaluate(std::span<const ir::NodeRef> wanted, ir::Occasion occasion);
     /// Makes the trace of those that are pending, and says whether any is.
     bool flatten(std::span<const ir::NodeRef> wanted, ir::Occasion occasion);
-    /// Runs the trace of `wanted` with no plan if it is tiny work, and says so. Otherwise it leaves their trace.
+    /// Runs the trace of `wanted` with no plan if it is tiny work, and says so. Otherwise it leaves their
+    /// trace.
     bool evaluate_on_host(std::span<const ir::NodeRef> wanted, ir::Occasion occasion, Evidence evidence);
     /// Runs the trace as one plan, on one device.
     void evaluate_trace(ir::Occasion occasion);
@@ -107,8 +110,8 @@ struct Device::State {
     StepEnds step_ends;
     Host host{fallback != nullptr ? *fallback : executor, fallback != nullptr};
     UnplannedEvaluator unplanned{host};
-    /// After a loop over elements was cut, the arrays that are still pending would keep all later elements from
-    /// being folded. So many of them may be evaluated as they are indexed.
+    /// After a loop over elements was cut, the arrays that are still pending would keep all later elements
+    /// from being folded. So many of them may be evaluated as they are indexed.
     int catch_ups = 0;
     std::int64_t unplanned_evaluations = 0;
     std::int64_t evaluations = 0;
@@ -232,9 +235,8 @@ void Device::State::run(const Origin& origin, const ir::Indices& indices) {
 std::shared_ptr<Evaluation> Device::State::plan(ir::Graph graph) {
     auto evaluation =
         std::make_shared<Evaluation>(Evaluation{.graph = std::move(graph), .order = trace.order()});
-    State& first = glsl_device != nullptr && has_custom_kernel(evaluation->graph, is_only_glsl)
-                       ? *glsl_device
-                       : *this;
+    State& first =
+        glsl_device != nullptr && has_custom_kernel(evaluation->graph, is_only_glsl) ? *glsl_device : *this;
     evaluation->device = first.name;
     plan_on(first.executor, *evaluation);
     if (auto reason = ir::find_fallback_reason(evaluation->plan, first.executor.backend().limits())) {
@@ -363,17 +365,39 @@ std::optional<ValueRange> Device::known_range(const ir::NodeRef& node) {
     return node->operation.op == ir::Op::input ? buffer_of(*node).range : std::nullopt;
 }
 
-std::optional<ir::Bits> Device::fold(const ir::Operation& operation, std::span<ir::Node* const> operands) {
-    // Recording should not wait for another thread's evaluation.
-    if (!state_->host.calculator || state_->mutex.is_held()) return std::nullopt;
-    const auto lock = state_->lock_graph();
-    const auto bits = fold_element(state_->host, operation, operands);
-    if (bits || operation.op != ir::Op::view || state_->catch_ups == 0) return bits;
+std::optional<ir::Bits> Device::known_element(ir::Node& array, std::int64_t position) {
+    if (!state_->can_fold()) return std::nullopt;
+    const std::scoped_lock lock(state_->mutex);
+    const auto bits = read_element(state_->host, array, position);
+    if (bits || state_->catch_ups == 0) return bits;
     --state_->catch_ups;
-    const std::array source{ir::NodeRef(operands.front())};
-    if (state_->flatten(source, ir::Occasion::request))
-        state_->evaluate_on_host(source, ir::Occasion::request, Evidence::given);
-    return fold_element(state_->host, operation, operands);
+    const std::array wanted{ir::NodeRef(&array)};
+    if (state_->flatten(wanted, ir::Occasion::request))
+        state_->evaluate_on_host(wanted, ir::Occasion::request, Evidence::given);
+    return read_element(state_->host, array, position);
+}
+
+std::optional<ir::Bits> Device::calculate(ir::Op op, DType from, DType to,
+                                          const std::array<ir::Bits, 3>& operands) {
+    if (!state_->can_fold()) return std::nullopt;
+    const std::scoped_lock lock(state_->mutex);
+    return state_->host.calculator->apply(op, from, to, operands);
+}
+
+ir::NodeRef Device::overwrite(ir::Node& array, std::int64_t position, ir::Bits bits) {
+    if (!state_->can_fold()) return {};
+    const auto lock = state_->lock_graph();
+    // Whatever else a node says of its elements would no longer be true.
+    const bool is_bare =
+        array.operation.op == ir::Op::input && array.identity == 0 && !array.nonzero && !array.name;
+    ir::NodeRef changed =
+        is_bare || !array.storage
+            ? ir::NodeRef()
+            : ir::make_leaf(ir::input_of(array.operation.shape, array.operation.type), this);
+    if (!overwrite_element(state_->host, array, position, bits)) return {};
+    if (is_bare) return ir::NodeRef(&array);
+    changed->storage = std::move(array.storage);
+    return changed;
 }
 
 void Device::evaluate(std::span<const ir::NodeRef> roots, ir::Occasion occasion) {
@@ -438,7 +462,8 @@ std::string Device::report() {
                             state_->glsl_device->name, state_->glsl_evaluations);
     }
     if (state_->unplanned_evaluations > 0)
-        text += fmt::format("  evaluations of tiny work on the host, with no plan: {}\n", state_->unplanned_evaluations);
+        text += fmt::format("  evaluations of tiny work on the host, with no plan: {}\n",
+                            state_->unplanned_evaluations);
     text += fmt::format("  plans: {}\n", state_->plans_made);
     for (const std::string& warning : state_->recompiles.warnings()) text += fmt::format("  {}\n", warning);
     return text;

@@ -36,8 +36,12 @@ public:
     /// The range that a node was uploaded with, which spares an index array its check on the device.
     std::optional<ValueRange> known_range(const ir::NodeRef& node);
 
-    /// The value of an operation that `may_fold`, if the host can tell it at once.
-    std::optional<ir::Bits> fold(const ir::Operation& operation, std::span<ir::Node* const> operands);
+    // For record/folding.hpp. They give nothing while another thread evaluates, since recording should not
+    // wait.
+    std::optional<ir::Bits> known_element(ir::Node& array, std::int64_t position);
+    std::optional<ir::Bits> calculate(ir::Op op, DType from, DType to,
+                                      const std::array<ir::Bits, 3>& operands);
+    ir::NodeRef overwrite(ir::Node& array, std::int64_t position, ir::Bits bits);
 
     /// Plans the nodes together and submits them. None may have open loops.
     void evaluate(std::span<const ir::NodeRef> roots, ir::Occasion occasion = ir::Occasion::request);

@@ -1,6 +1,6 @@
 #pragma once
 
-// An element that the host can see becomes a scalar as it is recorded, and so does the arithmetic on it.
+// Single elements of arrays that the host holds. The caller has the lock of their device.
 
 #include <optional>
 
@@ -8,21 +8,14 @@
 
 namespace vgpu::runtime {
 
-/// Whether a 0-d operation may be worth `fold_element`. This needs no lock.
-inline bool may_fold(const ir::Operation& operation, std::span<ir::Node* const> operands) {
-    const bool picks = operation.op == ir::Op::view && !operands.front()->operation.shape.empty();
-    bool has_element = false;
-    for (const ir::Node* operand : operands) {
-        if (operand->fault || operand->open_loop != 0 || operand->taped.load(std::memory_order_relaxed))
-            return false;
-        has_element |= operand->is_element;
-    }
-    return picks || (has_element && ir::is_elementwise(operation.op));
-}
+/// The element at a row-major position, if the host knows it. It first carries out the array's pending writes
+/// of known elements, if it can do so in place.
+std::optional<ir::Bits> read_element(const Host& host, ir::Node& array, std::int64_t position);
 
-/// The value of such an operation, if the host knows its operands. To pick an element from an array, it first
-/// carries out the array's pending writes of known elements, if it can do so in place.
-std::optional<ir::Bits> fold_element(const Host& host, const ir::Operation& operation,
-                                     std::span<ir::Node* const> operands);
+/// Changes the data of an evaluated node that nothing else refers to, and says whether it could.
+bool overwrite_element(const Host& host, ir::Node& array, std::int64_t position, ir::Bits bits);
+
+/// Arithmetic that needs no math library, and so no lock.
+std::optional<ir::Bits> plain_arithmetic(ir::Op op, DType type, ir::Bits a, ir::Bits b);
 
 }  // namespace vgpu::runtime

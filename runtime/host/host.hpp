@@ -11,8 +11,9 @@ namespace vgpu::runtime {
 struct Host {
     /// Null unless the host holds the elements.
     std::byte* data_of(const Buffer& buffer) const {
-        return buffer.home == &executor && !buffer.spoiled ? calculator->address_of(buffer.allocation.memory())
-                                                           : nullptr;
+        return buffer.home == &executor && !buffer.spoiled
+                   ? calculator->address_of(buffer.allocation.memory())
+                   : nullptr;
     }
 
     Executor& executor;

@@ -30,6 +30,7 @@ public:
         for (int position = trace_.size() - 1; position >= 0; --position) {
             if (trace_.is_required(position) && uses_[position] == Use::none) uses_[position] = Use::whole;
             if (uses_[position] != Use::none && !visit(position)) return false;
+            gives_a_part_ |= trace_.is_required(position) && trace_.node(position).operation.op != Op::update;
         }
         return elements_ <= largest_mean_value * values_;
     }
@@ -39,15 +40,18 @@ public:
 
     /// Counts this evaluation, and says whether the host's way pays by now.
     bool is_repaid() {
+        // A GPU need not wait for an evaluation that only writes.
+        const std::int64_t worth = gives_a_part_ || !host_.is_of_gpu ? worth_of_an_evaluation : 0;
         std::int64_t earlier = 0;
         bool is_new = true;
         for (Buffer* buffer : picked_) {
             const bool repeats = std::exchange(buffer->last_picker, trace_.key().low) == trace_.key().low;
-            buffer->picks = repeats ? 0 : buffer->picks + worth_of_an_evaluation;
+            buffer->picks = repeats ? 0 : buffer->picks + worth;
             earlier = std::max(earlier, buffer->picks);
             is_new &= !repeats;
         }
-        return is_new && earlier + static_cast<std::int64_t>(parts_.count()) > std::max(sign_of_a_loop, cost_);
+        return is_new &&
+               earlier + static_cast<std::int64_t>(parts_.count()) > std::max(sign_of_a_loop, cost_);
     }
 
     bool is_free() const { return cost_ == 0; }
@@ -64,7 +68,9 @@ public:
 private:
     enum class Use : std::uint8_t { none, in_parts, whole };
 
-    std::int64_t size_of(int position) const { return ir::element_count(trace_.node(position).operation.shape); }
+    std::int64_t size_of(int position) const {
+        return ir::element_count(trace_.node(position).operation.shape);
+    }
 
     bool can_compute(int position) const {
         const ir::Operation& operation = trace_.node(position).operation;
@@ -73,7 +79,8 @@ private:
         if (operation.op == Op::reduce)
             return operation.shape.empty() && size_of(operands[0]) <= Calculator::most_terms;
         if (operation.op == Op::gather && size_of(operands[0]) == 0) return false;
-        constexpr std::array moving{Op::scalar, Op::iota, Op::view, Op::restride, Op::gather, Op::materialise};
+        constexpr std::array moving{Op::scalar,   Op::iota,   Op::view,
+                                    Op::restride, Op::gather, Op::materialise};
         return (ir::is_elementwise(operation.op) || std::ranges::count(moving, operation.op) > 0) &&
                size_of(position) <= largest_value;
     }
@@ -133,6 +140,7 @@ private:
     std::vector<ir::NodeRef> sources_;
     std::vector<Buffer*> picked_;
     std::bitset<1021> parts_;  ///< By a hash of their places, modulo a prime.
+    bool gives_a_part_ = false;
     std::int64_t cost_ = 0;
     std::int64_t values_ = 0;
     std::int64_t elements_ = 0;

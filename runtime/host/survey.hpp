@@ -9,8 +9,8 @@ namespace vgpu::runtime {
 
 /// A trace that works on small parts of arrays, as a loop over rows or elements does.
 struct TinyWork {
-    /// The pending arrays that it takes those parts from, if they are too large or unsuited for the host. They
-    /// must be evaluated first.
+    /// The pending arrays that it takes those parts from, if they are too large or unsuited for the host.
+    /// They must be evaluated first.
     std::vector<ir::NodeRef> sources;
     bool is_by_elements = false;  ///< Most of its values are single elements.
 };

@@ -25,7 +25,8 @@ void UnplannedEvaluator::run(const ir::Trace& trace) {
     }
     for (const int position : trace.order()) {
         const bool is_leaf = trace.operands(position).empty();
-        if (!is_leaf || (trace.is_required(position) && !trace.node(position).storage)) compute(trace, position);
+        if (!is_leaf || (trace.is_required(position) && !trace.node(position).storage))
+            compute(trace, position);
     }
 
     trace.mark_computed();
@@ -84,7 +85,8 @@ void UnplannedEvaluator::allocate(Slot& slot, const ir::Operation& operation, bo
         slot.data = host_.data_of(*slot.buffer);
         return;
     }
-    slot.data = static_cast<std::byte*>(temporaries_.allocate(bytes + Calculator::slack, temporary_alignment));
+    slot.data =
+        static_cast<std::byte*>(temporaries_.allocate(bytes + Calculator::slack, temporary_alignment));
     slot.temporary_bytes = bytes + Calculator::slack;
 }
 

@@ -4,7 +4,6 @@
 
 #include "ir/graph/roster.hpp"
 #include "runtime/execute/device.hpp"
-#include "runtime/host/elements.hpp"
 
 namespace vgpu::runtime {
 namespace {
@@ -66,16 +65,6 @@ ir::NodeRef record(const ir::Operation& operation, std::span<ir::Node* const> op
     node->serial = recorder.clock = std::max(recorder.clock, node->serial) + 1;
     ir::enrol(*node);
     return node;
-}
-
-ir::NodeRef fold(const ir::Operation& operation, std::span<ir::Node* const> operands) {
-    const auto bits =
-        may_fold(operation, operands) ? device_of(*operands.front()).fold(operation, operands) : std::nullopt;
-    if (!bits) return {};
-    ir::NodeRef element =
-        ir::make_leaf({.op = ir::Op::scalar, .type = operation.type, .bits = *bits}, operands.front()->place);
-    element->is_element = true;
-    return element;
 }
 
 void set_fault(ir::Node& node, ir::NodeRef fault) {

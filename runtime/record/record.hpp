@@ -9,9 +9,6 @@ namespace vgpu::runtime {
 /// Makes a node as `ir::make_node` does, and evaluates what has too many pending nodes behind it.
 ir::NodeRef record(const ir::Operation& operation, std::span<ir::Node* const> operands);
 
-/// A scalar with the value of a 0-d operation, if the host can tell it at once, and else null.
-ir::NodeRef fold(const ir::Operation& operation, std::span<ir::Node* const> operands);
-
 /// Changes the fault of a node that was just recorded. Another thread may be evaluating it already.
 void set_fault(ir::Node& node, ir::NodeRef fault);
 

@@ -34,6 +34,7 @@ foreach(setup cpu gl)
         example_vortex_street --size 60 --duration 40 --output vortex_street.${setup}.png)
 endforeach()
 example_test(dam_break --size 101 --duration 0.16)
+example_test(inversion --size 32 --rounds 10)
 
 find_path(VGPU_FASHION_MNIST train-images-idx3-ubyte.gz PATHS /usr/share/datasets/fashion-mnist
     DOC "The folder of Fashion-MNIST's IDX files")

@@ -44,8 +44,9 @@ Expr load_local(Writer& w, int buffer, const Expr& address) {
     const DType type = w.kernel.buffers[buffer];
     const LocalBuffer local(w, buffer);
     return w.call(w.buffer_name(buffer) + "_element", {{"at", address}}, [&](const Exprs& at) {
-        return ir::bytes_of(type) < 4 ? element_in(type, local.words[local.start + Packing(type).word(at[0])], at[0])
-                                      : read_words(w, local.words, local.start + at[0] * words_in(type), type);
+        return ir::bytes_of(type) < 4
+                   ? element_in(type, local.words[local.start + Packing(type).word(at[0])], at[0])
+                   : read_words(w, local.words, local.start + at[0] * words_in(type), type);
     });
 }
 

@@ -10,9 +10,7 @@ namespace {
 class Slots {
 public:
     Slots(Writer& w, const Team& team, const std::vector<Total>& totals)
-        : w_(w),
-          team_(team),
-          words_(workspace(w)) {
+        : w_(w), team_(team), words_(workspace(w)) {
         for (const Total& total : totals) starts_.push_back(starts_.back() + words_in(total.type));
     }
 

@@ -16,8 +16,9 @@ Expr shared_words(Writer& w) {
 }
 
 Expr read_words(Writer& w, const Expr& words, const Expr& first, DType type) {
-    return reinterpretation(w, Type(type).element,
-                            words_in(type) == 1 ? words[first] : construct(uint64, {words[first], words[first + 1]}));
+    return reinterpretation(
+        w, Type(type).element,
+        words_in(type) == 1 ? words[first] : construct(uint64, {words[first], words[first + 1]}));
 }
 
 void write_words(Writer& w, const Expr& words, const Expr& first, DType type, const Expr& value) {
@@ -35,8 +36,9 @@ Expr layout_number(Writer& w, std::string name, const LayoutNumber& number) {
 }
 
 Expr first_start_of_slot(Writer& w, int slot) {
-    return layout_number(w, fmt::format("slot{}_first", slot),
-                         [slot](const ir::SequenceLayout& layout, const ir::Indices&) { return layout.starts[slot]; });
+    return layout_number(
+        w, fmt::format("slot{}_first", slot),
+        [slot](const ir::SequenceLayout& layout, const ir::Indices&) { return layout.starts[slot]; });
 }
 
 Expr start_of_slot(Writer& w, int slot) {

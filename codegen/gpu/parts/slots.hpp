@@ -15,7 +15,8 @@ Expr read_words(Writer& w, const Expr& words, const Expr& first, DType type);
 void write_words(Writer& w, const Expr& words, const Expr& first, DType type, const Expr& value);
 constexpr int words_in(DType type) { return ir::bytes_of(type) == 8 ? 2 : 1; }
 
-/// A number of a sequence's layout at the launch's first step: a constant if the layout is fixed, or else a uniform.
+/// A number of a sequence's layout at the launch's first step: a constant if the layout is fixed, or else a
+/// uniform.
 using LayoutNumber = std::function<std::int64_t(const ir::SequenceLayout&, const ir::Indices&)>;
 Expr layout_number(Writer& w, std::string name, const LayoutNumber& number);
 

@@ -28,10 +28,15 @@ struct Clock {
 class PartWriter {
 public:
     PartWriter(Writer& w, const Part& part, Clock clock)
-        : w_(w), part_(part), clock_(std::move(clock)), function_(w, body_, fmt::format("part{}", part.body)) {}
+        : w_(w),
+          part_(part),
+          clock_(std::move(clock)),
+          function_(w, body_, fmt::format("part{}", part.body)) {}
 
     void write() {
-        if (part_.inner_rank == 0) return for_each("i", w_.local(), w_.invocations, 0, part_.rank, {}, [&](const Exprs& at, const Expr&) { map_at(at); });
+        if (part_.inner_rank == 0)
+            return for_each("i", w_.local(), w_.invocations, 0, part_.rank, {},
+                            [&](const Exprs& at, const Expr&) { map_at(at); });
         if (part_.team > 1) return reduce_in_teams();
         for_each("i", w_.local(), w_.invocations, 0, outer_rank_, {}, [&](const Exprs& at, const Expr& i) {
             const Exprs totals = combine_terms(at, 0);
@@ -44,7 +49,9 @@ private:
 
     Expr number(std::string_view what, const std::function<std::int64_t(const Layout::Domain&)>& of) {
         return layout_number(w_, fmt::format("part{}_{}", part_.body, what),
-                             [of, body = part_.body](const Layout& layout, const ir::Indices&) { return of(layout.domains[body]); });
+                             [of, body = part_.body](const Layout& layout, const ir::Indices&) {
+                                 return of(layout.domains[body]);
+                             });
     }
 
     static std::int64_t count_between(const Layout::Domain& domain, int first, int last) {
@@ -55,18 +62,21 @@ private:
 
     Expr count(int first, int last) {
         if (first == last) return 1;
-        return number(fmt::format("count{}{}", first, last), [=](const Layout::Domain& domain) { return count_between(domain, first, last); });
+        return number(fmt::format("count{}{}", first, last),
+                      [=](const Layout::Domain& domain) { return count_between(domain, first, last); });
     }
 
     Expr moving(const std::string& name, bool steps, const std::function<ir::Moving(const Layout&)>& of) {
-        const Expr first = layout_number(w_, name, [of, counts_on = clock_.is_outermost](const Layout& layout, ir::Indices indices) {
-            if (!counts_on) indices[ir::step_index] = 0;
-            return of(layout).at(indices);
-        });
+        const Expr first = layout_number(
+            w_, name, [of, counts_on = clock_.is_outermost](const Layout& layout, ir::Indices indices) {
+                if (!counts_on) indices[ir::step_index] = 0;
+                return of(layout).at(indices);
+            });
         if (!steps) return first;
-        return first + clock_.step * layout_number(w_, name + "_rate", [of](const Layout& layout, const ir::Indices&) {
-                           return of(layout).rates[ir::step_index];
-                       });
+        return first + clock_.step *
+                           layout_number(w_, name + "_rate", [of](const Layout& layout, const ir::Indices&) {
+                               return of(layout).rates[ir::step_index];
+                           });
     }
 
     /// Visits a position among the axes from `first` up to `last`, if the domain has it in this step.
@@ -81,19 +91,23 @@ private:
         if (first < last) at[first] = rest;
         Expr exists = position < count(first, last);
         for (int d = first; d < last && part_.shrinks; ++d)
-            exists = exists && at[d] < moving(fmt::format("part{}_extent{}", part_.body, d), true,
-                                              [d, body = part_.body](const Layout& layout) { return layout.domains[body].extents[d]; });
+            exists = exists && at[d] < moving(
+                                           fmt::format("part{}_extent{}", part_.body, d), true,
+                                           [d, body = part_.body](const Layout& layout) {
+                                               return layout.domains[body].extents[d];
+                                           });
         w_.when(exists, [&] { visit(at, position); });
     }
 
     /// Visits every `stride`-th position from `start` on.
-    void for_each(const std::string& name, const Expr& start, int stride, int first, int last, const Exprs& outer,
-                  const Visit& visit) {
+    void for_each(const std::string& name, const Expr& start, int stride, int first, int last,
+                  const Exprs& outer, const Visit& visit) {
         const Expr turns = number(fmt::format("turns{}", first), [=](const Layout::Domain& domain) {
             return ir::ceil_div(count_between(domain, first, last), stride);
         });
-        w_.loop("turn", first == last ? 1 : turns,
-                [&](const Expr& turn) { visit_position(w_.let(name, turn * stride + start), first, last, outer, visit); });
+        w_.loop("turn", first == last ? 1 : turns, [&](const Expr& turn) {
+            visit_position(w_.let(name, turn * stride + start), first, last, outer, visit);
+        });
     }
 
     Expr address(int access, const Exprs& at) {
@@ -103,9 +117,10 @@ private:
             return ir::Moving{layout.addresses[access].offset, layout.addresses[access].rates};
         });
         for (int d = 0; d < part_.rank && pattern.walk != ir::Walk::fixed; ++d)
-            sum = sum + at[d] * layout_number(w_, fmt::format("{}_stride{}", name, d), [=](const Layout& layout, const ir::Indices&) {
-                            return layout.addresses[access].strides[d];
-                        });
+            sum = sum + at[d] * layout_number(w_, fmt::format("{}_stride{}", name, d),
+                                              [=](const Layout& layout, const ir::Indices&) {
+                                                  return layout.addresses[access].strides[d];
+                                              });
         return sum;
     }
 
@@ -113,8 +128,9 @@ private:
         Expr test(bool_, 1);
         for (int d = 0; d < part_.rank; ++d) {
             const auto end = [&](const char* which, ir::PerAxis ir::Box::*ends) {
-                return layout_number(w_, fmt::format("box{}_{}{}", box, which, d),
-                                     [=](const Layout& layout, const ir::Indices&) { return (layout.boxes[box].*ends)[d]; });
+                return layout_number(
+                    w_, fmt::format("box{}_{}{}", box, which, d),
+                    [=](const Layout& layout, const ir::Indices&) { return (layout.boxes[box].*ends)[d]; });
             };
             test = test && at[d] >= end("low", &ir::Box::low) && at[d] < end("high", &ir::Box::high);
         }
@@ -125,7 +141,8 @@ private:
         if (leaf.box >= 0) return is_inside(leaf.box, at);
         const ir::Access& access = w_.kernel.accesses[leaf.access];
         const Expr place = address(leaf.access, at);
-        if (access.buffer < 0) return is_pair(leaf.type) ? library(w_, "wide_from_int", leaf.type, {place}) : place;
+        if (access.buffer < 0)
+            return is_pair(leaf.type) ? library(w_, "wide_from_int", leaf.type, {place}) : place;
         return load(w_, access.buffer, access.clamped ? clamped_address(w_, access.buffer, place) : place);
     }
 
@@ -158,16 +175,19 @@ private:
 
     Exprs start_totals() {
         Exprs totals;
-        for (const ir::Store& total : body_.stores) totals.push_back(w_.variable("total", identity_of(total.combine, type_of(total))));
+        for (const ir::Store& total : body_.stores)
+            totals.push_back(w_.variable("total", identity_of(total.combine, type_of(total))));
         return totals;
     }
 
     void add_terms(const Exprs& totals, const Exprs& outer, const Expr& member) {
-        for_each("term", member, part_.team, outer_rank_, part_.rank, outer, [&](const Exprs& at, const Expr&) {
-            const Exprs values = values_at(at);
-            for (std::size_t k = 0; k < totals.size(); ++k)
-                w_.set(totals[k], combine(w_, body_.stores[k].combine, type_of(body_.stores[k]), totals[k], values[k]));
-        });
+        for_each("term", member, part_.team, outer_rank_, part_.rank, outer,
+                 [&](const Exprs& at, const Expr&) {
+                     const Exprs values = values_at(at);
+                     for (std::size_t k = 0; k < totals.size(); ++k)
+                         w_.set(totals[k], combine(w_, body_.stores[k].combine, type_of(body_.stores[k]),
+                                                   totals[k], values[k]));
+                 });
     }
 
     Exprs combine_terms(const Exprs& outer, const Expr& member) {
@@ -181,14 +201,16 @@ private:
         const Expr row = w_.let("row", w_.local() / part_.team);
         const Expr member = w_.let("member", w_.local() % part_.team);
         const Exprs totals = start_totals();
-        visit_position(row, 0, outer_rank_, {}, [&](const Exprs& at, const Expr&) { add_terms(totals, at, member); });
+        visit_position(row, 0, outer_rank_, {},
+                       [&](const Exprs& at, const Expr&) { add_terms(totals, at, member); });
         for (std::size_t k = 0; k < totals.size(); ++k) {
             const ir::Store& target = body_.stores[k];
             for (int left = part_.team; left > 1; left /= std::min(left, fan_in)) {
                 if (k > 0 || left < part_.team) w_.barrier();
                 gather_partials(target, totals[k], member, left);
             }
-            w_.when(member == 0 && row < count(0, outer_rank_), [&] { store(w_, target.buffer, row, totals[k]); });
+            w_.when(member == 0 && row < count(0, outer_rank_),
+                    [&] { store(w_, target.buffer, row, totals[k]); });
         }
     }
 
@@ -201,7 +223,8 @@ private:
         w_.when(member < left / each, [&] {
             w_.loop("other", each - 1, [&](const Expr& other) {
                 const Expr from = w_.let("from", (w_.local() + (other + 1) * (left / each)) * words_in(type));
-                w_.set(total, combine(w_, target.combine, type, total, read_words(w_, shared_words(w_), from, type)));
+                w_.set(total, combine(w_, target.combine, type, total,
+                                      read_words(w_, shared_words(w_), from, type)));
             });
         });
     }
@@ -227,7 +250,8 @@ void wait_for_stores(Writer& w, const ir::Body& body) {
 void hand_over(Writer& w, const Part& loop) {
     Exprs starts;
     for (const auto& move : loop.handover) starts.push_back(w.let("start", start_of_slot(w, move.second)));
-    for (std::size_t k = 0; k < starts.size(); ++k) w.set(start_of_slot(w, loop.handover[k].first), starts[k]);
+    for (std::size_t k = 0; k < starts.size(); ++k)
+        w.set(start_of_slot(w, loop.handover[k].first), starts[k]);
 }
 
 void write_parts(Writer& w, const std::vector<Part>& parts, const Clock& clock) {
@@ -243,9 +267,10 @@ void write_parts(Writer& w, const std::vector<Part>& parts, const Clock& clock) 
             w.comment("One group takes whole steps, and waits for itself between their parts.");
             for_each_step(w, take_step);
         } else {
-            const Expr steps = w.integer(fmt::format("loop{}_steps", part.loop), [loop = part.loop](const ir::Launch& launch) {
-                return launch.of<ir::Sequence>().layout->steps[loop];
-            });
+            const Expr steps = w.integer(fmt::format("loop{}_steps", part.loop),
+                                         [loop = part.loop](const ir::Launch& launch) {
+                                             return launch.of<ir::Sequence>().layout->steps[loop];
+                                         });
             w.loop("inner_step", steps, take_step);
         }
     }

@@ -19,14 +19,16 @@ public:
         for (std::size_t k = 0; k < body_.stores.size(); ++k) {
             const int buffer = body_.stores[k].buffer;
             latest_.push_back(w.declare({"latest_" + w.buffer_name(buffer), w.kernel.buffers[buffer]}));
-            if (const int fed = sweep.feeds[k]; fed >= 0) w.set(latest_[k], std::exchange(known_[fed], latest_[k]));
+            if (const int fed = sweep.feeds[k]; fed >= 0)
+                w.set(latest_[k], std::exchange(known_[fed], latest_[k]));
         }
     }
 
     void write() {
         const Expr steps = w_.integer("steps", &ir::Launch::steps);
-        const Expr batches = w_.integer(
-            "batches", [batch = sweep_.batch](const ir::Launch& launch) { return ir::ceil_div(launch.steps, batch); });
+        const Expr batches = w_.integer("batches", [batch = sweep_.batch](const ir::Launch& launch) {
+            return ir::ceil_div(launch.steps, batch);
+        });
         w_.loop("batch", batches, [&](const Expr& batch) {
             const Expr first = w_.let("first", batch * sweep_.batch);
             const Leaves fetched = fetch(first, steps - 1);
@@ -47,7 +49,8 @@ private:
         Leaves fetched;
         for (const int load : sweep_.ahead) {
             const ir::Statement& leaf = body_.statements[load];
-            fetched[load] = w_.declare({.name = leaf_name(w_, leaf), .type = leaf.type, .extents = {sweep_.batch}});
+            fetched[load] =
+                w_.declare({.name = leaf_name(w_, leaf), .type = leaf.type, .extents = {sweep_.batch}});
         }
         if (fetched.empty()) return fetched;
         w_.comment("The loads of several steps wait for memory together.");
