@@ -29,15 +29,18 @@ Array accumulate(Op op, const Array& a, Op combine, AxisSet axes, const Shape& s
         type);
 }
 
+ir::NodeRef folded(const ir::Operation& operation, std::span<ir::Node* const> operands) {
+    if (!operation.shape.empty()) return {};
+    if (operation.op == Op::reduce) return runtime::fold_total(operation, *operands.front());
+    return ir::is_elementwise(operation.op) ? runtime::fold_arithmetic(operation, operands) : ir::NodeRef();
+}
+
 }  // namespace
 
 Array record(const ir::Operation& operation, std::span<ir::Node* const> operands) {
     for (const ir::Node* operand : operands)
         check_same_device(ir::info(operation.op).name, *operands.front(), *operand);
-    if (operation.shape.empty() && ir::is_elementwise(operation.op)) {
-        if (ir::NodeRef element = runtime::fold_arithmetic(operation, operands))
-            return Access::wrap(std::move(element));
-    }
+    if (ir::NodeRef element = folded(operation, operands)) return Access::wrap(std::move(element));
     Array result = Access::wrap(runtime::record(operation, operands));
     Tape::note(result, operands);
     return result;

@@ -48,6 +48,8 @@ std::vector<std::optional<Gradient>> propagate(Tape& tape, const std::vector<See
                 .first->second[entry.operation.result]
                 .emplace(g->value);
         } else if (g) {
+            // A long backward pass is then cut at the same point of each step, so that its plans repeat.
+            if (entry.is_variable) node_of(g->value).assigned.store(true, std::memory_order_relaxed);
             pass_on(entry, *g, sums);
         }
     }

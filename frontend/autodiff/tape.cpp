@@ -87,7 +87,9 @@ void Tape::note_on_all(const Array& result, std::span<ir::Node* const> operands)
         Entry entry{node_of(result).operation, result};
         for (ir::Node* operand : operands) {
             entry.operands.push_back(array_of(*operand));
-            entry.sources.push_back(tape->find(entry.operands.back()));
+            const auto source = entry.sources.emplace_back(tape->find(entry.operands.back()));
+            if (source)
+                tape->entries_[*source].is_variable |= operand->assigned.load(std::memory_order_relaxed);
         }
         forget_unread_values(entry);
         tape->add(result, std::move(entry));

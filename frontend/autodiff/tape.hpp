@@ -21,6 +21,7 @@ public:
         Array result;
         std::vector<Array> operands;
         std::vector<std::optional<std::size_t>> sources;  ///< The entry that made each operand, if any.
+        bool is_variable = false;                         ///< The program assigned the result to one.
         std::shared_ptr<const TapedLoop> loop;  ///< If set, an entry for each of its results follows.
     };
 

@@ -23,7 +23,9 @@ constexpr int phrase_length = (fewest_steps - 1) * shortest_phrased_period;
 /// The size that a custom kernel counts for, so that no step begins between it and its results. So does a
 /// value whose shape changes.
 constexpr std::int64_t no_state = std::int64_t{1} << 44;
+// In comparisons of tokens.
 constexpr std::int64_t effort_per_value = 400;
+constexpr std::int64_t effort_of_links = 16;
 
 bool is_formula(const Value& value) { return value.op == Op::scalar || value.op == Op::iota; }
 
@@ -102,8 +104,9 @@ private:
             if (auto pattern = try_period(from, period)) return pattern;
         }
         int alike = next_alike_[from];
-        for (int tries = 0;
-             tries < most_periods_tried && from + fewest_steps * (alike - from) <= graph_.size(); ++tries) {
+        for (int tries = 0; tries < most_periods_tried && effort_ > 0 &&
+                            from + fewest_steps * (alike - from) <= graph_.size();
+             ++tries) {
             if (auto pattern = try_period(from, alike - from)) return pattern;
             alike = next_alike_[alike];
         }
@@ -124,10 +127,12 @@ private:
         if (end - from < fewest_steps * period) return std::nullopt;
         const int model = from + ((end - from) / period - 2) * period;
         Pattern pattern{.start = model, .period = period};
-        if (!learn_links(pattern)) return std::nullopt;
+        const bool is_regular = learn_links(pattern);
+        effort_ -= effort_of_links * std::ssize(pattern.changes);
+        if (!is_regular) return std::nullopt;
 
         for (end = model; end < graph_.size() && conforms(pattern, model, end, nullptr);) ++end;
-        effort_ -= end - model;
+        effort_ -= effort_of_links / 2 * (end - model);
         rotate(pattern, best_phase(pattern, end));
         const int regular = pattern.start;
         for (pattern.start -= (regular - from) / period * period; pattern.start <= regular;
@@ -248,7 +253,7 @@ private:
     bool bind_states(Pattern& pattern, int regular) {
         pattern.states.clear();
         const int last = std::max(regular, pattern.start + deepest_history * pattern.period);
-        effort_ -= last - pattern.start;
+        effort_ -= effort_of_links / 2 * (last - pattern.start);
         for (int id = pattern.start; id < last; ++id) {
             if (!conforms(pattern, regular, id, &pattern.states)) return false;
         }

@@ -81,7 +81,8 @@ struct Buffer final : ir::Storage {
     /// How much tiny work has taken parts of it, and a hash of the last: see host/survey.hpp.
     std::int64_t picks = 0;
     std::uint64_t last_picker = 0;
-    bool spoiled = false;  ///< An evaluation that was free to overwrite it failed half way.
+    bool is_in_tiny_work = false;  ///< An evaluation without a plan has used or made it.
+    bool spoiled = false;          ///< An evaluation that was free to overwrite it failed half way.
 };
 
 inline Buffer& buffer_of(const ir::Node& evaluated) { return static_cast<Buffer&>(*evaluated.storage); }

@@ -2,27 +2,19 @@
 
 #include <algorithm>
 #include <cstring>
-#include <map>
 
 #include "ir/base/errors.hpp"
 #include "ir/graph/custom.hpp"
 #include "ir/graph/faults.hpp"
 #include "ir/graph/roster.hpp"
-#include "ir/graph/trace.hpp"
 #include "ir/plan/fallback.hpp"
 #include "ir/plan/split.hpp"
-#include "runtime/execute/plan_cache.hpp"
-#include "runtime/host/elements.hpp"
-#include "runtime/host/survey.hpp"
-#include "runtime/host/unplanned.hpp"
+#include "runtime/execute/device_state.hpp"
 #include "runtime/inspect/counters.hpp"
 #include "runtime/inspect/names.hpp"
-#include "runtime/inspect/recompiles.hpp"
 #include "runtime/inspect/show.hpp"
 #include "runtime/log.hpp"
 #include "runtime/record/record.hpp"
-#include "runtime/record/retention.hpp"
-#include "runtime/record/step_ends.hpp"
 #include "runtime/settings.hpp"
 
 namespace vgpu::runtime {
@@ -59,72 +51,6 @@ void require_cpu_functions(const Evaluation& evaluation) {
 
 }  // namespace
 
-struct Device::State {
-    State(const ir::Place& device, std::string device_name, std::unique_ptr<Backend> backend, Executor* cpu)
-        : place(device), name(std::move(device_name)), executor(std::move(backend)), fallback(cpu) {}
-
-    std::unique_lock<GuardedMutex> lock_graph() {
-        note_activity();
-        return std::unique_lock(mutex);
-    }
-    bool can_fold() const { return host.calculator && !mutex.is_held(); }
-    void evaluate(std::span<const ir::NodeRef> wanted, ir::Occasion occasion);
-    /// Makes the trace of those that are pending, and says whether any is.
-    bool flatten(std::span<const ir::NodeRef> wanted, ir::Occasion occasion);
-    /// Runs the trace of `wanted` with no plan if it is tiny work, and says so. Otherwise it leaves their
-    /// trace.
-    bool evaluate_on_host(std::span<const ir::NodeRef> wanted, ir::Occasion occasion, Evidence evidence);
-    /// Runs the trace as one plan, on one device.
-    void evaluate_trace(ir::Occasion occasion);
-    void add_roots(std::span<const ir::NodeRef> wanted);
-    /// Adds the roots that keep retained arrays within their budget, and gives them to be held meanwhile.
-    std::vector<ir::NodeRef> add_relief(ir::Occasion occasion);
-    std::shared_ptr<Evaluation> plan(ir::Graph graph);
-    void prepare(const std::shared_ptr<Evaluation>& evaluation, bool fast);
-    ir::Graph graph_of_trace(bool with_scalars) const;
-    Match find_or_prepare();
-    /// What to evaluate for the sake of the node whose trace is at hand.
-    std::vector<ir::NodeRef> ends_of_whole_steps(const ir::NodeRef& node);
-    /// While kernels are timed, the plan that runs has the names to list them under.
-    const ir::Plan& plan_to_run(const Origin& origin);
-    void run(const Origin& origin, const ir::Indices& indices);
-    void deliver(const Origin& origin);
-    void download(const ir::Node& node, std::span<std::byte> data) const {
-        buffer_of(node).holder().download(buffer_of(node), data);
-    }
-    /// What evaluating a node would do, or did.
-    Origin inspect(const ir::NodeRef& node);
-
-    const ir::Place& place;
-    const std::string name;
-    Executor executor;
-    Executor* const fallback;
-
-    /// Guards all below, and the operands and storage of this device's nodes.
-    GuardedMutex mutex;
-    State* glsl_device = nullptr;
-    PlanCache plans;
-    LruCache<std::pair<Origin, ir::Plan>> named_plans{PlanCache::capacity};
-    RecompileWatch recompiles;
-    RetentionWatch retention;
-    StepEnds step_ends;
-    Host host{fallback != nullptr ? *fallback : executor, fallback != nullptr};
-    UnplannedEvaluator unplanned{host};
-    /// After a loop over elements was cut, the arrays that are still pending would keep all later elements
-    /// from being folded. So many of them may be evaluated as they are indexed.
-    int catch_ups = 0;
-    std::int64_t unplanned_evaluations = 0;
-    std::int64_t evaluations = 0;
-    std::int64_t glsl_evaluations = 0;  ///< Those that were left to `glsl_device`.
-    std::int64_t plans_made = 0;
-    std::map<std::string, std::int64_t> fallbacks;  ///< Evaluations by reason.
-
-    // Kept between evaluations to spare allocations.
-    ir::Trace trace;
-    std::vector<ir::Node*> roots;
-    Frame frame;
-};
-
 void Device::State::add_roots(std::span<const ir::NodeRef> wanted) {
     for (const ir::NodeRef& node : wanted) {
         ensure(node->open_loop == 0, "a loop's state was evaluated while the loop was being traced");
@@ -145,14 +71,17 @@ std::vector<ir::NodeRef> Device::State::add_relief(ir::Occasion occasion) {
     return relief;
 }
 
-std::vector<ir::NodeRef> Device::State::ends_of_whole_steps(const ir::NodeRef& node) {
-    std::vector<ir::NodeRef> ends = step_ends.find(trace);
-    if (!ends.empty()) return ends;
-    // What watches a loop needs a value of each step, which hides the loop unless the watcher is a part of
-    // it.
+std::vector<ir::NodeRef> Device::State::add_watchers() {
     std::vector<ir::NodeRef> watchers = find_watchers(place, trace.required());
     add_roots(watchers);
     if (!watchers.empty()) trace.flatten(roots, ir::Occasion::overflow);
+    return watchers;
+}
+
+std::vector<ir::NodeRef> Device::State::ends_of_whole_steps(const ir::NodeRef& node) {
+    std::vector<ir::NodeRef> ends = step_ends.find(trace);
+    if (!ends.empty()) return ends;
+    std::vector<ir::NodeRef> watchers = add_watchers();
     std::ranges::move(add_relief(ir::Occasion::overflow), std::back_inserter(watchers));
     if (!watchers.empty()) ends = step_ends.find(trace);
     if (!ends.empty()) return ends;
@@ -162,27 +91,16 @@ std::vector<ir::NodeRef> Device::State::ends_of_whole_steps(const ir::NodeRef& n
 
 void Device::State::evaluate(std::span<const ir::NodeRef> wanted, ir::Occasion occasion) {
     if (!flatten(wanted, occasion) || evaluate_on_host(wanted, occasion, Evidence::needed)) return;
+    if (trace.has_parts() && !has_plan() && start_on_host(occasion) && !flatten(wanted, occasion)) return;
+    constexpr std::size_t most_stored_alone = 16;
+    const bool is_watched = occasion == ir::Occasion::overflow && trace.required().size() > most_stored_alone;
+    const auto watchers = is_watched ? add_watchers() : std::vector<ir::NodeRef>();
     ir::Parts parts = ir::split_around_float64(trace, executor.backend().limits());
     if (parts.empty()) return evaluate_trace(occasion);
     for (std::vector<ir::NodeRef>& part : parts) {
         if (flatten(part, occasion)) evaluate_trace(occasion);
         part.clear();  // So that later parts may overwrite its arrays.
     }
-}
-
-bool Device::State::evaluate_on_host(std::span<const ir::NodeRef> wanted, ir::Occasion occasion,
-                                     Evidence evidence) {
-    std::optional<TinyWork> work = survey(trace, host, evidence);
-    if (!work) return false;
-    if (!work->sources.empty()) {
-        evaluate(std::exchange(work->sources, {}), ir::Occasion::request);
-        if (!flatten(wanted, occasion)) return true;
-    }
-    unplanned.run(trace);
-    ++unplanned_evaluations;
-    constexpr int most_catch_ups = 8;
-    if (evidence == Evidence::needed) catch_ups = work->is_by_elements ? most_catch_ups : 0;
-    return true;
 }
 
 bool Device::State::flatten(std::span<const ir::NodeRef> wanted, ir::Occasion occasion) {
@@ -269,8 +187,7 @@ Match Device::State::find_or_prepare() {
     constexpr int hopeful_tries = 2;
     for (int tries = 0;; ++tries) {
         const int variant = 2 * tries + (fast ? 1 : 0);
-        ir::Hash key = trace.key();
-        key.high += variant;
+        const ir::Hash key = key_of(variant);
         const Match* const known = plans.find(key);
         Match match =
             known != nullptr
@@ -365,43 +282,9 @@ std::optional<ValueRange> Device::known_range(const ir::NodeRef& node) {
     return node->operation.op == ir::Op::input ? buffer_of(*node).range : std::nullopt;
 }
 
-std::optional<ir::Bits> Device::known_element(ir::Node& array, std::int64_t position) {
-    if (!state_->can_fold()) return std::nullopt;
-    const std::scoped_lock lock(state_->mutex);
-    const auto bits = read_element(state_->host, array, position);
-    if (bits || state_->catch_ups == 0) return bits;
-    --state_->catch_ups;
-    const std::array wanted{ir::NodeRef(&array)};
-    if (state_->flatten(wanted, ir::Occasion::request))
-        state_->evaluate_on_host(wanted, ir::Occasion::request, Evidence::given);
-    return read_element(state_->host, array, position);
-}
-
-std::optional<ir::Bits> Device::calculate(ir::Op op, DType from, DType to,
-                                          const std::array<ir::Bits, 3>& operands) {
-    if (!state_->can_fold()) return std::nullopt;
-    const std::scoped_lock lock(state_->mutex);
-    return state_->host.calculator->apply(op, from, to, operands);
-}
-
-ir::NodeRef Device::overwrite(ir::Node& array, std::int64_t position, ir::Bits bits) {
-    if (!state_->can_fold()) return {};
-    const auto lock = state_->lock_graph();
-    // Whatever else a node says of its elements would no longer be true.
-    const bool is_bare =
-        array.operation.op == ir::Op::input && array.identity == 0 && !array.nonzero && !array.name;
-    ir::NodeRef changed =
-        is_bare || !array.storage
-            ? ir::NodeRef()
-            : ir::make_leaf(ir::input_of(array.operation.shape, array.operation.type), this);
-    if (!overwrite_element(state_->host, array, position, bits)) return {};
-    if (is_bare) return ir::NodeRef(&array);
-    changed->storage = std::move(array.storage);
-    return changed;
-}
-
 void Device::evaluate(std::span<const ir::NodeRef> roots, ir::Occasion occasion) {
     const auto lock = state_->lock_graph();
+    if (occasion == ir::Occasion::request) start_cuts_anew();
     state_->evaluate(roots, occasion);
 }
 
@@ -416,6 +299,7 @@ void Device::read(const ir::NodeRef& node, std::span<std::byte> data) {
     if (node->is_element && !node->fault && !data.empty())
         return void(std::memcpy(data.data(), &node->operation.bits, data.size()));
     const auto lock = state_->lock_graph();
+    if (!node->storage) start_cuts_anew();
     state_->evaluate({&node, 1}, ir::Occasion::request);
     if (node->fault) {
         ir::Bits fault = 0;
@@ -463,7 +347,7 @@ std::string Device::report() {
     }
     if (state_->unplanned_evaluations > 0)
         text += fmt::format("  evaluations of tiny work on the host, with no plan: {}\n",
-                            state_->unplanned_evaluations);
+                            state_->unplanned_evaluations.load());
     text += fmt::format("  plans: {}\n", state_->plans_made);
     for (const std::string& warning : state_->recompiles.warnings()) text += fmt::format("  {}\n", warning);
     return text;

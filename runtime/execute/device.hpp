@@ -41,6 +41,7 @@ public:
     std::optional<ir::Bits> known_element(ir::Node& array, std::int64_t position);
     std::optional<ir::Bits> calculate(ir::Op op, DType from, DType to,
                                       const std::array<ir::Bits, 3>& operands);
+    std::optional<ir::Bits> short_total(const ir::Operation& reduction, ir::Node& terms);
     ir::NodeRef overwrite(ir::Node& array, std::int64_t position, ir::Bits bits);
 
     /// Plans the nodes together and submits them. None may have open loops.

@@ -51,10 +51,13 @@ Match PlanCache::add(const ir::Hash& key, ir::Graph graph, int variant, const Ma
     const auto* known = tracks_.find(outline.structure);
     const auto track = known != nullptr ? *known : std::make_shared<Track>(Track{ir::Progression(outline)});
     std::optional<Match> match = known != nullptr ? share(*track, graph, outline, maker) : std::nullopt;
-    if (!match) {
-        match = plan_exactly();
-        track->latest = match->evaluation;
-    }
+    // A plan that many keys share should not count in full for each.
+    constexpr std::int64_t usual_sharers = 8;
+    if (match)
+        return matches_.insert(key, *match,
+                               std::max(least_weight, weight_of(*match->evaluation) / usual_sharers));
+    match = plan_exactly();
+    track->latest = match->evaluation;
     if (known == nullptr) tracks_.insert(outline.structure, track, 2 * weight_of(*match->evaluation));
     return keep(*match);
 }

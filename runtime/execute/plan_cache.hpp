@@ -19,7 +19,10 @@ class PlanCache {
 public:
     /// In values. Each plan counts for some more, so that small ones are bounded too.
     static constexpr std::int64_t capacity = 100'000;
-    static std::int64_t weight_of(const Evaluation& evaluation) { return evaluation.graph.size() + 100; }
+    static constexpr std::int64_t least_weight = 100;
+    static std::int64_t weight_of(const Evaluation& evaluation) {
+        return evaluation.graph.size() + least_weight;
+    }
 
     /// How to make what it lacks.
     struct Maker {

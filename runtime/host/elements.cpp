@@ -33,14 +33,14 @@ std::int64_t position_in_source(const ir::Operation& view, const Shape& source, 
 
 std::optional<ir::Bits> element_within(const Host& host, ir::Node& node, std::int64_t position, int depth);
 
-void settle_writes(const Host& host, ir::Node& update, int depth) {
+void settle_within(const Host& host, ir::Node& update, int depth) {
     if (update.storage || update.operation.op != Op::update || depth == longest_chain) return;
     ir::Node& base = *update.operands()[0];
     ir::Node& value = *update.operands()[1];
     if (!value.operation.shape.empty() || base.references.load(std::memory_order_acquire) > 1) return;
     const auto bits = element_within(host, value, 0, longest_chain);
     if (!bits) return;
-    settle_writes(host, base, depth + 1);
+    settle_within(host, base, depth + 1);
     if (overwrite_element(host, base, ir::address_of({update.operation.map}, base.operation.shape).offset,
                           *bits))
         ir::set_storage(update, std::move(base.storage));
@@ -54,7 +54,7 @@ std::optional<ir::Bits> element_within(const Host& host, ir::Node& node, std::in
         return element_within(host, source, position_in_source(operation, source.operation.shape, position),
                               depth + 1);
     }
-    settle_writes(host, node, depth);
+    settle_within(host, node, depth);
     const std::byte* const data = node.storage ? host.data_of(buffer_of(node)) : nullptr;
     if (data == nullptr || position < 0 || position >= ir::element_count(operation.shape))
         return std::nullopt;
@@ -80,6 +80,8 @@ std::optional<ir::Bits> float_arithmetic(Op op, ir::Bits first, ir::Bits second)
 }
 
 }  // namespace
+
+void settle_writes(const Host& host, ir::Node& array) { settle_within(host, array, 0); }
 
 std::optional<ir::Bits> read_element(const Host& host, ir::Node& array, std::int64_t position) {
     return element_within(host, array, position, 0);

@@ -8,8 +8,10 @@
 
 namespace vgpu::runtime {
 
-/// The element at a row-major position, if the host knows it. It first carries out the array's pending writes
-/// of known elements, if it can do so in place.
+/// Carries out an array's pending writes of known elements, if that can be done in place.
+void settle_writes(const Host& host, ir::Node& array);
+
+/// The element at a row-major position, if the host knows it once the writes are settled.
 std::optional<ir::Bits> read_element(const Host& host, ir::Node& array, std::int64_t position);
 
 /// Changes the data of an evaluated node that nothing else refers to, and says whether it could.

@@ -12,8 +12,10 @@ using ir::Op;
 constexpr std::int64_t largest_value = 1 << 14;
 constexpr std::int64_t largest_mean_value = 1536;
 /// A GPU takes longer rows in a sweep.
-constexpr std::int64_t largest_mean_write_on_gpu = 16;
-constexpr std::int64_t largest_stored_formula = 16 << 20;  ///< In bytes.
+constexpr std::int64_t largest_mean_write_on_gpu = 128;
+constexpr std::int64_t largest_read_value = 16;
+/// Sources are stored, which a plan might have spared. They may take this many bytes, or twice an input's.
+constexpr std::int64_t affordable_sources = 16 << 20;
 
 // In parts of arrays that a program has used.
 constexpr std::int64_t sign_of_a_loop = 32;
@@ -30,9 +32,12 @@ public:
         for (int position = trace_.size() - 1; position >= 0; --position) {
             if (trace_.is_required(position) && uses_[position] == Use::none) uses_[position] = Use::whole;
             if (uses_[position] != Use::none && !visit(position)) return false;
-            gives_a_part_ |= trace_.is_required(position) && trace_.node(position).operation.op != Op::update;
+            is_read_ |= trace_.is_required(position) && size_of(position) <= largest_read_value;
         }
-        return elements_ <= largest_mean_value * values_;
+        std::int64_t affordable = affordable_sources;
+        for (const ir::Node* input : trace_.inputs())
+            affordable = std::max(affordable, 2 * ir::byte_count(input->operation));
+        return elements_ <= largest_mean_value * values_ && source_bytes_ <= affordable;
     }
 
     bool writes_rows() const { return written_ > largest_mean_write_on_gpu * writes_; }
@@ -40,8 +45,8 @@ public:
 
     /// Counts this evaluation, and says whether the host's way pays by now.
     bool is_repaid() {
-        // A GPU need not wait for an evaluation that only writes.
-        const std::int64_t worth = gives_a_part_ || !host_.is_of_gpu ? worth_of_an_evaluation : 0;
+        // Evaluations that the program does not wait for can share a plan at little cost.
+        const std::int64_t worth = is_read_ ? worth_of_an_evaluation : 0;
         std::int64_t earlier = 0;
         bool is_new = true;
         for (Buffer* buffer : picked_) {
@@ -57,11 +62,7 @@ public:
     bool is_free() const { return cost_ == 0; }
 
     /// A cheap formula is made again for each evaluation, which the host could do only as a whole.
-    bool repeats_formula() const {
-        return std::ranges::any_of(sources_, [](const ir::NodeRef& source) {
-            return source->computed_before && ir::byte_count(source->operation) <= largest_stored_formula;
-        });
-    }
+    bool repeats_formula() const { return repeats_formula_ && sources_.size() == 1; }
 
     TinyWork result() && { return {std::move(sources_), 2 * single_elements_ > values_}; }
 
@@ -98,6 +99,8 @@ private:
         if (!can_compute(position)) {
             if (!is_picked || ir::is_view(node.operation.op)) return false;
             sources_.emplace_back(&node);
+            source_bytes_ += ir::byte_count(node.operation);
+            repeats_formula_ |= node.computed_before && trace_.is_cheap_formula(position);
             host_.is_of_gpu ? pay_for_transfer(node) : void(cost_ += cost_of_a_source);
             return true;
         }
@@ -140,7 +143,9 @@ private:
     std::vector<ir::NodeRef> sources_;
     std::vector<Buffer*> picked_;
     std::bitset<1021> parts_;  ///< By a hash of their places, modulo a prime.
-    bool gives_a_part_ = false;
+    bool is_read_ = false;
+    bool repeats_formula_ = false;
+    std::int64_t source_bytes_ = 0;
     std::int64_t cost_ = 0;
     std::int64_t values_ = 0;
     std::int64_t elements_ = 0;
@@ -150,6 +155,27 @@ private:
 };
 
 }  // namespace
+
+std::vector<ir::NodeRef> ends_of_small_writes(const ir::Trace& trace) {
+    constexpr std::size_t most_ends = 8;
+    std::vector<bool> is_end(trace.size());
+    std::int64_t writes = 0;
+    for (int position = 0; position < trace.size(); ++position) {
+        const ir::Node& node = trace.node(position);
+        if (node.storage || node.operation.op != Op::update || node.open_loop != 0) continue;
+        const auto operands = trace.operands(position);
+        if (ir::element_count(trace.node(operands[1]).operation.shape) > largest_value) continue;
+        is_end[operands[0]] = false;
+        is_end[position] = true;
+        ++writes;
+    }
+    std::vector<ir::NodeRef> ends;
+    for (int position = 0; position < trace.size() && writes >= sign_of_a_loop; ++position) {
+        if (is_end[position]) ends.emplace_back(&trace.node(position));
+    }
+    if (ends.size() > most_ends) ends.clear();
+    return ends;
+}
 
 std::optional<TinyWork> survey(const ir::Trace& trace, const Host& host, Evidence evidence) {
     if (!host.calculator || (evidence == Evidence::needed && !trace.has_parts())) return std::nullopt;

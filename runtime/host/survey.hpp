@@ -22,4 +22,8 @@ enum class Evidence : bool { needed, given };
 /// program has come back for other parts of them, which must repay their way from a GPU.
 std::optional<TinyWork> survey(const ir::Trace& trace, const Host& host, Evidence evidence);
 
+/// The arrays that a long run of small writes leaves, if there are few. They may be tiny work, even if what
+/// the trace goes on to do with them is not.
+std::vector<ir::NodeRef> ends_of_small_writes(const ir::Trace& trace);
+
 }  // namespace vgpu::runtime

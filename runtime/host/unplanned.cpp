@@ -34,6 +34,7 @@ void UnplannedEvaluator::run(const ir::Trace& trace) {
         const std::shared_ptr<Buffer>& buffer = slots_[position].buffer;
         if (!trace.is_required(position) || trace.is_input(position)) continue;
         buffer->spoiled = false;
+        buffer->is_in_tiny_work = true;
         buffer->origin = {};
         ir::set_storage(trace.node(position), buffer);
     }
@@ -44,6 +45,7 @@ void UnplannedEvaluator::take_input(const ir::Trace& trace, int position) {
     Slot& slot = slots_[position];
     slot.buffer = std::static_pointer_cast<Buffer>(node.storage);
     if (slot.buffer->home != &host_.executor) host_.executor.move_here(*slot.buffer);
+    slot.buffer->is_in_tiny_work = true;
     slot.data = host_.data_of(*slot.buffer);
     slot.may_overwrite = trace.is_donated(position) && !slot.buffer->allocation.is_borrowed();
 }

@@ -46,6 +46,11 @@ ir::NodeRef fold_arithmetic(ir::Op op, DType from, DType to, const std::array<ir
                       place);
 }
 
+ir::NodeRef fold_total(const ir::Operation& reduction, ir::Node& terms) {
+    if (!is_plain(terms) || ir::element_count(terms.operation.shape) > Calculator::most_terms) return {};
+    return element_of(device_of(terms).short_total(reduction, terms), reduction.type, terms.place);
+}
+
 ir::NodeRef fold_write(ir::Node& array, std::int64_t position, const ir::Node& value) {
     if (value.operation.op != ir::Op::scalar || !is_plain(array) || !is_plain(value)) return {};
     return device_of(array).overwrite(array, position, value.operation.bits);

@@ -16,6 +16,8 @@ ir::NodeRef fold_arithmetic(const ir::Operation& operation, std::span<ir::Node* 
 /// The same for operands whose bits are at hand. The last has the type `from`.
 ir::NodeRef fold_arithmetic(ir::Op op, DType from, DType to, const std::array<ir::Bits, 3>& operands,
                             ir::Place* place);
+/// A reduction over all axes.
+ir::NodeRef fold_total(const ir::Operation& reduction, ir::Node& terms);
 /// Whether nothing but its value matters of a node.
 inline bool is_plain(const ir::Node& node) {
     return !node.fault && node.open_loop == 0 && !node.taped.load(std::memory_order_relaxed);

@@ -67,6 +67,11 @@ ir::NodeRef record(const ir::Operation& operation, std::span<ir::Node* const> op
     return node;
 }
 
+void start_cuts_anew() {
+    recorder.phase = 0;
+    recorder.large_until = 0;
+}
+
 void set_fault(ir::Node& node, ir::NodeRef fault) {
     if (node.fault == fault) return;
     const auto lock = device_of(node).lock_graph();

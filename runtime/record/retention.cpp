@@ -21,6 +21,11 @@ std::span<const std::shared_ptr<ir::Storage>> buffers_of(const ir::Node& node) {
     return {&node.storage, 1};
 }
 
+bool assigns_a_row(const ir::Node& node) {
+    return node.operation.op == ir::Op::update &&
+           ir::byte_count(node.operands()[1]->operation) <= largest_watcher;
+}
+
 /// Charges each retained array, in equal shares, to the pending values that need it, and on to their
 /// consumers.
 class Census {
@@ -62,13 +67,14 @@ public:
         return found;
     }
 
-    /// The small values that the program holds, and that need something which is about to be stored.
+    /// The small or partly assigned values that the program holds, and that need something which is about to
+    /// be stored.
     std::vector<ir::NodeRef> watchers() const {
         std::vector<ir::NodeRef> found;
         for (const Entry& entry : entries_) {
             if (entry.is_pending && entry.is_held && entry.follows && can_be_stored(entry) &&
                 !ir::is_view(entry.node->operation.op) &&
-                ir::byte_count(entry.node->operation) <= largest_watcher)
+                (ir::byte_count(entry.node->operation) <= largest_watcher || assigns_a_row(*entry.node)))
                 found.emplace_back(entry.node);
         }
         return found;

@@ -138,7 +138,7 @@ TEST_CASE("a gradient through many steps keeps few of them" * slow) {
     const Array k = evaluated(vg::full({256, 256}, 0.001));
     const Meter meter;
     const auto along_all = sum(vg::value_and_grad(misfit, k).second).item<double>();
-    CHECK(meter.peak_growth() <= 40 * grid_bytes);
+    CHECK(meter.peak_growth() <= 25 * grid_bytes);
     CHECK(meter.new_kernels() <= 25);
     CHECK(along_all == near((misfit(k + 2e-5) - misfit(k - 2e-5)).item<double>() / 4e-5, 0.01));
 }

@@ -129,7 +129,7 @@ TEST_CASE("random sweeps agree with loops on the host") {
 TEST_SUITE_END();
 
 TEST_CASE("Thomas's elimination is one kernel") {
-    const Array d = whole_numbers({101, 70}, 1);
+    const Array d = whole_numbers({101, 170}, 1);
     const auto eliminate = [&](const auto& t, Arrays s) {
         const Array pivot = 3 + s[0](t);
         s[0](t + 1) = -1 / pivot;
@@ -199,4 +199,21 @@ TEST_CASE("a row that needs its neighbours in the row before is no sweep") {
         return s;
     };
     check_styles(40, step, {whole_numbers({41, 50}, 6, vg::int32)});
+}
+
+TEST_CASE("a long sweep in a plain for stays a loop, though one of its arrays needs nothing of the other") {
+    constexpr int rows = 1200;
+    const Array d = whole_numbers({rows, 2000}, 7, vg::int32)(slice(), slice(0, on_gl() ? 200 : 2000));
+    for (int run = 0; run < 2; ++run) {
+        Array p = vg::zeros_like(d);
+        Array q = p;
+        const Meter meter;
+        for (int i = 1; i < rows; ++i) {
+            p(i) = p(i - 1) + 1;
+            q(i) = (q(i - 1) + p(i - 1) + 0 * d(i)) % 1000;
+        }
+        CHECK(difference(q(-1), (rows - 1) * (rows - 2) / 2 % 1000) == "");
+        CHECK(meter.dispatches() <= 60);
+        if (run == 1) CHECK(meter.new_kernels() == 0);
+    }
 }
