@@ -92,9 +92,9 @@ def scanned(xp: Library, step: Callable[[State, State], State], first: State, ro
         scan = importlib.import_module("jax").lax.scan
         return tuple(scan(lambda carry, row: (step(carry, row),) * 2, first, rows)[1])
     carries = [first]
-    for row in zip(*rows):
+    for row in zip(*rows, strict=True):
         carries.append(step(carries[-1], row))
-    return tuple(map(xp.stack, zip(*carries[1:])))
+    return tuple(map(xp.stack, zip(*carries[1:], strict=True)))
 
 
 def alternating_directions(n: int, _steps: int) -> Solver:

@@ -107,8 +107,9 @@ private:
         };
         const Arrays state = stand_ins(body_.state);
         note_read(through_steps(trial.step(), 1, state, stand_ins(g)), state, trial.number());
-        for (std::size_t known = 0; known < needed_.size(); ++known)
-            note_read({body_.next[needed_[known]]}, body_.state, body_.number());
+        std::size_t followed = 0;
+        while (followed < needed_.size())
+            note_read({body_.next[needed_[followed++]]}, body_.state, body_.number());
         std::ranges::sort(needed_);
     }
 

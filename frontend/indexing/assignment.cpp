@@ -60,10 +60,10 @@ Array write_view(Array& variable, Array region, const Operand& value) {
 
 Array write_element(Array& variable, std::int64_t position, const Operand& value) {
     Array written = fitted(assignment, value, type_of(variable), {}, variable);
-    ir::NodeRef changed = runtime::fold_write(node_of(variable), position, node_of(written));
-    replace_value(variable, changed ? Access::wrap(std::move(changed))
-                                    : primitive::update(variable, written,
-                                                        map_to_element(shape_of(variable), position)));
+    Array changed = Access::wrap(runtime::fold_write(node_of(variable), position, node_of(written)));
+    if (Access::held(changed) == nullptr)
+        rebind(changed, primitive::update(variable, written, map_to_element(shape_of(variable), position)));
+    replace_value(variable, changed);
     return written;
 }
 

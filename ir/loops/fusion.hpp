@@ -37,7 +37,9 @@ Fusion fuse_pointwise(const LoopRequest& request);
 /// Leaves the remark empty if it does not apply, as does `fuse_sequence`.
 Fusion fuse_sweep(const LoopRequest& request);
 Fusion fuse_stencil(const LoopRequest& request);
-Fusion fuse_sequence(const LoopRequest& request);
+/// A plain `for` in the body becomes an inner loop if its scalars were traced equal, which the pass then
+/// assumes.
+Fusion fuse_sequence(const LoopRequest& request, std::span<const Bits> traced_scalars);
 
 /// Lays out a kernel in which each point takes its steps alone, and gives it as many as a launch may have.
 Fusion as_pass(Step step, const TaskList& list, std::vector<Result> results, const LoopRequest& request,

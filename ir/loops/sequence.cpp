@@ -4,6 +4,7 @@
 
 #include "ir/loops/fusion.hpp"
 #include "ir/loops/sequence_draft.hpp"
+#include "ir/plan/timing.hpp"
 #include "ir/schedules/sharing.hpp"
 
 namespace vgpu::ir {
@@ -44,7 +45,7 @@ public:
         const Effort effort = effort_of(loop->parts);
         const auto launches = static_cast<double>(launches_of(request_.replay));
         // A replay on the CPU has little overhead to win back, so it must not have fused much more.
-        if (limits_.gpu ? effort.time > launches * limits_.family.launch_time
+        if (limits_.gpu ? effort.time > time_of(request_.replay, limits_)
                         : static_cast<double>(effort.parts) > 2 * launches)
             return {};
         separate_series(step, request_.series);
@@ -95,9 +96,12 @@ private:
     bool fit_gpu() {
         Kernel& kernel = draft_.step.kernel;
         constexpr std::int64_t smallest_group = 32;
+        // A part needs few registers, and only more invocations can hide the latency of its loads.
+        const int largest_group =
+            limits_.family.roomy_group * (limits_.family.is_short_of_registers() ? 1 : 2);
         sequence_.invocations = static_cast<int>(
             std::clamp<std::int64_t>(power_of_two_from(point_count(draft_.step.launch)), smallest_group,
-                                     std::min(limits_.invocations, limits_.family.roomy_group)));
+                                     std::min(limits_.invocations, largest_group)));
         if (!all_of(sequence_.parts, [&](Part& part) { return share_out(part); }) || !place_slots())
             return false;
         int numbers = 0;
@@ -191,7 +195,7 @@ private:
 
 }  // namespace
 
-Fusion fuse_sequence(const LoopRequest& request) {
+Fusion fuse_sequence(const LoopRequest& request, std::span<const Bits> traced_scalars) {
     const auto is_large = [&](const Value& value) {
         const bool only_picks = value.op == Op::input && value.slot >= request.states();
         return !only_picks &&
@@ -201,10 +205,14 @@ Fusion fuse_sequence(const LoopRequest& request) {
         std::ranges::max(request.replay.buffer_bytes) > request.limits.buffer_bytes)
         return {};
     const Limits plain{.family = request.limits.family, .tiles = TileUse::never, .in_sequence = true};
-    Loop loop{.steps = request.steps, .body = make_plan(request.graph, plain)};
+    Graph graph = request.graph;
+    graph.traced_scalars.assign(traced_scalars.begin(), traced_scalars.end());
+    Loop loop{.steps = request.steps, .body = make_plan(std::move(graph), plain)};
     loop.handover = hand_over(loop.body, plain);
     std::optional<SequenceDraft> draft = draft_sequence(loop);
-    return draft ? SequencePlanner(std::move(*draft), request).run() : Fusion();
+    Fusion fusion = draft ? SequencePlanner(std::move(*draft), request).run() : Fusion();
+    if (fusion.pass) fusion.pass->equal_scalars = std::move(loop.body.equal_scalars);
+    return fusion;
 }
 
 }  // namespace vgpu::ir

@@ -52,11 +52,10 @@ Fusion fuse_steps(const LoopRequest& request) {
     return fusion.pass || !fusion.remark.empty() ? fusion : fuse_stencil(request);
 }
 
-enum class Sequences : bool { excluded, allowed };
-
-/// Plans one step as `replay`, and looks for something better.
+/// Plans one step as `replay`, and looks for something better. That may be a sequence, given the graph around
+/// it.
 Fusion plan_body(const LoopBody& body, std::int64_t steps, const Limits& limits, std::int64_t runs,
-                 Sequences sequences, Plan& replay) {
+                 const Graph* outer, Plan& replay) {
     const Graph graph = follow_slides(body);
     constexpr std::int64_t countless = 1 << 30;
     replay =
@@ -65,15 +64,16 @@ Fusion plan_body(const LoopBody& body, std::int64_t steps, const Limits& limits,
     const LoopRequest request{simplified, body.series, steps, limits, replay};
     Fusion fusion = fuse_steps(request);
     if (!fusion.pass && !body.fallback_reason.empty()) fusion.remark = body.fallback_reason;
-    if (fusion.pass || sequences == Sequences::excluded || limits.in_sequence) return fusion;
-    Fusion sequence = fuse_sequence(request);
+    if (fusion.pass || outer == nullptr || limits.in_sequence) return fusion;
+    Fusion sequence = fuse_sequence(request, outer->traced_scalars);
     if (!sequence.pass) return fusion;
     return {std::move(sequence.pass), fmt::format("{}, since {},", sequence.remark, fusion.remark)};
 }
 
-Step plan_loop(const LoopBody& body, std::int64_t steps, const Limits& limits, std::int64_t runs) {
+Step plan_loop(const LoopBody& body, std::int64_t steps, const Graph& outer, const Limits& limits,
+               std::int64_t runs) {
     Loop loop{.steps = steps, .series = body.series};
-    Fusion fusion = plan_body(body, steps, limits, runs, Sequences::allowed, loop.body);
+    Fusion fusion = plan_body(body, steps, limits, runs, &outer, loop.body);
     if (fusion.pass) {
         loop.body = std::move(*fusion.pass);
         Step& first = loop.body.steps.front();
@@ -102,7 +102,7 @@ LoopBody with_names(LoopBody body, std::span<const Stored> results) {
 
 std::string reason_to_replay(const Value& loop, const Limits& limits) {
     Plan replay;
-    Fusion fusion = plan_body(*loop.body, loop.runs, limits, 1, Sequences::excluded, replay);
+    Fusion fusion = plan_body(*loop.body, loop.runs, limits, 1, nullptr, replay);
     return fusion.pass ? "" : std::move(fusion.remark);
 }
 
@@ -112,7 +112,7 @@ TaskList plan_loops(TaskList list, const Graph& graph, const Limits& limits, std
         const Value& loop = graph[task.loop];
         const int first_result = list.array_of[task.loop];
         task.step = plan_loop(with_names(*loop.body, std::span(list.arrays).subspan(first_result)), loop.runs,
-                              limits, runs);
+                              graph, limits, runs);
         const Plan& body = task.step.loop->body;
         for (int k = 0; k < std::ssize(body.buffer_bytes); ++k) {
             int array = k < body.input_count ? list.array_of[loop.operands[k]]

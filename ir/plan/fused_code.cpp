@@ -93,8 +93,8 @@ int BodyBuilder::operand(const Value& value, int k, const Index& index) {
 int BodyBuilder::emit(const Statement& statement) {
     // An equal statement would come after its operands too.
     std::vector<Statement>& statements = code_.statements;
-    const auto known =
-        std::find(statements.begin() + std::ranges::max(statement.operands) + 1, statements.end(), statement);
+    const auto known = std::find(statements.begin() + (std::ranges::max(statement.operands) + 1),
+                                 statements.end(), statement);
     if (known != statements.end()) return static_cast<int>(known - statements.begin());
     statements.push_back(statement);
     code_.bulk = code_.bulk + Bulk::of(statement.op, rank_of(code_.domain));

@@ -42,6 +42,7 @@ Plan plan_kernels(const Graph& program, const Limits& limits, std::int64_t runs,
         list = split_into_strips(std::move(list), graph, limits);
         list = merge_into_stencils(std::move(list), graph, limits, runs);
     }
+    graph.traced_scalars = program.traced_scalars;
     list = plan_loops(std::move(list), graph, limits, runs);
     return complete_plan(std::move(list), graph.donated, limits);
 }
@@ -62,6 +63,7 @@ Plan make_plan(Graph graph, const Limits& limits, std::int64_t runs) {
     const std::vector<Bits> traced_scalars = std::move(graph.traced_scalars);
     RolledGraph rolled = roll_loops(nest_loops(inline_calls(std::move(graph))), traced_scalars);
     graph = hoist_from_loops(reshape_loops(vectorise_loops(std::move(rolled.graph)), limits), limits);
+    graph.traced_scalars = traced_scalars;
     Plan plan = plan_kernels(graph, limits, runs, Priority::speed);
     if (may_retain_too_much(plan)) {
         // Sparing memory costs kernels, so it must earn them.
@@ -69,6 +71,10 @@ Plan make_plan(Graph graph, const Limits& limits, std::int64_t runs) {
         if (2 * working_bytes(frugal) <= working_bytes(plan)) plan = std::move(frugal);
     }
     plan.equal_scalars = std::move(rolled.equal_scalars);
+    for (const Step& step : plan.steps) {
+        if (step.loop)
+            std::ranges::copy(step.loop->body.equal_scalars, std::back_inserter(plan.equal_scalars));
+    }
     return plan;
 }
 

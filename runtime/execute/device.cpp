@@ -90,8 +90,12 @@ std::vector<ir::NodeRef> Device::State::ends_of_whole_steps(const ir::NodeRef& n
 }
 
 void Device::State::evaluate(std::span<const ir::NodeRef> wanted, ir::Occasion occasion) {
-    if (!flatten(wanted, occasion) || evaluate_on_host(wanted, occasion, Evidence::needed)) return;
-    if (trace.has_parts() && !has_plan() && start_on_host(occasion) && !flatten(wanted, occasion)) return;
+    if (!flatten(wanted, occasion)) return;
+    // A long trace needs no evidence from others, so one that has a plan has been found to be no tiny work.
+    constexpr int long_trace = 512;
+    const bool is_new = trace.has_parts() && !has_plan();
+    if ((is_new || trace.size() < long_trace) && evaluate_on_host(wanted, occasion, Evidence::needed)) return;
+    if (is_new && start_on_host(occasion) && !flatten(wanted, occasion)) return;
     constexpr std::size_t most_stored_alone = 16;
     const bool is_watched = occasion == ir::Occasion::overflow && trace.required().size() > most_stored_alone;
     const auto watchers = is_watched ? add_watchers() : std::vector<ir::NodeRef>();

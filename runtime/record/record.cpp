@@ -16,6 +16,7 @@ constexpr std::int64_t backlog_limit = 2048;
 /// cut, a GPU has nothing to do.
 constexpr std::int64_t large_array = 1 << 20;
 constexpr std::int64_t large_allowance = 2;
+constexpr std::int64_t longest_row = 1 << 14;
 
 struct Recorder {
     std::uint64_t clock = 0;
@@ -32,10 +33,18 @@ std::int64_t phase_of(const ir::Operation& operation) {
     return static_cast<std::int64_t>(phase);
 }
 
+/// To take a slice of a large array is no large work, nor is to assign one of its rows.
+bool is_large_work(const ir::Operation& operation) {
+    if (ir::is_view(operation.op) || ir::element_count(operation.shape) < large_array) return false;
+    std::int64_t reached = 1;
+    for (int axis = 0; axis < ir::rank_of(operation.shape); ++axis)
+        reached *= operation.map.step[axis] != 0 ? operation.shape[axis] : 1;
+    return operation.op != ir::Op::update || reached > longest_row;
+}
+
 void relieve(const ir::NodeRef& node, std::int64_t backlog) {
     const ir::Op op = node->operation.op;
-    if (!ir::is_view(op) && ir::element_count(node->operation.shape) >= large_array)
-        recorder.large_until = recorder.clock + backlog_limit;
+    if (is_large_work(node->operation)) recorder.large_until = recorder.clock + backlog_limit;
     const bool is_large = recorder.clock < recorder.large_until;
     if (is_large) backlog /= large_allowance;
     if (backlog <= backlog_limit) return;

@@ -129,9 +129,9 @@ TEST_CASE("a look-up checks its indices as it goes") {
 TEST_CASE("a matrix times a vector, either way and on slices") {
     for (const auto& [rows, columns] : {std::pair{17, 16}, {300, 5000}, {5000, 300}}) {
         for (const vg::DType type : {vg::float32, vg::float64}) {
-            const Array whole =
+            const Array integers =
                 evaluated((reshape(vg::arange(rows * (columns + 3)), {rows, -1}) % 7).astype(type));
-            const Array a = whole(slice(), slice(2, -1));
+            const Array a = integers(slice(), slice(2, -1));
             const Array weights = evaluated((vg::arange(2 * (rows + columns)) % 5).astype(type));
             const Array right = weights(slice(1, 2 * columns, 2));
             const Array left = weights(slice(rows));

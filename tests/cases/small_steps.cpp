@@ -63,9 +63,24 @@ TEST_CASE("a step with an inner loop, boundaries and a CFL limit is one kernel")
         s[1](in, in) += 0.2 / (1 + max(abs(s[0]))) * (around(s[1]) - 4 * s[1](in, in));
         return s;
     };
-    for (const int side : {9, 64})
-        CHECK(check_small_steps(20, step, {small_noise({side, side}), vg::zeros({side, side})},
+    for (const int width : {9, 64})
+        CHECK(check_small_steps(20, step, {small_noise({width, width}), vg::zeros({width, width})},
                                 {1e-4, 1e-5}) <= 15);
+}
+
+TEST_CASE("a plain for within a small step is an inner loop, whatever its scalars do") {
+    for (const double growth : {0.0, 0.001}) {
+        const auto step = [&](const Array& /*t*/, std::vector<Array> s) {
+            for (int sweep = 0; sweep < 30; ++sweep) {
+                s[0](slice(1, -1)) = (0.45 + growth * sweep) * (s[0](slice(0, -2)) + s[0](slice(2, {})));
+                s[0](0) = s[0](1);
+            }
+            s[0] /= mean(s[0]);
+            return s;
+        };
+        const std::int64_t dispatches = check_small_steps(20, step, {small_noise({40})}, {1e-4, 1e-5});
+        if (growth == 0 && on_gl()) CHECK(dispatches <= 15);
+    }
 }
 
 TEST_CASE("small steps take every width of element, look-ups and writes at computed places") {

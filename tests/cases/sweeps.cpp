@@ -202,17 +202,17 @@ TEST_CASE("a row that needs its neighbours in the row before is no sweep") {
 }
 
 TEST_CASE("a long sweep in a plain for stays a loop, though one of its arrays needs nothing of the other") {
-    constexpr int rows = 1200;
-    const Array d = whole_numbers({rows, 2000}, 7, vg::int32)(slice(), slice(0, on_gl() ? 200 : 2000));
+    constexpr int height = 1200;
+    const Array d = whole_numbers({height, 2000}, 7, vg::int32)(slice(), slice(0, on_gl() ? 200 : 2000));
     for (int run = 0; run < 2; ++run) {
         Array p = vg::zeros_like(d);
         Array q = p;
         const Meter meter;
-        for (int i = 1; i < rows; ++i) {
+        for (int i = 1; i < height; ++i) {
             p(i) = p(i - 1) + 1;
             q(i) = (q(i - 1) + p(i - 1) + 0 * d(i)) % 1000;
         }
-        CHECK(difference(q(-1), (rows - 1) * (rows - 2) / 2 % 1000) == "");
+        CHECK(difference(q(-1), (height - 1) * (height - 2) / 2 % 1000) == "");
         CHECK(meter.dispatches() <= 60);
         if (run == 1) CHECK(meter.new_kernels() == 0);
     }

@@ -101,10 +101,10 @@ TEST_CASE("the host's arithmetic has the bits of the CPU's kernels") {
         const auto formula = [](const Array& a) {
             return where(a > 9, pow(a, 3) % 7, sin(a) / (a + 1) - exp(-1.0 * a)) + maximum(a, 5) * a;
         };
-        const Array whole = formula(x);
-        Array by_elements = vg::zeros_like(whole);
+        const Array at_once = formula(x);
+        Array by_elements = vg::zeros_like(at_once);
         Array by_rows = by_elements;
-        Array sums = vg::zeros({64}, whole.dtype());
+        Array sums = vg::zeros({64}, at_once.dtype());
         for (int i = 0; i < 64; ++i) {
             for (int j = 0; j < 37; ++j) by_elements(i, j) = formula(x(i, j));
             by_rows(i) = formula(x(i));
@@ -113,17 +113,17 @@ TEST_CASE("the host's arithmetic has the bits of the CPU's kernels") {
         const Meter meter;
         vg::eval(by_elements, by_rows, sums);
         CHECK(meter.dispatches() == 0);
-        CHECK(difference(by_elements, values_of(whole)) == "");
-        CHECK(difference(by_rows, values_of(whole)) == "");
-        CHECK(difference(sums, values_of(sum(whole, 1))) == "");
+        CHECK(difference(by_elements, values_of(at_once)) == "");
+        CHECK(difference(by_rows, values_of(at_once)) == "");
+        CHECK(difference(sums, values_of(sum(at_once, 1))) == "");
     }
 }
 
 TEST_CASE("an index that is out of range is found in a loop over rows too") {
     const Array x = stored(wavy(50));
-    const Array columns = evaluated(floor_divide(vg::arange(200), 4) + 1);
+    const Array picks = evaluated(floor_divide(vg::arange(200), 4) + 1);
     Array y = vg::zeros({50});
-    for (int i = 0; i < 50; ++i) y(i) = sum(x(columns(slice(4 * i, 4 * i + 4))));
+    for (int i = 0; i < 50; ++i) y(i) = sum(x(picks(slice(4 * i, 4 * i + 4))));
     CHECK_THROWS_WITH_AS(values_of(y), doctest::Contains("it holds 50"), vg::Error);
 }
 

@@ -67,7 +67,7 @@ private:
     }
 
     Expr moving(const std::string& name, bool steps, const std::function<ir::Moving(const Layout&)>& of) {
-        const Expr first = layout_number(
+        Expr first = layout_number(
             w_, name, [of, counts_on = clock_.is_outermost](const Layout& layout, ir::Indices indices) {
                 if (!counts_on) indices[ir::step_index] = 0;
                 return of(layout).at(indices);
