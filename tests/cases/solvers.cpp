@@ -221,8 +221,8 @@ TEST_CASE("a CFL limit comes from the kernel that writes the state" * slow) {
             steps, [&](const Fields& s) { return step(0, s); }, start));
         return meter.dispatches();
     };
-    // On the CPU a second kernel combines the tiles' totals.
-    CHECK(dispatches(20) - dispatches(10) == (on_gl() ? 1 : 2) * 10);
+    // On the CPU a second kernel combines the tiles' totals. A longer loop would be a sequence.
+    CHECK(dispatches(15) - dispatches(5) == (on_gl() ? 1 : 2) * 10);
 }
 
 TEST_CASE("the stages of one step are one pass outside a loop too" * slow) {
