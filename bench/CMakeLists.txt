@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(bench_vgpu loops.cpp main.cpp solvers.cpp unstructured.cpp workloads.cpp)
+add_executable(bench_vgpu loops.cpp main.cpp solvers.cpp spectra.cpp unstructured.cpp workloads.cpp)
 target_link_libraries(bench_vgpu PRIVATE vgpu::vgpu CLI11::CLI11)
 vgpu_strict(bench_vgpu)
 

@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "loops.hpp"
+#include "spectra.hpp"
 #include "timing.hpp"
 
 namespace {
@@ -22,7 +23,7 @@ struct Options {
 };
 
 bench::Solver solver_for(const Options& options) {
-    for (const auto* solvers : {&bench::solvers(), &bench::loops()}) {
+    for (const auto* solvers : {&bench::solvers(), &bench::loops(), &bench::spectra()}) {
         if (solvers->contains(options.name)) return solvers->at(options.name)(options.size, options.steps);
     }
     const bench::Workload& workload = bench::workloads().at(options.name);
@@ -51,7 +52,7 @@ Arrays advance(const bench::Solver& solver, const Options& options, Arrays state
 
 std::string samples_of(const Arrays& arrays) {
     std::vector<std::vector<float>> outputs;
-    for (const vg::Array& a : arrays) outputs.push_back(a.to_vector<float>());
+    for (const vg::Array& a : arrays) outputs.push_back((real(a) + imag(a)).to_vector<float>());
     return bench::samples(outputs);
 }
 
@@ -102,7 +103,7 @@ int main(int argc, char** argv) try {
     app.add_option("workload", options.name)
         ->required()
         ->check(CLI::IsMember(bench::workloads()) | CLI::IsMember(bench::solvers()) |
-                CLI::IsMember(bench::loops()));
+                CLI::IsMember(bench::loops()) | CLI::IsMember(bench::spectra()));
     app.add_option("size", options.size)->required()->check(CLI::PositiveNumber);
     app.add_option("steps", options.steps, "The steps in each timed call")->check(CLI::PositiveNumber);
     app.add_option("style", options.style, "Not a solver, or how its loop is written")

@@ -12,10 +12,11 @@ import numpy as np
 import agreement
 import solvers
 from loops import LOOPS
+from spectra import SPECTRA
 from unstructured import UNSTRUCTURED
 from workloads import WORKLOADS
 
-SOLVERS = solvers.SOLVERS | UNSTRUCTURED | LOOPS
+SOLVERS = solvers.SOLVERS | UNSTRUCTURED | LOOPS | SPECTRA
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
@@ -33,6 +34,7 @@ def inputs_of(name, size):
 
 def samples_of(outputs, download):
     flat = [np.ravel(download(output)) for output in outputs]
+    flat = [values.real + values.imag if values.dtype.kind == "c" else values for values in flat]
     return [values[agreement.positions(values.size)].tolist() for values in flat]
 
 

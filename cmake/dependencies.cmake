@@ -14,6 +14,11 @@ pkg_check_modules(vgpu_xxhash REQUIRED IMPORTED_TARGET libxxhash)
 # Debian keeps OpenBLAS's header in a folder of its own, and links the chosen CBLAS's header to cblas.h.
 find_path(VGPU_CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas REQUIRED)
 find_library(VGPU_CBLAS_LIBRARY NAMES openblas cblas blas REQUIRED)
+include(CheckLibraryExists)
+check_library_exists(${VGPU_CBLAS_LIBRARY} dgesdd_ "" VGPU_BLAS_HAS_LAPACK)
+if(NOT VGPU_BLAS_HAS_LAPACK)
+    find_library(VGPU_LAPACK_LIBRARY lapack REQUIRED)
+endif()
 
 # These are compiled in, so a program neither links them nor has to agree on their versions.
 find_path(VGPU_JSON_INCLUDE_DIR nlohmann/json.hpp REQUIRED)

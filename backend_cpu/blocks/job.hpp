@@ -28,7 +28,7 @@ inline ir::Affine address_in_step(const Job& job, int access, std::int64_t step)
 }
 
 // Each schedule that runs on the CPU defines its `run` in kernels/. No result depends on the number of
-// threads.
+// threads, but for the last bits of a large factorisation.
 #define VGPU_DECLARE_RUN(Name) void run(const Job& job, const ir::Name& schedule, Threads& threads);
 VGPU_DECLARE_RUN(Map)
 VGPU_SCHEDULES(VGPU_DECLARE_RUN)

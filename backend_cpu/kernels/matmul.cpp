@@ -131,7 +131,7 @@ public:
             std::fill_n(results(), batch_ * m_ * n_, T{0});
             return;
         }
-        [[maybe_unused]] const SerialBlas serial;
+        [[maybe_unused]] const BlasThreads serial;
         threads.parallel_for(tile_count(), std::min(m_, side_) * std::min(n_, side_) * k_,
                              [this](std::int64_t begin, std::int64_t end, Scratch& /*scratch*/) {
                                  Multiplier<T> multiplier;

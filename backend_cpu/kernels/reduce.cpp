@@ -104,7 +104,7 @@ public:
     }
 
     void run(Threads& threads) {
-        std::optional<SerialBlas> serial;
+        std::optional<BlasThreads> serial;
         if (product_) serial.emplace();
         const std::int64_t blocks = tiling_.outputs.size();
         const std::int64_t width = tiling_.outputs.full_count();

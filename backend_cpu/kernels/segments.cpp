@@ -6,7 +6,7 @@
 namespace vgpu::cpu {
 namespace {
 
-constexpr std::int64_t segment_tile = ir::Segments::tile_on_cpu;
+constexpr std::int64_t segment_tile = ir::Segments::tile;
 static_assert(segment_tile <= block_points, "a block must hold a tile's terms");
 
 template <class T>

@@ -22,8 +22,10 @@ namespace {
 
 }  // namespace
 
-SerialBlas::SerialBlas() : threads_before_(openblas_get_num_threads()) { openblas_set_num_threads(1); }
-SerialBlas::~SerialBlas() { openblas_set_num_threads(threads_before_); }
+BlasThreads::BlasThreads(int count) : threads_before_(openblas_get_num_threads()) {
+    openblas_set_num_threads(count);
+}
+BlasThreads::~BlasThreads() { openblas_set_num_threads(threads_before_); }
 
 std::string describe_blas() {
     return fmt::format("OpenBLAS, with its kernel for {}", openblas_get_corename());
@@ -47,8 +49,8 @@ void correct_blas_kernel() {
 
 namespace vgpu::cpu {
 
-SerialBlas::SerialBlas() = default;
-SerialBlas::~SerialBlas() = default;
+BlasThreads::BlasThreads(int /*count*/) {}
+BlasThreads::~BlasThreads() = default;
 std::string describe_blas() { return "a CBLAS other than OpenBLAS"; }
 void correct_blas_kernel() {}
 

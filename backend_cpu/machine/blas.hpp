@@ -27,13 +27,14 @@ struct Blas<double> {
 };
 
 /// OpenBLAS cuts a product by its number of threads, which changes the bits, and its threads would fight
-/// ours for the cores. So we cut products ourselves, and hold it to one thread meanwhile.
-class SerialBlas {
+/// ours for the cores. So we cut products ourselves, and hold it to one thread meanwhile. Only a large
+/// factorisation, which we cannot cut, gets more.
+class BlasThreads {
 public:
-    SerialBlas();
-    SerialBlas(const SerialBlas&) = delete;
-    SerialBlas& operator=(const SerialBlas&) = delete;
-    ~SerialBlas();
+    explicit BlasThreads(int count = 1);
+    BlasThreads(const BlasThreads&) = delete;
+    BlasThreads& operator=(const BlasThreads&) = delete;
+    ~BlasThreads();
 
 private:
     int threads_before_ = 1;

@@ -1,5 +1,6 @@
 #include "codegen/gpu/shader.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 
 #include "codegen/glsl/printer.hpp"
@@ -10,6 +11,11 @@ namespace {
 
 Shader shader_of(const ir::Kernel& /*kernel*/, const ir::UserCode& code, const GlslTarget& target) {
     return glsl::print_custom(*code.custom, target);
+}
+
+Shader shader_of(const ir::Kernel& /*kernel*/, const ir::Lapack& lapack, const GlslTarget& /*target*/) {
+    return {.source = fmt::format("// {} has no GLSL: it runs on the CPU, through LAPACK.\n",
+                                  name_of(lapack.call.routine))};
 }
 
 Shader shader_of(const ir::Kernel& kernel, const auto& schedule, const GlslTarget& target) {

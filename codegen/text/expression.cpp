@@ -149,6 +149,23 @@ void add_store_lines(const ir::Kernel& kernel, const ir::Body& body, std::vector
     }
 }
 
+std::vector<std::string> transform_lines(const ir::Kernel& kernel, const ir::Fourier& pass) {
+    const std::string how =
+        pass.is_first && pass.is_last ? "fft" : fmt::format("fft_pass_of_{}", pass.length);
+    if (kernel.bodies.empty())
+        return {fmt::format("{} = {}({}, axis {})", buffer_label(kernel, kernel.input_count), how,
+                            buffer_label(kernel, 0), pass.axis)};
+    std::vector<std::string> lines;
+    const auto texts = spell(
+        kernel, kernel.body(), [&](const ir::Statement& leaf) { return leaf_label(kernel, leaf); }, lines);
+    std::vector<std::string> parts;
+    for (const ir::Store& store : kernel.body().stores) parts.push_back(texts[store.value]);
+    lines.push_back(
+        fmt::format("term_re, term_im = {}({}, axis {})", how, fmt::join(parts, ", "), pass.axis));
+    add_store_lines(kernel, kernel.bodies.back(), lines);
+    return lines;
+}
+
 }  // namespace
 
 std::string_view given_name(const ir::Kernel& kernel, int buffer) {
@@ -181,6 +198,7 @@ std::string leaf_label(const ir::Kernel& kernel, const ir::Statement& leaf) {
         case Op::scalar: return fmt::format("s{}", leaf.argument);
         case Op::inside: return fmt::format("in_box{}", leaf.box);
         case Op::product: return "product";
+        case Op::transformed: return leaf.tap == 0 ? "term_re" : "term_im";
         case Op::term: return "term_of_" + buffer_label(kernel, leaf.buffer);
         case Op::tap: return fmt::format("tap{}", leaf.tap);
         default: return access_label(kernel, leaf.access);
@@ -211,6 +229,9 @@ std::vector<std::string> expressions_of(const ir::Kernel& kernel) {
                             radix->moves ? "sort_by_a_byte" : "count_by_a_byte", label(radix->keys()))};
     if (kernel.is<ir::Segments>() && kernel.bodies.empty())
         return {label(last) + " += the leads of later tiles"};
+    if (const auto* const lapack = kernel.as<ir::Lapack>())
+        return {fmt::format("{} = {}({})", label(last), name_of(lapack->call.routine), label(0))};
+    if (const auto* const pass = kernel.as<ir::Fourier>()) return transform_lines(kernel, *pass);
     std::vector<std::string> lines;
     if (kernel.is<ir::Matmul>())
         lines.push_back(fmt::format("{} = {} @ {}", kernel.bodies.empty() ? label(last) : "product", label(0),

@@ -107,6 +107,8 @@ void check_axes_between(Name name, const Array& a, int least, int most) {
     fail("{}: the array must be {}, but its shape is {}", name, wanted, to_string(a.shape()));
 }
 
+void fail_on_complex(Name name) { fail("{}: does not take complex numbers: use real, imag or abs", name); }
+
 void fail_on_devices(Name name, const ir::Node& a, const ir::Node& b) {
     fail("{0}: the operands are on different devices, {1} and {2}: move one, as in a.to(\"{2}\")", name,
          runtime::device_of(a).name(), runtime::device_of(b).name());

@@ -35,6 +35,11 @@ AxisSet checked_axes(Name name, const detail::Axes& axes, const Shape& shape);
 /// `a` has from `least` to `most` axes.
 void check_axes_between(Name name, const Array& a, int least, int most = max_ndim);
 
+[[noreturn]] void fail_on_complex(Name name);
+inline void check_real(Name name, const Array& a) {
+    if (ir::is_complex(type_of(a))) fail_on_complex(name);
+}
+
 [[noreturn]] void fail_on_devices(Name name, const ir::Node& a, const ir::Node& b);
 inline void check_same_device(Name name, const ir::Node& a, const ir::Node& b) {
     if (a.place != b.place) fail_on_devices(name, a, b);

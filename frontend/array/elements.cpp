@@ -56,7 +56,7 @@ ir::Bits integer_from(const Scalar& number, DType type) {
 
 /// Rounds once, even from a 64-bit integer.
 float float_from(const Scalar& number) {
-    if (number.kind == Scalar::Kind::real) return static_cast<float>(number.real);
+    if (number.kind >= Scalar::Kind::real) return static_cast<float>(number.real);
     return number.real < 0 ? static_cast<float>(static_cast<std::int64_t>(number.integer))
                            : static_cast<float>(number.integer);
 }
@@ -64,6 +64,7 @@ float float_from(const Scalar& number) {
 }  // namespace
 
 bool fits(const Scalar& number, DType type) {
+    if (number.kind == Scalar::Kind::complex) return ir::is_complex(type) || type == bool_;
     if (!ir::is_integer(type)) return true;
     if (number.kind == Scalar::Kind::real) {
         const double whole = std::trunc(number.real);
@@ -76,7 +77,7 @@ bool fits(const Scalar& number, DType type) {
 
 ir::Bits to_bits(const Scalar& number, DType type) {
     switch (type) {
-        case bool_: return number.real != 0 ? 1 : 0;
+        case bool_: return number.real != 0 || number.imag != 0 ? 1 : 0;
         case float16: return half_from(number.real);
         case float32: return std::bit_cast<std::uint32_t>(float_from(number));
         case float64: return std::bit_cast<ir::Bits>(number.real);
@@ -94,6 +95,8 @@ Scalar from_bits(ir::Bits bits, DType type) {
 }
 
 Scalar element_at(const void* data, std::size_t position, DType type) {
+    if (const DType part = ir::part_type(type); part != type)
+        return {element_at(data, 2 * position, part).real, element_at(data, 2 * position + 1, part).real};
     const std::size_t bytes = ir::bytes_of(type);
     ir::Bits bits = 0;
     std::memcpy(&bits, static_cast<const std::byte*>(data) + position * bytes, bytes);
@@ -101,10 +104,17 @@ Scalar element_at(const void* data, std::size_t position, DType type) {
 }
 
 void convert(std::span<const std::byte> data, DType from, void* result, DType to) {
-    const std::size_t bytes = ir::bytes_of(to);
+    const DType part = ir::part_type(to);
+    auto* next = static_cast<std::byte*>(result);
+    const auto append = [&](const Scalar& number) {
+        const ir::Bits bits = to_bits(number, part);
+        std::memcpy(next, &bits, ir::bytes_of(part));
+        next += ir::bytes_of(part);
+    };
     for (std::size_t k = 0, count = data.size() / ir::bytes_of(from); k < count; ++k) {
-        const ir::Bits bits = to_bits(element_at(data.data(), k, from), to);
-        std::memcpy(static_cast<std::byte*>(result) + k * bytes, &bits, bytes);
+        const Scalar element = element_at(data.data(), k, from);
+        append(element);
+        if (part != to) append(element.imag);
     }
 }
 
@@ -114,6 +124,7 @@ double greatest_float(DType type) {
 }
 
 std::string describe(const Scalar& number) {
+    if (number.kind == Scalar::Kind::complex) return fmt::format("({}{:+}j)", number.real, number.imag);
     if (number.kind == Scalar::Kind::real) return fmt::format("{}", number.real);
     return number.real < 0 ? std::to_string(static_cast<std::int64_t>(number.integer))
                            : std::to_string(number.integer);

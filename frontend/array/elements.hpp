@@ -10,7 +10,8 @@
 
 namespace vgpu::frontend {
 
-/// Whether a number, rounded toward zero, lies in the range of an integer type. Other types take anything.
+/// Whether a number, rounded toward zero, lies in the range of an integer type. A float type takes any real
+/// number.
 bool fits(const Scalar& number, DType type);
 
 /// A number as an element. Integers wrap around, and floats saturate on their way to an integer.

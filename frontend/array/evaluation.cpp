@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "frontend/array/checks.hpp"
+#include "frontend/complex/pair.hpp"
 #include "frontend/devices/device_list.hpp"
 #include "runtime/settings.hpp"
 #include "vgpu/devices.hpp"
@@ -14,7 +15,11 @@ void eval(const std::vector<Array>& arrays) {
     nodes.reserve(arrays.size());
     for (const Array& a : arrays) {
         check_closed("eval", a);
-        nodes.push_back(share(a));
+        if (is_complex(a)) {
+            std::ranges::copy(node_of(a).operands(), std::back_inserter(nodes));
+        } else {
+            nodes.push_back(share(a));
+        }
     }
     for (auto first = nodes.begin(); first != nodes.end();) {
         runtime::Device& device = runtime::device_of(**first);

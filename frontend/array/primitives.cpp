@@ -5,6 +5,7 @@
 #include "frontend/array/promotion.hpp"
 #include "frontend/array/views.hpp"
 #include "frontend/autodiff/tape.hpp"
+#include "frontend/complex/pair.hpp"
 #include "runtime/record/folding.hpp"
 #include "runtime/record/record.hpp"
 
@@ -40,6 +41,8 @@ ir::NodeRef folded(const ir::Operation& operation, std::span<ir::Node* const> op
 Array record(const ir::Operation& operation, std::span<ir::Node* const> operands) {
     for (const ir::Node* operand : operands)
         check_same_device(ir::info(operation.op).name, *operands.front(), *operand);
+    if (ir::is_complex(operation.type) || operands.front()->operation.op == Op::pair)
+        return record_complex(operation, operands);
     if (ir::NodeRef element = folded(operation, operands)) return Access::wrap(std::move(element));
     Array result = Access::wrap(runtime::record(operation, operands));
     Tape::note(result, operands);
@@ -47,6 +50,9 @@ Array record(const ir::Operation& operation, std::span<ir::Node* const> operands
 }
 
 Array constant(const Scalar& number, DType type, const Shape& shape, ir::Place* place) {
+    if (ir::is_complex(type))
+        return complex_of(constant(number, ir::part_type(type), shape, place),
+                          constant(number.imag, ir::part_type(type), shape, place));
     return Access::wrap(ir::make_leaf(
         {.op = Op::scalar, .type = type, .bits = to_bits(number, type), .shape = shape}, place));
 }

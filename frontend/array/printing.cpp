@@ -87,7 +87,17 @@ std::string exact_text(const Scalar& element) {
     return element.integer != 0 ? "True" : "False";
 }
 
+std::string with_sign(std::string word) { return word.starts_with('-') ? word : word.insert(0, "+"); }
+
 std::string scalar_text(const Scalar& element, DType type) {
+    if (ir::is_complex(type)) {
+        const auto text_of = [&](double part) {
+            const std::string text = scalar_text(part, ir::part_type(type));
+            return text.substr(0, text.size() - (text.ends_with(".0") ? 2 : 0));
+        };
+        if (element.real == 0 && !std::signbit(element.real)) return text_of(element.imag) + 'j';
+        return fmt::format("({}{}j)", text_of(element.real), with_sign(text_of(element.imag)));
+    }
     if (!ir::is_float(type)) return exact_text(element);
     if (!std::isfinite(element.real)) return name_of_non_finite(element.real);
     const double magnitude = std::abs(element.real);
@@ -142,17 +152,31 @@ std::vector<std::string> float_words(const std::vector<Scalar>& elements, DType 
     return words;
 }
 
-std::vector<std::string> aligned_words(const std::vector<Scalar>& elements, DType type) {
-    std::vector<std::string> words;
-    if (ir::is_float(type)) {
-        words = float_words(elements, type);
-    } else {
-        std::ranges::transform(elements, std::back_inserter(words), exact_text);
-    }
-    std::size_t width = type == bool_ ? exact_text(false).size() : 0;
+std::vector<std::string> aligned_right(std::vector<std::string> words, std::size_t width = 0) {
     for (const std::string& word : words) width = std::max(width, word.size());
     for (std::string& word : words) word.insert(0, width - word.size(), ' ');
     return words;
+}
+
+std::vector<std::string> complex_words(const std::vector<Scalar>& elements, DType part) {
+    std::vector<Scalar> imaginary;
+    imaginary.reserve(elements.size());
+    for (const Scalar& element : elements) imaginary.emplace_back(element.imag);
+    std::vector<std::string> words = aligned_right(float_words(elements, part));
+    std::vector<std::string> ends = float_words(imaginary, part);
+    for (std::string& end : ends) end = with_sign(end);
+    ends = aligned_right(std::move(ends));
+    for (std::size_t k = 0; k < words.size(); ++k)
+        words[k] += ends[k].insert(ends[k].find_last_not_of(' ') + 1, "j");
+    return words;
+}
+
+std::vector<std::string> aligned_words(const std::vector<Scalar>& elements, DType type) {
+    if (ir::is_complex(type)) return complex_words(elements, ir::part_type(type));
+    if (ir::is_float(type)) return aligned_right(float_words(elements, type));
+    std::vector<std::string> words;
+    std::ranges::transform(elements, std::back_inserter(words), exact_text);
+    return aligned_right(std::move(words), type == bool_ ? exact_text(false).size() : 0);
 }
 
 /// Puts words into nested brackets.

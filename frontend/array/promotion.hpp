@@ -12,15 +12,19 @@ namespace vgpu::frontend {
 
 /// The type of `/`, `mean`, `sqrt` and the like.
 constexpr DType real_type(DType type) {
-    if (ir::is_float(type)) return type;
+    if (ir::is_inexact(type)) return type;
     return ir::bytes_of(type) == 8 ? float64 : float32;
+}
+
+constexpr DType complex_type(DType type) {
+    return ir::part_type(real_type(type)) == float64 ? complex128 : complex64;
 }
 
 /// Finds the type that operands have in common, whatever their order.
 class Promotion {
 public:
     void add(DType type) {
-        DType& same_kind = ir::is_float(type) ? floats_ : integers_;
+        DType& same_kind = ir::is_inexact(type) ? floats_ : integers_;
         same_kind = same_kind == bool_ || same_kind == type ? type : result_type(same_kind, type);
     }
     void add(const Operand& operand) {
@@ -29,6 +33,7 @@ public:
     }
     bool has_integer_arrays() const { return integers_ != bool_; }
     DType type() const {
+        if (has_complex_scalar_) return complex_type(floats_ != bool_ ? floats_ : integers_);
         if (floats_ != bool_) return floats_;
         if (has_real_scalar_) return real_type(integers_);
         return integers_ != bool_ ? integers_ : integer_scalars_;
@@ -42,6 +47,7 @@ private:
     DType integers_ = bool_;
     DType integer_scalars_ = bool_;
     bool has_real_scalar_ = false;
+    bool has_complex_scalar_ = false;
 };
 
 template <class... Operands>

@@ -5,8 +5,10 @@
 
 #include "frontend/array/elements.hpp"
 #include "frontend/autodiff/tape.hpp"
+#include "frontend/complex/pair.hpp"
 #include "frontend/devices/device_list.hpp"
 #include "ir/grids/footing.hpp"
+#include "vgpu/devices.hpp"
 
 namespace vgpu {
 
@@ -38,9 +40,42 @@ std::optional<runtime::ValueRange> index_range(std::span<const std::byte> data, 
     return std::nullopt;
 }
 
+/// Copies `count` numbers of a float type, with a step in numbers on each side.
+void copy_numbers(DType type, std::int64_t count, const std::byte* from, int from_step, std::byte* to,
+                  int to_step) {
+    const auto copy = [&](std::size_t bytes) {
+        for (std::int64_t k = 0; k < count; ++k)
+            std::memcpy(to + k * to_step * bytes, from + k * from_step * bytes, bytes);
+    };
+    type == float64 ? copy(sizeof(double)) : copy(sizeof(float));
+}
+
+Array upload_complex(runtime::Device& device, const Shape& shape, DType part,
+                     std::span<const std::byte> data) {
+    std::vector<std::byte> plane(data.size() / 2);
+    const auto upload_part = [&](std::size_t first) {
+        copy_numbers(part, ir::element_count(shape), data.subspan(data.empty() ? 0 : first).data(), 2,
+                     plane.data(), 1);
+        return upload(device, shape, part, plane);
+    };
+    const Array re = upload_part(0);
+    return complex_of(re, upload_part(itemsize(part)));
+}
+
+void download_complex(Name name, const Array& z, std::byte* data) {
+    eval(z);
+    for (const Array& part : real_parts(z)) {
+        copy_numbers(type_of(part), z.size(), download(name, part).data(), 1, data, 2);
+        if (z.size() > 0) data += itemsize(type_of(part));
+    }
+}
+
 void download_as(Name name, const Array& a, DType type, void* elements) {
     const DType source = type_of(a);
     if (type == source) return download_to(name, a, elements);
+    if (ir::is_complex(source) && !ir::is_complex(type) && type != bool_)
+        fail("{}: the array is {}, so ask for std::complex, or use real, imag or abs", name,
+             to_string(source));
     convert(download(name, a), source, elements, type);
 }
 
@@ -48,11 +83,19 @@ void download_as(Name name, const Array& a, DType type, void* elements) {
 
 Array frontend::upload(runtime::Device& device, const Shape& shape, DType type,
                        std::span<const std::byte> data) {
+    if (ir::is_complex(type)) return upload_complex(device, shape, ir::part_type(type), data);
     return Access::wrap(device.upload(shape, type, data, index_range(data, type)));
+}
+
+Array frontend::uploaded(const std::vector<double>& numbers, DType type, const Array& beside) {
+    std::vector<std::byte> data(numbers.size() * itemsize(type));
+    convert(std::as_bytes(std::span(numbers)), float64, data.data(), type);
+    return upload(device_of(beside), {numbers.size()}, type, data);
 }
 
 void frontend::download_to(Name name, const Array& a, void* data) {
     check_closed(name, a);
+    if (is_complex(a)) return download_complex(name, a, static_cast<std::byte*>(data));
     const auto bytes = static_cast<std::size_t>(ir::byte_count(node_of(a).operation));
     device_of(a).read(share(a), {static_cast<std::byte*>(data), bytes});
 }
@@ -60,7 +103,7 @@ void frontend::download_to(Name name, const Array& a, void* data) {
 std::vector<std::byte> frontend::download(Name name, const Array& a) {
     check_closed(name, a);
     // Evaluating first lets the device refuse an array that is too large before the host tries to hold it.
-    device_of(a).evaluate(std::array{share(a)});
+    is_complex(a) ? eval(a) : device_of(a).evaluate(std::array{share(a)});
     std::vector<std::byte> data(ir::byte_count(node_of(a).operation));
     download_to(name, a, data.data());
     return data;
@@ -87,9 +130,13 @@ Array::operator bool() const {
 Array Array::to(std::string_view device) const {
     runtime::Device& target = open_device("to", device);
     if (&target == place_of(*this)) return *this;
-    Array moved = upload(target, shape(), dtype(), download("to", *this));
-    Tape::note(moved, std::array{&node_of(*this)});
-    return moved;
+    check_closed("to", *this);
+    eval(*this);
+    return in_parts(*this, [&](const Array& part) {
+        Array moved = upload(target, shape(), type_of(part), download("to", part));
+        Tape::note(moved, std::array{&node_of(part)});
+        return moved;
+    });
 }
 
 }  // namespace vgpu

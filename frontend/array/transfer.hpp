@@ -12,6 +12,8 @@
 namespace vgpu::frontend {
 
 Array upload(runtime::Device& device, const Shape& shape, DType type, std::span<const std::byte> data);
+/// A vector on the device of `beside`. The host rounds the numbers, so that all devices get the same ones.
+Array uploaded(const std::vector<double>& numbers, DType type, const Array& beside);
 
 /// Waits for the elements, dense and row-major.
 std::vector<std::byte> download(Name name, const Array& a);

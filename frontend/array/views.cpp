@@ -50,6 +50,11 @@ Shape with_extent(Shape shape, int axis, std::int64_t extent) {
     return shape;
 }
 
+Shape followed_by(Shape shape, const Shape& more) {
+    for (const std::int64_t extent : more) shape.push_back(extent);
+    return shape;
+}
+
 Array broadcast(const Array& a, const Shape& shape) {
     const int added = ir::rank_of(shape) - a.ndim();
     return spread(a, shape, static_cast<AxisSet>(~primitive::every_axis(added)));

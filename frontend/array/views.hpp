@@ -13,6 +13,7 @@ Shape with_unit_axes(Shape shape, AxisSet axes);
 /// The order of axes that puts `axes` behind the others.
 Shape with_axes_last(int rank, AxisSet axes);
 Shape with_extent(Shape shape, int axis, std::int64_t extent);
+Shape followed_by(Shape shape, const Shape& more);
 
 Array broadcast(const Array& a, const Shape& shape);
 /// Broadcasts `a`, whose axes become the axes `kept` of `shape`.

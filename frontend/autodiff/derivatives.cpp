@@ -7,10 +7,12 @@
 #include <numeric>
 
 #include "frontend/array/views.hpp"
+#include "frontend/fft/transform.hpp"
 #include "vgpu/algebra.hpp"
 #include "vgpu/manipulation.hpp"
 #include "vgpu/math.hpp"
 #include "vgpu/operators.hpp"
+#include "vgpu/patterns.hpp"
 #include "vgpu/reductions.hpp"
 
 namespace vgpu::frontend {
@@ -237,9 +239,25 @@ Array through_sort(const Array& x, const Array& g) {
     return primitive::scatter(constant_like(x, 0), row_starts + primitive::argsort(x), g, Repeats::none);
 }
 
+/// Each result's gradient goes to the latest element that it equals.
+Array through_running_extreme(Op extreme, int axis, const Array& x, const Array& g) {
+    const Array stored = primitive::materialise(x);
+    const Array leads = (stored == primitive::scan(stored, extreme, axis)) | isnan(stored);
+    const Array leaders =
+        primitive::scan(where(leads, primitive::iota(shape_of(x), place_of(x)), 0), Op::maximum, axis);
+    return primitive::scatter(constant_like(x, 0), leaders, g, Repeats::add_up);
+}
+
+Array through_segment_sum(std::int64_t segments, const Array& layout, const Array& terms, const Array& g) {
+    const Array ends = sliced(layout, 0, 1, segments);
+    return primitive::gather(g,
+                             searchsorted(ends, primitive::iota(shape_of(terms), place_of(g)), Side::right));
+}
+
 Array through_scan(const ir::Operation& scan, const Array& x, const Array& y, const Array& g) {
     const int axis = std::countr_zero(scan.axes);
     if (scan.combine == Op::add) return flip(cumsum(flip(g, axis), axis), axis);
+    if (scan.combine != Op::multiply) return through_running_extreme(scan.combine, axis, x, g);
     // Solves later[i] = g[i] + x[i + 1] * later[i + 1] by doubling, which divides by nothing.
     Array later = g;
     Array factors = moved_along(x, axis, -1, 0);
@@ -265,6 +283,8 @@ Array through_structure(const ir::Operation& operation, const Tape::Entry& entry
         case Op::scatter: return through_scatter(operation, entry, k, g);
         case Op::reduce: return through_reduce(operation, x[0], g);
         case Op::scan: return through_scan(operation, x[0], entry.result, g);
+        case Op::segment_sum: return through_segment_sum(operation.runs, x[0], x[1], g);
+        case Op::fourier: return through_transform(operation, shape_of(x[0]), k, g);
         case Op::sort: return through_sort(x[0], g);
         case Op::matmul:
             return k == 0 ? matmul(g, swapaxes(x[1], -1, -2)) : matmul(swapaxes(x[0], -1, -2), g);

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "frontend/autodiff/rules.hpp"
 #include "frontend/autodiff/taped_loop.hpp"
 
 namespace vgpu::frontend {
@@ -10,6 +11,13 @@ namespace {
 void add_to(std::optional<Gradient>& sum, const Gradient& share) { sum.emplace(sum ? *sum + share : share); }
 
 void pass_on(const Tape::Entry& entry, const Gradient& g, std::vector<std::optional<Gradient>>& sums) {
+    if (entry.operation.op == Op::with_rule) {
+        const std::vector<Array> shares = apply_rule(entry, g.value);
+        for (std::size_t k = 0; k < shares.size(); ++k) {
+            if (const auto source = entry.sources[k + 1]) add_to(sums[*source], {shares[k]});
+        }
+        return;
+    }
     // What an assignment wrote takes its part of the gradient before the base's is changed in place.
     for (std::size_t k = entry.operands.size(); k-- > 0;) {
         if (!entry.sources[k]) continue;

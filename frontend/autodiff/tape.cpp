@@ -4,6 +4,7 @@
 
 #include "frontend/array/primitives.hpp"
 #include "frontend/autodiff/taped_loop.hpp"
+#include "frontend/complex/pair.hpp"
 #include "runtime/os/mutex.hpp"
 
 namespace vgpu::frontend {
@@ -24,8 +25,8 @@ RunningTapes& running_tapes() {
 /// Whether an operation is linear in its float operands, so that its derivative reads none of them.
 bool is_linear(const ir::Operation& operation) {
     using enum ir::Op;
-    constexpr std::array linear{input,   view, restride, update, overlay,  materialise, gather,
-                                scatter, cast, where,    add,    subtract, negative};
+    constexpr std::array linear{input, view,  restride, update,   overlay,  materialise, gather,     scatter,
+                                cast,  where, add,      subtract, negative, fourier,     segment_sum};
     return operation.combine == add || std::ranges::count(linear, operation.op) > 0;
 }
 
@@ -72,6 +73,7 @@ std::optional<std::size_t> Tape::find(const Array& a) const {
 }
 
 bool Tape::any_has(const Array& a) {
+    if (is_complex(a)) return std::ranges::any_of(real_parts(a), any_has);
     if (!node_of(a).taped.load(std::memory_order_relaxed)) return false;
     const std::scoped_lock lock(running_tapes().mutex);
     return std::ranges::any_of(running_tapes().all,

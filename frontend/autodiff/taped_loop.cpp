@@ -47,7 +47,7 @@ bool is_worth_a_backward_loop(const TracedBody& body, std::int64_t steps) {
     return steps >= fewest_steps &&
            std::ranges::none_of(
                nodes_of(body),
-               [&](const ir::Node* node) { return body.has(*node) && node->operation.custom; }) &&
+               [&](const ir::Node* node) { return body.has(*node) && node->operation.op == Op::custom; }) &&
            std::ranges::none_of(body.state,
                                 [](const Array& a) { return a.ndim() == max_ndim || a.size() == 0; });
 }

@@ -4,6 +4,7 @@
 
 #include "backend_gl/gl_backend.hpp"
 #include "frontend/array/checks.hpp"
+#include "frontend/complex/pair.hpp"
 #include "frontend/devices/device_list.hpp"
 #include "runtime/execute/sharing.hpp"
 
@@ -36,12 +37,14 @@ const std::string& GlContext::device() const { return state_->device.name(); }
 
 Borrow GlContext::borrow(unsigned buffer, const Shape& shape, DType type) const {
     check_shape("borrow", shape);
-    return Borrow(Access::wrap(runtime::borrow(state_->device, shape, type, buffer)));
+    return {
+        Access::wrap(runtime::borrow(state_->device, stored_shape(shape, type), ir::part_type(type), buffer)),
+        shape};
 }
 
 GlBuffer::GlBuffer(const Array& a) {
     check_closed("GlBuffer", a);
-    auto [name, loan] = runtime::lend_to_gl(share(a));
+    auto [name, loan] = runtime::lend_to_gl(share(is_complex(a) ? interleaved(a) : a));
     if (!name)
         fail(
             "GlBuffer: the array is on {}, whose buffers your context cannot see: move it with "

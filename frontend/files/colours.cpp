@@ -73,6 +73,7 @@ void check_picture(const Shape& shape, const ImageOptions& options) {
 }
 
 Array fractions_of_scale(const Array& a, const ImageOptions& options, DType type) {
+    frontend::check_real("show", a);
     if (is_field(a) && frontend::loses_digits(a, type)) {
         // Large integers are measured from an end of the scale, before they are rounded.
         const std::optional<double> end = options.low ? options.low : options.high;

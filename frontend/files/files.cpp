@@ -1,15 +1,19 @@
 #include "vgpu/files.hpp"
 
+#include "frontend/array/elements.hpp"
 #include "frontend/array/transfer.hpp"
 #include "frontend/files/catalogue.hpp"
 #include "frontend/files/colours.hpp"
 #include "frontend/files/csv.hpp"
 #include "frontend/files/image_formats.hpp"
+#include "frontend/files/matrix_market.hpp"
 #include "frontend/files/npy.hpp"
 #include "frontend/files/npz.hpp"
+#include "frontend/sparse/pattern.hpp"
 #include "ir/base/errors.hpp"
 #include "ir/base/types.hpp"
 #include "runtime/os/files.hpp"
+#include "vgpu/complex.hpp"
 #include "vgpu/creation.hpp"
 #include "vgpu/devices.hpp"
 #include "vgpu/manipulation.hpp"
@@ -120,6 +124,32 @@ Array load_image(const detail::Path& path) {
 void save_image(const detail::Path& path, const Array& a, const ImageOptions& options) {
     on_file("save_image", path, [&] {
         os::replace_file(path.name, {files::bytes_of(files::encode_png(files::paint(a, options)))});
+    });
+}
+
+sparse::Matrix sparse::load_mtx(const detail::Path& path, DType type) {
+    return on_file("load_mtx", path, [&] {
+        if (type != float32 && type != float64)
+            fail("the type must be float32 or float64, not {}", to_string(type));
+        const files::Triplets file =
+            files::read_matrix_market(Source::open(path.name).read_rest(), frontend::greatest_float(type));
+        const Array re = array(file.real, type);
+        return from_coo(array(file.rows), array(file.columns),
+                        file.is_complex ? make_complex(re, array(file.imaginary, type)) : re, file.shape);
+    });
+}
+
+void sparse::save_mtx(const detail::Path& path, const Matrix& a) {
+    on_file("save_mtx", path, [&] {
+        const Array values = a.data();
+        files::Triplets file{.shape = a.shape(),
+                             .rows = Pattern::of(a)->rows_of_entries().to_vector<std::int32_t>(),
+                             .columns = a.indices().to_vector<std::int32_t>(),
+                             .real = real(values).to_vector<double>(),
+                             .is_complex = ir::is_complex(a.dtype())};
+        if (file.is_complex) file.imaginary = imag(values).to_vector<double>();
+        os::replace_file(path.name, {files::bytes_of(files::write_matrix_market(
+                                        file, ir::part_type(a.dtype()) == float64 ? 17 : 9))});
     });
 }
 

@@ -22,7 +22,7 @@ constexpr char other_order = host_order == '<' ? '>' : '<';
 
 /// NumPy's code for a type without the byte order, such as "f4".
 std::string code_of(DType type) {
-    constexpr std::string_view letters = "biuf";  // In the order of `ir::Kind`.
+    constexpr std::string_view letters = "biufc";  // In the order of `ir::Kind`.
     return fmt::format("{}{}", letters[static_cast<std::size_t>(ir::info(type).kind)], ir::bytes_of(type));
 }
 
@@ -44,7 +44,7 @@ Refusal refuse(const Literal& descriptor) {
     if (descriptor.kind != Kind::string) return {"it holds a structured array, which vgpu has no type for"};
     constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kinds{
         {{"O", "pickled Python objects"},
-         {"c", "complex numbers"},
+         {"cG", "extended-precision complex numbers"},
          {"SUa", "text"},
          {"V", "structured or raw records"},
          {"Mm", "dates or durations"},
@@ -103,7 +103,7 @@ std::vector<std::int64_t> extents_of(const Literal& header) {
 }
 
 void swap_bytes(HostArray& array) {
-    const int width = ir::bytes_of(array.type);
+    const int width = ir::bytes_of(ir::part_type(array.type));
     for (auto element = array.bytes().begin(); element != array.bytes().end(); element += width) {
         std::reverse(element, element + width);
     }

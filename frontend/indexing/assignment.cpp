@@ -22,7 +22,11 @@ constexpr Name assignment = "assignment";
 
 /// NumPy's order for casts of the "same kind".
 int generality(DType type) {
-    return ir::is_float(type) ? 3 : ir::is_signed(type) ? 2 : ir::is_unsigned(type) ? 1 : 0;
+    return ir::is_complex(type)    ? 4
+           : ir::is_float(type)    ? 3
+           : ir::is_signed(type)   ? 2
+           : ir::is_unsigned(type) ? 1
+                                   : 0;
 }
 
 detail::Selection selection_of(Array value, Origin&& origin) {

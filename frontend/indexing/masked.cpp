@@ -15,11 +15,11 @@ namespace {
 
 /// Whether two values are the same expression of the same arrays and numbers.
 bool is_same_expression(const Array& a, const Array& b) {
-    using Pair = std::pair<const ir::Node*, const ir::Node*>;
+    using Nodes = std::pair<const ir::Node*, const ir::Node*>;
     if (place_of(a) != place_of(b)) return false;
     const auto lock = runtime::device_of(node_of(a)).lock_graph();
-    std::set<Pair> compared;
-    for (std::vector<Pair> waiting{{&node_of(a), &node_of(b)}}; !waiting.empty();) {
+    std::set<Nodes> compared;
+    for (std::vector<Nodes> waiting{{&node_of(a), &node_of(b)}}; !waiting.empty();) {
         const auto [x, y] = waiting.back();
         waiting.pop_back();
         if (x == y || !compared.emplace(x, y).second) continue;

@@ -1,6 +1,7 @@
 #include "vgpu/inspect.hpp"
 
 #include "frontend/array/checks.hpp"
+#include "frontend/complex/pair.hpp"
 #include "frontend/devices/device_list.hpp"
 #include "frontend/inspect/profile.hpp"
 #include "runtime/inspect/counters.hpp"
@@ -11,23 +12,31 @@ using namespace frontend;
 
 namespace {
 
-ir::NodeRef closed_node(Name name, const Array& a) {
+std::vector<ir::NodeRef> closed_nodes(Name name, const Array& a) {
     check_closed(name, a);
-    return share(a);
+    std::vector<ir::NodeRef> nodes;
+    for (const Array& part : real_parts(a)) nodes.push_back(share(part));
+    return nodes;
 }
 
 }  // namespace
 
 Array named(const Array& a, std::string_view name) {
+    if (is_complex(a)) {
+        const auto [re, im] = pair_of(a);
+        named(re, name.empty() ? "" : fmt::format("{}_re", name));
+        named(im, name.empty() ? "" : fmt::format("{}_im", name));
+        return a;
+    }
     // All default-constructed arrays share one node.
     if (a.size() > 0) device_of(a).set_name(share(a), name);
     return a;
 }
 
-std::string glsl(const Array& a) { return device_of(a).glsl(closed_node("glsl", a)); }
-std::string c_source(const Array& a) { return device_of(a).c_source(closed_node("c_source", a)); }
-std::string explain(const Array& a) { return device_of(a).explain(closed_node("explain", a)); }
-std::string graphviz(const Array& a) { return device_of(a).graphviz(closed_node("graphviz", a)); }
+std::string glsl(const Array& a) { return device_of(a).glsl(closed_nodes("glsl", a)); }
+std::string c_source(const Array& a) { return device_of(a).c_source(closed_nodes("c_source", a)); }
+std::string explain(const Array& a) { return device_of(a).explain(closed_nodes("explain", a)); }
+std::string graphviz(const Array& a) { return device_of(a).graphviz(closed_nodes("graphviz", a)); }
 
 Stats stats() {
     const runtime::Counters& totals = runtime::counters();

@@ -6,6 +6,7 @@
 #include "frontend/array/checks.hpp"
 #include "frontend/array/primitives.hpp"
 #include "frontend/autodiff/tape.hpp"
+#include "frontend/complex/pair.hpp"
 #include "frontend/devices/device_list.hpp"
 #include "frontend/loops/replay.hpp"
 #include "ir/graph/custom.hpp"
@@ -20,27 +21,37 @@ using namespace frontend;
 using detail::Arrays;
 
 namespace detail {
+
 class Recording;
-}
+
+/// Its body has the real parts of the arguments and the results.
+struct TracedFunction {
+    TracedBody body;
+    std::vector<DType> argument_types;
+    std::vector<DType> result_types;
+};
+
+}  // namespace detail
 
 namespace {
 
 /// A function is traced as the body of a loop is. Its step counts the calls, which makes its draws differ.
-TracedBody trace_function(detail::Callback<Arrays, Arrays&> function, const Arrays& arguments,
-                          ir::Place* place) {
+detail::TracedFunction trace_function(detail::Callback<Arrays, Arrays&> function, const Arrays& arguments,
+                                      ir::Place* place) {
     const OpenLoop::Apart apart;
     const OpenLoop loop(place, 1, std::nullopt);
     TracedBody body{.step = loop.step()};
-    for (const Array& a : arguments) body.state.push_back(loop.stand_in(shape_of(a), type_of(a)));
-    Arrays stand_ins = body.state;
-    body.next = function(stand_ins);
+    for (const Array& a : real_parts(arguments)) body.state.push_back(loop.stand_in(shape_of(a), type_of(a)));
+    Arrays stand_ins = from_real_parts(body.state, types_of(arguments));
+    const Arrays results = function(stand_ins);
+    body.next = real_parts(results);
     for (const Array& result : body.next) {
         check_same_device("compile", body.step, result);
         if (node_of(result).open_loop > body.number())
             fail("compile: the function gives a value from the body of a loop, which has ended");
     }
     vary_missed_draws(loop, body);
-    return body;
+    return {std::move(body), types_of(arguments), types_of(results)};
 }
 
 }  // namespace
@@ -48,7 +59,7 @@ TracedBody trace_function(detail::Callback<Arrays, Arrays&> function, const Arra
 /// What a function does for arguments of one set of shapes and types.
 class detail::Recording {
 public:
-    explicit Recording(TracedBody body) : body_(std::move(body)), replay_(body_) {
+    explicit Recording(TracedFunction traced) : traced_(std::move(traced)), replay_(body_) {
         Arrays outputs = body_.next;
         ir::NodeRef fault;
         for (const Array& a : outputs) fault = ir::merge_faults(fault, node_of(a).fault);
@@ -62,13 +73,24 @@ public:
     }
 
     bool takes(const Arrays& arguments, const ir::Place* place) const {
-        return place == place_of(body_.step) &&
-               std::ranges::equal(arguments, body_.state, [](const Array& a, const Array& b) {
-                   return type_of(a) == type_of(b) && shape_of(a) == shape_of(b);
-               });
+        if (place != place_of(body_.step) ||
+            !std::ranges::equal(arguments, traced_.argument_types, {}, type_of))
+            return false;
+        auto part = body_.state.begin();
+        return std::ranges::all_of(arguments, [&](const Array& a) {
+            part += is_complex(a) ? 2 : 1;
+            return shape_of(a) == shape_of(part[-1]);
+        });
     }
 
     Arrays operator()(const Arrays& arguments) {
+        const bool is_real =
+            arguments.size() == body_.state.size() && traced_.result_types.size() == body_.next.size();
+        return is_real ? call(arguments) : from_real_parts(call(real_parts(arguments)), traced_.result_types);
+    }
+
+private:
+    Arrays call(const Arrays& arguments) {
         Array call_number =
             draws_ ? primitive::constant(calls_++, int32, {}, place_of(body_.step)) : placeholders_.front();
         const auto is_being_traced = [](const Array& a) {
@@ -85,7 +107,6 @@ public:
         return replay_(call_number, arguments);
     }
 
-private:
     /// Its inputs are the arguments, the call's number and the captures.
     ir::Graph graph_of(const Arrays& outputs) {
         ir::Graph graph;
@@ -109,6 +130,7 @@ private:
                 for (const ir::NodeRef& operand : node->operands())
                     value.operands.push_back(ids.at(operand.get()));
             }
+            ir::forget_rule(value);
             ids[node] = graph.add(std::move(value));
         }
         for (const Array& a : outputs) graph.outputs.push_back({ids.at(&node_of(a))});
@@ -123,28 +145,29 @@ private:
         }
         operands.push_back(&node_of(call_number));
         for (const Array& a : captures_) operands.push_back(&node_of(a));
-        const ir::NodeRef call = runtime::record({.op = Op::invoke, .custom = function_}, operands);
+        const ir::NodeRef invocation = runtime::record({.op = Op::invoke, .custom = function_}, operands);
         // The planner will see each of its operations.
-        call->backlog.total += function_->graph->size();
-        call->backlog.unclaimed += function_->graph->size();
+        invocation->backlog.total += function_->graph->size();
+        invocation->backlog.unclaimed += function_->graph->size();
 
         Arrays results;
         results.reserve(placeholders_.size());
         for (const Array& like : placeholders_) {
             const ir::Operation result =
                 ir::result_of(node_of(like).operation, static_cast<int>(results.size()));
-            results.push_back(Access::wrap(runtime::record(result, std::array{call.get()})));
+            results.push_back(Access::wrap(runtime::record(result, std::array{invocation.get()})));
         }
         if (results.size() == body_.next.size()) return results;
         ir::NodeRef own = share(results.back());
         results.pop_back();
         runtime::set_fault(*own, {});
-        const ir::NodeRef fault = ir::merge_faults(call->fault, own);
+        const ir::NodeRef fault = ir::merge_faults(invocation->fault, own);
         for (const Array& a : results) runtime::set_fault(node_of(a), fault);
         return results;
     }
 
-    TracedBody body_;
+    TracedFunction traced_;
+    const TracedBody& body_ = traced_.body;
     Replay replay_;
     Arrays placeholders_;  ///< Like the results, and then like the fault if there is one.
     Arrays captures_;
@@ -176,10 +199,10 @@ Arrays detail::call_recorded(Recordings& recordings, Callback<Arrays, Arrays&> f
         return &all.front();
     };
     if (Recording* const known = find({})) return (*known)(arguments);
-    TracedBody body = trace_function(function, arguments, place);
-    if (body.next.empty()) return {};
+    TracedFunction traced = trace_function(function, arguments, place);
+    if (traced.body.next.empty()) return {};
     std::list<Recording> newest;
-    newest.emplace_back(std::move(body));
+    newest.emplace_back(std::move(traced));
     return (*find(std::move(newest)))(arguments);
 }
 

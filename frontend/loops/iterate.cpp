@@ -6,6 +6,7 @@
 #include "frontend/array/checks.hpp"
 #include "frontend/array/primitives.hpp"
 #include "frontend/autodiff/taped_loop.hpp"
+#include "frontend/complex/pair.hpp"
 #include "frontend/loops/replay.hpp"
 #include "ir/graph/faults.hpp"
 #include "runtime/inspect/counters.hpp"
@@ -104,6 +105,16 @@ Arrays rolled(const OpenLoop& open, TracedBody body, std::uint64_t enclosing, st
 
 Arrays run_steps(std::int64_t steps, std::optional<std::int64_t> steps_before, detail::LoopBody body,
                  Arrays state) {
+    if (std::ranges::any_of(state, is_complex)) {
+        const std::vector<DType> types = types_of(state);
+        const auto on_parts = [&](const Array& step, const Arrays& parts) {
+            Arrays now = from_real_parts(parts, types);
+            const Arrays next = body(step, now);
+            check_next(state, next);
+            return real_parts(next);
+        };
+        return from_real_parts(run_steps(steps, steps_before, on_parts, real_parts(state)), types);
+    }
     constexpr std::int64_t most_steps = std::numeric_limits<std::int32_t>::max();
     if (steps < 0 || steps > most_steps)
         fail("iterate: the number of steps is {}, but must be from 0 to {}", steps, most_steps);

@@ -32,6 +32,7 @@ Array below_peak(const Reducing& over, const Array& a) {
 // Unlike `maximum`, which shares a tie's gradient, this has none at 0.
 Array relu(const Operand& x) {
     const Array a = to_array("relu", x, common_type(x, 0));
+    check_real("relu", a);
     return where(a <= 0, 0, a);
 }
 

@@ -40,7 +40,9 @@ Array progression(const Array& i, double start, double step, DType type) {
 }
 
 /// Floats are computed in their own width. Other types need the exactness of float64.
-DType spacing_type(DType type) { return ir::is_float(type) ? at_least_32_bits(type) : float64; }
+DType spacing_type(DType type) {
+    return ir::is_inexact(type) ? at_least_32_bits(ir::part_type(type)) : float64;
+}
 
 Array real_range(double start, double stop, double step, DType type) {
     // A step that is far beyond the distance, or infinite, still leaves the start.
@@ -51,6 +53,7 @@ Array real_range(double start, double stop, double step, DType type) {
     }
     const Array i = counting("arange", static_cast<std::int64_t>(count));
     if (count == 1) return primitive::constant(start, type, shape_of(i), place_of(i));
+    if (type == complex128) return real_range(start, stop, step, float64).astype(type);
     if (type != float64) return progression(i, start, step, spacing_type(type)).astype(type);
     // NumPy sets the second element, and takes the distance between the first two for the step.
     const double second = start + step;
@@ -171,6 +174,15 @@ Array eye(AnyInteger rows, AnyInteger columns, AnyInteger k, DType type) {
     check_shape("eye", shape);
     ir::Place* place = &current_device();
     return (coordinates(shape, only(1), place) - coordinates(shape, only(0), place) == k.value).astype(type);
+}
+
+Array indices(const Shape& shape, DType type) {
+    check_rank("indices", shape.size() + 1);
+    check_shape("indices", followed_by({shape.size()}, shape));
+    std::vector<Array> planes;
+    for (int axis = 0; axis < ir::rank_of(shape); ++axis)
+        planes.push_back(coordinates(shape, only(axis), &current_device()).astype(type));
+    return planes.empty() ? zeros({0}, type) : stack(planes);
 }
 
 std::tuple<Array, Array> meshgrid(const Array& x, const Array& y, Indexing indexing) {

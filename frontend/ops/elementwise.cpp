@@ -12,8 +12,15 @@ namespace vgpu::frontend {
 namespace {
 
 Array checked_constant(Name name, const Scalar& number, DType type, const Shape& shape, ir::Place* place) {
+    if (number.kind == Scalar::Kind::complex && !fits(number, type)) fail_on_complex(name);
     if (!fits(number, type)) fail("{}: {} does not fit in {}", name, describe(number), to_string(type));
     return primitive::constant(number, type, shape, place);
+}
+
+/// Only `astype` may drop imaginary parts.
+Array converted_whole(Name name, const Array& a, DType type) {
+    if (!ir::is_complex(type) && type != bool_) check_real(name, a);
+    return a.astype(type);
 }
 
 /// The type that an op computes in, given the common type of its operands.
@@ -21,7 +28,7 @@ DType type_for(Name name, Op op, DType common) {
     using enum ir::TypeRule;
     const ir::TypeRule rule = ir::info(op).rule;
     if (rule == floating) return real_type(common);
-    if ((rule == bits || rule == integer) && ir::is_float(common)) {
+    if ((rule == bits || rule == integer) && ir::is_inexact(common)) {
         fail("{}: takes integers or bool, but the operands' type is {}", name, to_string(common));
     }
     if (common != bool_ || (rule != number && rule != integer)) return common;
@@ -58,7 +65,7 @@ ir::NodeRef apply_to_elements(Op op, DType type, DType result, std::span<const O
 
 Array to_array(Name name, const Operand& operand, DType type, ir::Place* place) {
     const Array* array = Access::array(operand);
-    return array != nullptr ? array->astype(type)
+    return array != nullptr ? converted_whole(name, *array, type)
                             : checked_constant(name, Access::scalar(operand), type, {}, place);
 }
 
@@ -72,14 +79,14 @@ Array fitted(Name name, const Operand& operand, DType type, const Shape& shape, 
         return checked_constant(name, Access::scalar(operand), type, shape, place_of(target));
     check_same_device(name, target, *array);
     const Shape& given = shape_of(*array);
-    if (given == shape) return primitive::cast(*array, type);
+    if (given == shape) return converted_whole(name, *array, type);
     // As in NumPy, extra leading axes of extent 1 do no harm.
     const AxisSet extra = primitive::every_axis(std::max(0, ir::rank_of(given) - ir::rank_of(shape)));
     const Shape trimmed = without_axes(given, extra);
     if (with_unit_axes(given, extra) != given || !broadcasts_to(trimmed, shape)) {
         fail("{}: cannot broadcast {} to {}", name, to_string(given), to_string(shape));
     }
-    return broadcast(reshaped(primitive::cast(*array, type), trimmed), shape);
+    return broadcast(reshaped(converted_whole(name, *array, type), trimmed), shape);
 }
 
 std::vector<Array> to_arrays(Name name, const detail::Operands& operands, const Shape& number_shape) {
@@ -114,7 +121,7 @@ Array apply(Name name, Op op, DType type, std::span<const Operand> operands) {
         const Array* array = Access::array(operands[k]);
         if (array == nullptr) continue;
         if (masked_of(*array) != nullptr)
-            return apply_to_masked(operation.type, operands,
+            return apply_to_masked(op == Op::abs ? ir::part_type(type) : result, operands,
                                    [=](std::span<const Operand> x) { return apply(name, op, type, x); });
         nodes[k] = &node_of(*array);
         if (first == nullptr) first = nodes[k];

@@ -5,8 +5,10 @@
 
 #include "frontend/array/elements.hpp"
 #include "frontend/array/promotion.hpp"
+#include "frontend/complex/pair.hpp"
 #include "frontend/ops/elementwise.hpp"
 #include "frontend/ops/mixed.hpp"
+#include "vgpu/creation.hpp"
 #include "vgpu/operators.hpp"
 #include "vgpu/reductions.hpp"
 
@@ -20,17 +22,18 @@ Array own_type(Name name, const Operand& x) { return to_array(name, x, common_ty
 
 /// Integers are whole already.
 Array whole(Op op, const Operand& x) {
-    return ir::is_float(common_type(x)) ? apply(op, {x}) : own_type(ir::info(op).name, x);
+    return ir::is_inexact(common_type(x)) ? apply(op, {x}) : own_type(ir::info(op).name, x);
 }
 
 Array scaled(Name name, const Operand& x, double factor) {
     const DType type = common_type(x);
+    if (ir::is_complex(type)) fail_on_complex(name);
     return apply(name, Op::multiply, working_type(type), {x, factor}).astype(real_type(type));
 }
 
 Array ignoring_nan(Name name, Op op, const Operand& a, const Operand& b) {
     Array extreme = apply(name, op, {a, b});
-    if (!ir::is_float(type_of(extreme))) return extreme;
+    if (!ir::is_inexact(type_of(extreme))) return extreme;
     const Array x = to_array(name, a, type_of(extreme), place_of(extreme));
     const Array y = to_array(name, b, type_of(extreme), place_of(extreme));
     return where(isnan(x), y, where(isnan(y), x, extreme));
@@ -44,6 +47,14 @@ Array round_integers(const Array& x, std::int64_t digits) {
     const Array below = floor_divide(x, unit);
     const Array rest = x - below * unit;
     return (below + (rest + (below & 1) > unit / 2)) * unit;
+}
+
+/// As in NumPy, this keeps small powers of Gaussian integers exact.
+Array by_squaring(const Array& z, int exponent) {
+    if (exponent <= 1)
+        return exponent == 1 ? z : exponent == 0 ? ones_like(z) : 1 / by_squaring(z, -exponent);
+    const Array even = square(by_squaring(z, exponent / 2));
+    return exponent % 2 == 0 ? even : even * z;
 }
 
 }  // namespace
@@ -97,6 +108,7 @@ Array round(const Operand& x, AnyInteger decimals) {
     const std::int64_t digits = std::clamp(decimals.value, -beyond_any_type, beyond_any_type);
     const Array a = own_type("round", x);
     const DType type = type_of(a);
+    if (is_complex(a)) return in_parts(a, [&](const Array& part) { return round(part, decimals); });
     if (!ir::is_float(type))
         return digits >= 0 ? a : round_integers(a.astype(type == bool_ ? uint8 : type), -digits).astype(type);
     const Array wide = a.astype(working_type(type));
@@ -108,9 +120,10 @@ Array round(const Operand& x, AnyInteger decimals) {
 
 Array pow(const Operand& base, const Operand& exponent) {
     const DType type = common_type(base, exponent);
-    if (Access::array(exponent) != nullptr || type == bool_) return apply(Op::pow, {base, exponent});
+    if (Access::array(exponent) != nullptr || type == bool_ || Access::scalar(exponent).imag != 0)
+        return apply(Op::pow, {base, exponent});
     const double n = Access::scalar(exponent).real;
-    if (n < 0 && !ir::is_float(type)) {
+    if (n < 0 && !ir::is_inexact(type)) {
         fail("pow: {} cannot be raised to the negative power {}: convert it to a float", to_string(type), n);
     }
     // These few exponents are common, and far cheaper than the general case.
@@ -120,6 +133,7 @@ Array pow(const Operand& base, const Operand& exponent) {
     if (n == 4) return square(x * x);
     if (n == 0.5) return sqrt(x);
     if (n == -1) return 1 / x;
+    if (is_complex(x) && std::abs(n) < 100 && n == std::trunc(n)) return by_squaring(x, static_cast<int>(n));
     return apply(Op::pow, {x, exponent});
 }
 
@@ -133,6 +147,7 @@ Array square(const Operand& x) {
 
 Array logaddexp(const Operand& a, const Operand& b) {
     const DType type = common_type(a, b);
+    if (ir::is_complex(type)) fail_on_complex("logaddexp");
     ir::Place* place = place_among({a, b});
     const Array x = to_array("logaddexp", a, real_type(type), place).astype(working_type(type));
     const Array y = to_array("logaddexp", b, real_type(type), place).astype(working_type(type));
@@ -150,6 +165,7 @@ Array radians(const Operand& x) { return scaled("radians", x, std::numbers::pi /
 
 Array nan_to_num(const Operand& x, double nan) {
     Array a = own_type("nan_to_num", x);
+    if (is_complex(a)) return in_parts(a, [&](const Array& part) { return nan_to_num(part, nan); });
     if (!ir::is_float(type_of(a))) return a;
     const double greatest = greatest_float(type_of(a));
     return where(isnan(a), nan, clip(a, -greatest, greatest));

@@ -72,7 +72,8 @@ Array divide_parts(Name name, Op op, const Operand& a, const Operand& b) {
 
 bool loses_digits(const Operand& x, DType type) {
     const Array* array = Access::array(x);
-    if (array == nullptr || !ir::is_integer(type_of(*array)) || type == float64) return false;
+    if (array == nullptr || !ir::is_integer(type_of(*array)) || type == float64 || ir::is_complex(type))
+        return false;
     const ir::Operation& operation = Access::held(*array)->operation;
     if (operation.op == Op::iota) return ir::element_count(operation.shape) >> binary_digits(type) > 0;
     return binary_digits(operation.type) > binary_digits(type);

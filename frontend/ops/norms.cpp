@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "frontend/array/promotion.hpp"
+#include "frontend/complex/pair.hpp"
 #include "frontend/ops/reducing.hpp"
 #include "vgpu/math.hpp"
 #include "vgpu/operators.hpp"
@@ -15,9 +16,9 @@ namespace {
 Op extreme_of(double order) { return order > 0 ? Op::maximum : Op::minimum; }
 
 Array vector_norm(const Reducing& over, const Array& x, double order) {
-    if (order == 2) return sqrt(over(Op::add, x * x));
+    if (order == 2) return sqrt(over(Op::add, squared_length(x)));
     if (order == 1) return over(Op::add, abs(x));
-    if (order == 0) return over(Op::add, (x != 0).astype(type_of(x)));
+    if (order == 0) return over(Op::add, (x != 0).astype(ir::part_type(type_of(x))));
     if (std::isinf(order)) return over.of_something()(extreme_of(order), abs(x));
     return pow(over(Op::add, pow(abs(x), order)), 1 / order);
 }
@@ -46,7 +47,7 @@ Array norm(const Array& a, std::optional<double> order, const detail::Over& axes
     const Reducing over("norm", a, axes, keep);
     const Array x = a.astype(working_type(type_of(a)));
     const Array lengths = order ? norm_of_order(over, x, *order, axes) : vector_norm(over, x, 2);
-    return over.result(lengths.astype(real_type(type_of(a))));
+    return over.result(lengths.astype(ir::part_type(real_type(type_of(a)))));
 }
 
 }  // namespace vgpu

@@ -1,7 +1,10 @@
 #include "frontend/ops/order.hpp"
 
+#include <cmath>
 #include "frontend/array/primitives.hpp"
 #include "frontend/array/promotion.hpp"
+#include "frontend/array/views.hpp"
+#include "frontend/complex/pair.hpp"
 #include "vgpu/math.hpp"
 #include "vgpu/operators.hpp"
 
@@ -20,6 +23,12 @@ Array order_keys(const Array& a) {
 
 Array reverse_order_keys(const Array& a) {
     return ir::is_float(type_of(a)) ? order_keys(-a) : ~order_keys(a);
+}
+
+Array tie_breakers(const Array& z, Op extreme, AxisSet axes) {
+    const auto [re, im] = pair_of(primitive::materialise(z));
+    const Array best = spread(primitive::reduce(re, extreme, axes), shape_of(z), static_cast<AxisSet>(~axes));
+    return where(isnan(z), NAN, where(re == best, im, extreme == Op::maximum ? -INFINITY : INFINITY));
 }
 
 }  // namespace vgpu::frontend

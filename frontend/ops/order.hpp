@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontend/array/access.hpp"
+#include "frontend/array/checks.hpp"
 
 namespace vgpu::frontend {
 
@@ -9,5 +9,9 @@ Array order_keys(const Array& a);
 
 /// The same for the opposite order, except that NaN is still the greatest.
 Array reverse_order_keys(const Array& a);
+
+/// For the maximum or minimum of complex numbers over some axes: the imaginary parts of those whose real part
+/// is the extreme one, NaN for a NaN, and for the others an infinity that loses.
+Array tie_breakers(const Array& z, Op extreme, AxisSet axes);
 
 }  // namespace vgpu::frontend

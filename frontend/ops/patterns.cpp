@@ -55,6 +55,16 @@ Array count_before(const Array& sorted, const Shape& shape,
     return low;
 }
 
+std::vector<Array> coordinates_of(const Array& positions, const Shape& shape) {
+    if (shape.size() == 1) return {positions};
+    const ir::PerAxis strides = ir::dense_strides(shape);
+    std::vector<Array> axes;
+    axes.reserve(shape.size());
+    for (int axis = 0; axis < ir::rank_of(shape); ++axis)
+        axes.push_back(floor_divide(positions, strides[axis]) % shape[axis]);
+    return axes;
+}
+
 }  // namespace
 
 Array argsort(const Array& a, AnyInteger axis) {
@@ -62,15 +72,6 @@ Array argsort(const Array& a, AnyInteger axis) {
 }
 
 Array sort(const Array& a, AnyInteger axis) { return sorted_along("sort", primitive::sort, a, axis); }
-
-Array unique(const Array& a) {
-    check_closed("unique", a);
-    Array sorted = sort(ravel(a));
-    if (a.size() < 2) return sorted;
-    const Array keys = order_keys(sorted);
-    const Array starts = pad(keys(slice(1, {})) != keys(slice(-1)), {1, 0}, Pad::constant, true);
-    return primitive::gather(sorted, flatnonzero(starts));
-}
 
 Array searchsorted(const Array& sorted, const Operand& values, Side side) {
     check_axes_between("searchsorted", sorted, 1, 1);
@@ -142,14 +143,74 @@ Array flatnonzero(const Array& a) {
 
 std::vector<Array> nonzero(const Array& a) {
     check_axes_between("nonzero", a, 1);
-    const Array positions = flatnonzero(a);
-    if (a.ndim() == 1) return {positions};
-    const ir::PerAxis strides = ir::dense_strides(shape_of(a));
-    std::vector<Array> axes;
-    axes.reserve(a.ndim());
-    for (int axis = 0; axis < a.ndim(); ++axis)
-        axes.push_back(floor_divide(positions, strides[axis]) % shape_of(a)[axis]);
-    return axes;
+    return coordinates_of(flatnonzero(a), shape_of(a));
+}
+
+Array argwhere(const Array& a) {
+    return a.ndim() == 0 ? argwhere(ravel(a))(slice(), slice(0)) : stack(nonzero(a), 1);
+}
+
+std::vector<Array> unravel_index(const Operand& positions, const Shape& shape) {
+    constexpr Name name = "unravel_index";
+    check_shape(name, shape);
+    const std::int64_t count = ir::element_count(shape);
+    if (const Scalar& number = Access::scalar(positions);
+        Access::array(positions) == nullptr && (number.real < 0 || number.real >= static_cast<double>(count)))
+        fail("{}: {} is out of range for the shape {}", name, number.real, to_string(shape));
+    return coordinates_of(checked_indices(name, to_array(name, positions, common_type(positions)), {count}, 0,
+                                          Negatives::refused),
+                          shape);
+}
+
+Array ravel_multi_index(const std::vector<Array>& coordinates, const Shape& shape) {
+    constexpr Name name = "ravel_multi_index";
+    check_shape(name, shape);
+    if (coordinates.empty() || coordinates.size() != shape.size())
+        fail("{}: {} coordinates do not suit the shape {}", name, coordinates.size(), to_string(shape));
+    Array positions = checked_indices(name, coordinates[0], shape, 0, Negatives::refused);
+    for (int axis = 1; axis < ir::rank_of(shape); ++axis)
+        rebind(positions, apply(name, Op::add,
+                                {positions * shape[axis],
+                                 checked_indices(name, coordinates[axis], shape, axis, Negatives::refused)}));
+    return positions;
+}
+
+Array digitize(const Operand& values, const Array& edges, bool right) {
+    constexpr Name name = "digitize";
+    check_axes_between(name, edges, 1, 1);
+    if (ir::is_complex(common_type(values, edges))) fail_on_complex(name);
+    const Side side = right ? Side::left : Side::right;
+    if (edges.size() < 2) return searchsorted(edges, values, side);
+    const Array descends = edges(0) > edges(-1);
+    const Array ascending = where(descends, flip(edges), edges);
+    if (node_of(edges).open_loop == 0 && any(ascending(slice(-1)) > ascending(slice(1, {}))))
+        fail("{}: the edges must ascend or descend", name);
+    const Array places = searchsorted(ascending, values, side);
+    return where(descends, edges.size() - places, places);
+}
+
+Array repeat(const Array& a, const Array& counts) { return repeat(ravel(a), counts, 0); }
+
+Array repeat(const Array& a, const Array& counts, AnyInteger given_axis) {
+    constexpr Name name = "repeat";
+    const int axis = checked_axis(name, given_axis, shape_of(a));
+    const std::int64_t n = shape_of(a)[axis];
+    check_same_device(name, a, counts);
+    check_closed(name, counts);
+    if (ir::is_inexact(type_of(counts)))
+        fail("{}: the counts must be integers, but their type is {}", name, to_string(type_of(counts)));
+    if (!broadcasts_to(shape_of(counts), {n}))
+        fail("{}: cannot broadcast the counts {} to axis {} of the shape {}", name,
+             to_string(shape_of(counts)), axis, to_string(shape_of(a)));
+    if (n == 0) return a;
+    const Array ends = cumsum(broadcast(counts, {n}).astype(int64));
+    const Array extremes = stack({min(counts).astype(int64), max(counts).astype(int64), ends(-1)});
+    const std::vector<std::int64_t> known = extremes.to_vector<std::int64_t>();
+    if (known[0] < 0) fail("{}: the count {} is negative", name, known[0]);
+    checked_product(name, known[1], n);
+    check_shape(name, with_extent(shape_of(a), axis, known[2]));
+    const Array places = primitive::iota({known[2]}, place_of(a));
+    return take(a, clip(searchsorted(ends.astype(type_of(places)), places, Side::right), 0, n - 1), axis);
 }
 
 }  // namespace vgpu

@@ -14,11 +14,6 @@ using namespace frontend;
 
 namespace {
 
-Shape followed_by(Shape shape, const Shape& more) {
-    for (const std::int64_t extent : more) shape.push_back(extent);
-    return shape;
-}
-
 /// The axis of the second factor that a product sums over.
 int inner_axis(const Array& b) { return std::max(b.ndim() - 2, 0); }
 
@@ -40,7 +35,7 @@ Array matrix_product(const Array& a, const Array& b) {
     const std::int64_t m = shape_of(a)[-2];
     const std::int64_t k = shape_of(a)[-1];
     const std::int64_t n = shape_of(b)[-1];
-    if (ir::is_float(type_of(a)) && m > 1 && n > 1) return primitive::matmul(a, b);
+    if (ir::is_inexact(type_of(a)) && m > 1 && n > 1) return primitive::matmul(a, b);
     if (rank == max_ndim) {
         const std::int64_t batch = ir::element_count(only_axes(shape_of(a), primitive::every_axis(rank - 2)));
         return reshaped(matrix_product(reshaped(a, {batch, m, k}), reshaped(b, {batch, k, n})),
@@ -79,7 +74,11 @@ Array matmul(const Array& a, const Array& b) {
     const auto batched = [&](const Array& each) {
         return broadcast(each, followed_by(batch, {shape_of(each)[-2], shape_of(each)[-1]}));
     };
-    return matrix_product(batched(x), batched(y)).astype(type);
+    // A real factor is converted last, so that its zeros are still known for what they are.
+    const auto factor = [&](const Array& given, const Array& widened) {
+        return ir::is_complex(type) ? batched(given).astype(type) : batched(widened);
+    };
+    return matrix_product(factor(a, x), factor(b, y)).astype(type);
 }
 
 Array dot(const Array& a, const Array& b) {

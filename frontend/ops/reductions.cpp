@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "frontend/array/promotion.hpp"
+#include "frontend/complex/pair.hpp"
 #include "frontend/ops/mixed.hpp"
 #include "frontend/ops/order.hpp"
 #include "frontend/ops/reducing.hpp"
@@ -38,7 +39,8 @@ Array extreme(const Reducing& over, Op combine, const Array& a) {
 }
 
 Array real_result(const Reducing& over, const Array& reduced, const Array& a) {
-    return over.result(reduced.astype(real_type(type_of(a))));
+    const DType type = real_type(type_of(a));
+    return over.result(reduced.astype(is_complex(reduced) ? type : ir::part_type(type)));
 }
 
 /// Large integers of both signs may cancel, so they are summed exactly.
@@ -60,7 +62,7 @@ Array variance(const Reducing& over, const Array& a, std::int64_t correction) {
     const Array x = shifted_near_zero(over, a);
     const Array deviation = x - over.back(over(Op::add, x) / over.count());
     const double divisor = static_cast<double>(over.count()) - static_cast<double>(correction);
-    return over(Op::add, deviation * deviation) / std::max(divisor, 0.0);
+    return over(Op::add, squared_length(deviation)) / std::max(divisor, 0.0);
 }
 
 Array position_of_greatest(const Reducing& over, const Array& keys) {
@@ -79,19 +81,26 @@ Array position_of_greatest(const Reducing& over, const Array& keys) {
                                           over.count())));
 }
 
+Array position_of_extreme(const Reducing& over, Op extreme, const Array& a) {
+    over.of_something();
+    const Array reals = is_complex(a) ? tie_breakers(a, extreme, over.axes()) : a;
+    return position_of_greatest(over, extreme == Op::maximum ? order_keys(reals) : reverse_order_keys(reals));
+}
+
 Array without_nan(const Array& a, double substitute) {
-    return ir::is_float(type_of(a)) ? where(isnan(a), substitute, a) : a;
+    return ir::is_inexact(type_of(a)) ? where(isnan(a), substitute, a) : a;
 }
 
 Array extreme_without_nan(const Reducing& over, Op combine, const Array& a) {
     Array found = extreme(over, combine, without_nan(a, combine == Op::maximum ? -HUGE_VAL : HUGE_VAL));
-    return ir::is_float(type_of(a)) ? where(over.result(over(Op::minimum, isnan(a))), std::nan(""), found)
-                                    : found;
+    return ir::is_inexact(type_of(a)) ? where(over.result(over(Op::minimum, isnan(a))), std::nan(""), found)
+                                      : found;
 }
 
 Array running(Name name, Op combine, const Array& a, AnyInteger given_axis) {
     const int axis = checked_axis(name, given_axis, shape_of(a));
-    return primitive::scan(in_sum_type(a, shape_of(a)[axis]), combine, axis);
+    const bool is_extreme = combine == Op::maximum || combine == Op::minimum;
+    return primitive::scan(is_extreme ? a : in_sum_type(a, shape_of(a)[axis]), combine, axis);
 }
 
 }  // namespace
@@ -154,11 +163,11 @@ Array median(const Array& a, const Over& axes, KeepDims keep) {
 }
 
 Array argmax(const Array& a, const Over& axes, KeepDims keep) {
-    return position_of_greatest(Reducing("argmax", a, axes, keep).of_something(), order_keys(a));
+    return position_of_extreme({"argmax", a, axes, keep}, Op::maximum, a);
 }
 
 Array argmin(const Array& a, const Over& axes, KeepDims keep) {
-    return position_of_greatest(Reducing("argmin", a, axes, keep).of_something(), reverse_order_keys(a));
+    return position_of_extreme({"argmin", a, axes, keep}, Op::minimum, a);
 }
 
 Array any(const Array& a, const Over& axes, KeepDims keep) {
@@ -196,5 +205,9 @@ Array cumsum(const Array& a) { return cumsum(ravel(a), 0); }
 Array cumsum(const Array& a, AnyInteger axis) { return running("cumsum", Op::add, a, axis); }
 Array cumprod(const Array& a) { return cumprod(ravel(a), 0); }
 Array cumprod(const Array& a, AnyInteger axis) { return running("cumprod", Op::multiply, a, axis); }
+Array cummax(const Array& a) { return cummax(ravel(a), 0); }
+Array cummax(const Array& a, AnyInteger axis) { return running("cummax", Op::maximum, a, axis); }
+Array cummin(const Array& a) { return cummin(ravel(a), 0); }
+Array cummin(const Array& a, AnyInteger axis) { return running("cummin", Op::minimum, a, axis); }
 
 }  // namespace vgpu

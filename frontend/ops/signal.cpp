@@ -37,6 +37,15 @@ Array weighted_windows(const Array& image, const Array& kernel) {
     return total;
 }
 
+Array twice_the_areas(const Array& y, int axis, const Operand& widths) {
+    const std::int64_t count = std::max<std::int64_t>(shape_of(y)[axis] - 1, 0);
+    const Array heights = y.astype(working_type(type_of(y)));
+    const Array areas = apply(
+        "trapezoid", Op::multiply,
+        {sliced(heights, axis, 0, count) + sliced(heights, axis, shape_of(y)[axis] - count, count), widths});
+    return primitive::reduce(areas, Op::add, only(axis + areas.ndim() - y.ndim()));
+}
+
 /// Where `Convolve::same` puts the centre of a kernel of even extent.
 enum class Centre : std::uint8_t { early, late };
 
@@ -143,6 +152,27 @@ Array interp(const Operand& x, const Array& xp, const Array& fp) {
         minus(primitive::gather(fp, right), y0) / where(beyond, 1, minus(primitive::gather(xp, right), x0));
     const Array rise = where(beyond, 0, slope * minus(at, x0));
     return where(isnan(rounded), rounded, sum_as("interp", wide, y0, rise)).astype(type);
+}
+
+Array trapezoid(const Array& y, double dx, AnyInteger axis) {
+    return (0.5 * twice_the_areas(y, checked_axis("trapezoid", axis, shape_of(y)), dx))
+        .astype(real_type(type_of(y)));
+}
+
+Array trapezoid(const Array& y, const Array& x, AnyInteger given_axis) {
+    const int axis = checked_axis("trapezoid", given_axis, shape_of(y));
+    const Array points =
+        x.ndim() == 1 ? reshaped(x, with_extent(with_unit_axes(shape_of(y), primitive::every_axis(y.ndim())),
+                                                axis, x.size()))
+                      : x;
+    if (points.ndim() < y.ndim() - axis || shape_of(points)[axis - y.ndim()] != shape_of(y)[axis])
+        fail("trapezoid: x {} must have a point for each sample along axis {} of y {}",
+             to_string(shape_of(x)), axis, to_string(shape_of(y)));
+    const DType type = real_type(common_type(y, x));
+    const Array along_last = moveaxis(points, axis - y.ndim(), -1);
+    const Array widths = difference_as("trapezoid", working_type(type), along_last(ellipsis, slice(1, {})),
+                                       along_last(ellipsis, slice(-1)));
+    return (0.5 * twice_the_areas(y.astype(type), axis, moveaxis(widths, -1, axis - y.ndim()))).astype(type);
 }
 
 }  // namespace vgpu

@@ -46,24 +46,23 @@ Array one_each(const Array& a) {
 
 std::pair<Array, Array> evaluated_extremes(Name name, const Array& a) {
     check_closed(name, a);
+    check_real(name, a);
     std::pair extremes{min(a), max(a)};
     eval(extremes.first, extremes.second);
     return extremes;
 }
 
-/// Sums the elements' weights in bins that begin at `starts`, the last of which ends at `last` and includes
-/// it.
-Array tally_between(const Array& a, const Array& weights, const Array& starts, const Operand& last,
-                    std::int64_t bins) {
-    return tally(where(a <= last, searchsorted(starts, a, Side::right) - 1, -1),
-                 checked_weights("histogram", a, weights), bins);
-}
+/// The bins of a histogram along one axis.
+struct Binning {
+    std::int64_t count() const { return edges.size() - 1; }
 
-/// The host rounds each number once, so that all devices sort an element into the same bin.
-Array uploaded(const std::vector<double>& numbers, DType type, const Array& beside) {
-    std::vector<std::byte> data(numbers.size() * itemsize(type));
-    convert(std::as_bytes(std::span(numbers)), float64, data.data(), type);
-    return upload(device_of(beside), {numbers.size()}, type, data);
+    Array bins;  ///< Of each element, or -1.
+    Array edges;
+};
+
+/// The last bin ends at `last`, and includes it.
+Array bins_between(const Array& a, const Array& starts, const Operand& last) {
+    return where(a <= last, searchsorted(starts, a, Side::right) - 1, -1);
 }
 
 /// The least integer in each bin, as far as the type of `a` has one.
@@ -75,10 +74,70 @@ Array integer_starts(std::vector<double> edges, const Array& a) {
     return uploaded(edges, type, a);
 }
 
-void check_range(double low, double high) {
-    if (!std::isfinite(low) || !std::isfinite(high) || low > high) {
-        fail("histogram: the range from {} to {} must be finite and ascend", low, high);
-    }
+Binning even_binning(Name name, const Array& a, std::int64_t bins, const detail::Range& range) {
+    check_real(name, a);
+    if (bins < 1) fail("{}: there must be at least one bin, not {}", name, bins);
+    const double first = range.first.real;
+    const double last = range.second.real;
+    if (!std::isfinite(first) || !std::isfinite(last) || first > last)
+        fail("{}: the range from {} to {} must be finite and ascend", name, first, last);
+    const double widening = first == last ? 0.5 : 0;
+    const double low = first - widening;
+    const double high = last + widening;
+    check_shape(name, {checked_sum(name, bins, 1)});
+    const double width = (high - low) / static_cast<double>(bins);
+    std::vector<double> exact;
+    for (std::int64_t k = 0; k < bins; ++k) exact.push_back(low + static_cast<double>(k) * width);
+    exact.push_back(high);
+    const Array edges = uploaded(exact, real_type(type_of(a)), a);
+    if (ir::is_float(type_of(a)) || type_of(edges) == float64)
+        return {bins_between(a, edges(slice(-1)), edges(-1)), edges};
+    return {bins_between(a, integer_starts(std::move(exact), a), high), edges};
+}
+
+Binning even_binning(Name name, const Array& a, std::int64_t bins) {
+    if (a.size() == 0) return even_binning(name, a, bins, {0, 1});
+    const Array stored = primitive::materialise(a);
+    const auto [least, greatest] = evaluated_extremes(name, stored);
+    return even_binning(name, stored, bins, {least.item<double>(), greatest.item<double>()});
+}
+
+Binning binning_between(Name name, const Array& a, const Array& edges) {
+    check_real(name, a);
+    check_axes_between(name, edges, 1, 1);
+    check_same_device(name, a, edges);
+    check_closed(name, edges);
+    if (edges.size() < 2) fail("{}: there must be at least two edges, not {}", name, edges.size());
+    if (!all(edges(slice(-1)) <= edges(slice(1, {})))) fail("{}: the edges must ascend", name);
+    return {bins_between(a, edges(slice(-1)), edges(-1)), edges};
+}
+
+std::pair<Array, Array> histogram_of(const Binning& binning, const Array& weights) {
+    return {tally(binning.bins, checked_weights("histogram", binning.bins, weights), binning.count()),
+            binning.edges};
+}
+
+constexpr Name plane_name = "histogram2d";
+
+Histogram2d histogram_of(const Binning& x, const Binning& y, const std::optional<Array>& weights) {
+    check_same_device(plane_name, x.bins, y.bins);
+    if (shape_of(x.bins) != shape_of(y.bins))
+        fail("{}: the shapes {} and {} differ", plane_name, to_string(shape_of(x.bins)),
+             to_string(shape_of(y.bins)));
+    const Shape shape{x.count(), y.count()};
+    check_shape(plane_name, shape);
+    const Array bins =
+        where(y.bins < 0, -1, x.bins.astype(index_type(ir::element_count(shape))) * y.count() + y.bins);
+    return {reshaped(tally(bins, checked_weights(plane_name, bins, weights ? *weights : one_each(bins)),
+                           ir::element_count(shape)),
+                     shape),
+            x.edges, y.edges};
+}
+
+const Shape& checked_bins(const Shape& bins) {
+    if (bins.empty() || bins.size() > 2)
+        fail("{}: takes one or two numbers of bins, not {}", plane_name, to_string(bins));
+    return bins;
 }
 
 Array added_at(const Array& a, std::span<const Subscript> subscripts, const Operand& values) {
@@ -86,7 +145,7 @@ Array added_at(const Array& a, std::span<const Subscript> subscripts, const Oper
         has_arrays(subscripts)
             ? select_positions("scatter_add", a, subscripts)
             : Positions{select_view(primitive::iota(shape_of(a), place_of(a)), subscripts), true};
-    if (ir::is_float(common_type(values)) && !ir::is_float(type_of(a))) {
+    if (ir::is_float(common_type(values)) && !ir::is_inexact(type_of(a))) {
         fail("scatter_add: cannot add floats to an array of type {}: use astype", to_string(type_of(a)));
     }
     const Array terms = fitted("scatter_add", values, type_of(a), shape_of(positions), a);
@@ -112,7 +171,7 @@ Array bincount(const Array& a, AnyInteger minlength) { return bincount(a, one_ea
 
 Array bincount(const Array& a, const Array& weights, AnyInteger minlength) {
     check_axes_between("bincount", a, 1, 1);
-    if (ir::is_float(type_of(a)))
+    if (ir::is_inexact(type_of(a)))
         fail("bincount: takes integers, but the array's type is {}", to_string(type_of(a)));
     const Array terms = checked_weights("bincount", a, weights);
     if (minlength.value < 0) fail("bincount: minlength {} is negative", minlength.value);
@@ -146,37 +205,34 @@ std::pair<Array, Array> histogram(const Array& a, const Array& edges) {
 }
 
 std::pair<Array, Array> histogram(const Array& a, AnyInteger bins, const Array& weights) {
-    if (a.size() == 0) return histogram(a, bins, {0, 1}, weights);
-    const Array stored = primitive::materialise(a);
-    const auto [least, greatest] = evaluated_extremes("histogram", stored);
-    return histogram(stored, bins, {least.item<double>(), greatest.item<double>()}, weights);
+    return histogram_of(even_binning("histogram", a, bins.value), weights);
 }
 
 std::pair<Array, Array> histogram(const Array& a, AnyInteger bins, std::pair<Scalar, Scalar> range,
                                   const Array& weights) {
-    if (bins.value < 1) fail("histogram: there must be at least one bin, not {}", bins.value);
-    check_range(range.first.real, range.second.real);
-    const double widening = range.first.real == range.second.real ? 0.5 : 0;
-    const double low = range.first.real - widening;
-    const double high = range.second.real + widening;
-    check_shape("histogram", {checked_sum("histogram", bins.value, 1)});
-    const double width = (high - low) / static_cast<double>(bins.value);
-    std::vector<double> exact;
-    for (std::int64_t k = 0; k < bins.value; ++k) exact.push_back(low + static_cast<double>(k) * width);
-    exact.push_back(high);
-    const Array edges = uploaded(exact, real_type(type_of(a)), a);
-    if (ir::is_float(type_of(a)) || type_of(edges) == float64)
-        return {tally_between(a, weights, edges(slice(-1)), edges(-1), bins.value), edges};
-    return {tally_between(a, weights, integer_starts(std::move(exact), a), high, bins.value), edges};
+    return histogram_of(even_binning("histogram", a, bins.value, range), weights);
 }
 
 std::pair<Array, Array> histogram(const Array& a, const Array& edges, const Array& weights) {
-    check_axes_between("histogram", edges, 1, 1);
-    check_same_device("histogram", a, edges);
-    check_closed("histogram", edges);
-    if (edges.size() < 2) fail("histogram: there must be at least two edges, not {}", edges.size());
-    if (!all(edges(slice(-1)) <= edges(slice(1, {})))) fail("histogram: the edges must ascend");
-    return {tally_between(a, weights, edges(slice(-1)), edges(-1), edges.size() - 1), edges};
+    return histogram_of(binning_between("histogram", a, edges), weights);
+}
+
+Histogram2d histogram2d(const Array& x, const Array& y, const Shape& bins,
+                        const std::optional<Array>& weights) {
+    return histogram_of(even_binning(plane_name, x, checked_bins(bins)[0]),
+                        even_binning(plane_name, y, checked_bins(bins)[-1]), weights);
+}
+
+Histogram2d histogram2d(const Array& x, const Array& y, const Shape& bins, const detail::Range& x_range,
+                        const detail::Range& y_range, const std::optional<Array>& weights) {
+    return histogram_of(even_binning(plane_name, x, checked_bins(bins)[0], x_range),
+                        even_binning(plane_name, y, checked_bins(bins)[-1], y_range), weights);
+}
+
+Histogram2d histogram2d(const Array& x, const Array& y, const Array& x_edges, const Array& y_edges,
+                        const std::optional<Array>& weights) {
+    return histogram_of(binning_between(plane_name, x, x_edges), binning_between(plane_name, y, y_edges),
+                        weights);
 }
 
 }  // namespace vgpu

@@ -62,7 +62,8 @@ public:
     /// The name of the device that the array lives on.
     std::string device() const;
 
-    /// The elements converted to another type. Floats become integers by rounding toward zero.
+    /// The elements converted to another type. Floats become integers by rounding toward zero, and
+    /// complex numbers become real by losing their imaginary parts.
     [[nodiscard]] Array astype(DType type) const;
     /// The same value on another device. It waits for the value, unless the array is there already.
     [[nodiscard]] Array to(std::string_view device) const;
@@ -130,6 +131,9 @@ public:
     Operand(const Array& array) : array_(&array) {}
     template <detail::Number T>
     Operand(T number) : scalar_(number) {}
+    template <detail::ComplexNumber T>
+    Operand(const T& number)
+        : scalar_(static_cast<double>(number.real()), static_cast<double>(number.imag())) {}
 
 private:
     friend detail::Access;

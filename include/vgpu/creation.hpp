@@ -100,6 +100,9 @@ Array eye(detail::AnyInteger rows, detail::AnyInteger columns, detail::AnyIntege
 /// The n x n identity matrix.
 Array identity(detail::AnyInteger n, DType type = float32);
 
+/// Each element's coordinates, along a new first axis.
+Array indices(const Shape& shape, DType type = int32);
+
 /// The order of a grid's axes: `xy` puts x along the columns, and `ij` along the rows.
 enum class Indexing : std::uint8_t { xy, ij };
 

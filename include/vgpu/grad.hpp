@@ -15,6 +15,7 @@ std::pair<Array, std::vector<Array>> differentiate(Objective f, const Operands& 
 }  // namespace detail
 
 /// `f(parameters)`, which must be one float, and its gradient with respect to each parameter.
+/// For a complex parameter x + iy that is df/dx - i df/dy, as in JAX.
 template <class F>
 std::pair<Array, std::vector<Array>> value_and_grad(F&& f, const detail::Operands& parameters) {
     const auto objective = [&](const std::vector<Array>& p) -> Array {

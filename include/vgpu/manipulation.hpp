@@ -94,6 +94,9 @@ Array tile(const Array& a, const Shape& repeats);
 /// Repeats each element along an axis, or along the flattened array.
 Array repeat(const Array& a, detail::AnyInteger repeats);
 Array repeat(const Array& a, detail::AnyInteger repeats, detail::AnyInteger axis);
+/// The same with a count for each element. It waits for their sum.
+Array repeat(const Array& a, const Array& counts);
+Array repeat(const Array& a, const Array& counts, detail::AnyInteger axis);
 /// Every window of this shape over the last axes, which become the last axes of the result.
 Array sliding_window_view(const Array& a, const Shape& window);
 

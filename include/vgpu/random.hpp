@@ -30,6 +30,36 @@ public:
     Array permutation(detail::AnyInteger n);
     Array permutation(const Array& a);
 
+    /// Some of the same, which may recur if they are `replace`d. `p` has the probability of each, which it
+    /// waits for.
+    Array choice(detail::AnyInteger n, const Shape& shape = {}, bool replace = true,
+                 const std::optional<Array>& p = {});
+    Array choice(const Array& a, const Shape& shape = {}, bool replace = true,
+                 const std::optional<Array>& p = {});
+
+    /// NumPy's distributions, with its parameters. Where a parameter is an array with an element out of
+    /// range, the draw is NaN, or -1 for a count.
+    Array exponential(const Operand& scale, const Shape& shape, DType type = float32);
+    Array lognormal(const Operand& mean, const Operand& sigma, const Shape& shape, DType type = float32);
+    Array laplace(const Operand& location, const Operand& scale, const Shape& shape, DType type = float32);
+    Array logistic(const Operand& location, const Operand& scale, const Shape& shape, DType type = float32);
+    Array gumbel(const Operand& location, const Operand& scale, const Shape& shape, DType type = float32);
+    Array rayleigh(const Operand& scale, const Shape& shape, DType type = float32);
+    Array weibull(const Operand& a, const Shape& shape, DType type = float32);
+    Array standard_cauchy(const Shape& shape, DType type = float32);
+    Array gamma(const Operand& k, const Operand& scale, const Shape& shape, DType type = float32);
+    Array beta(const Operand& a, const Operand& b, const Shape& shape, DType type = float32);
+    Array chisquare(const Operand& degrees, const Shape& shape, DType type = float32);
+    Array standard_t(const Operand& degrees, const Shape& shape, DType type = float32);
+    /// Vectors, along a last axis after `shape`. The covariance must be positive definite.
+    Array dirichlet(const Array& alpha, const Shape& shape = {}, DType type = float32);
+    Array multivariate_normal(const Array& mean, const Array& covariance, const Shape& shape = {},
+                              DType type = float32);
+    /// Counts, as int32.
+    Array geometric(const Operand& p, const Shape& shape);
+    Array poisson(const Operand& rate, const Shape& shape);
+    Array binomial(const Operand& trials, const Operand& probability, const Shape& shape);
+
 private:
     std::uint64_t seed_;
     std::uint64_t draws_ = 0;

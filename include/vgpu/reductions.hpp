@@ -86,5 +86,11 @@ Array cumsum(const Array& a, detail::AnyInteger axis);
 /// The running product along an axis, or over the flattened array. Types are as for `prod`.
 Array cumprod(const Array& a);
 Array cumprod(const Array& a, detail::AnyInteger axis);
+/// The running maximum along an axis, or over the flattened array: NumPy's `maximum.accumulate`.
+Array cummax(const Array& a);
+Array cummax(const Array& a, detail::AnyInteger axis);
+/// The running minimum, likewise.
+Array cummin(const Array& a);
+Array cummin(const Array& a, detail::AnyInteger axis);
 
 }  // namespace vgpu

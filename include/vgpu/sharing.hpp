@@ -32,7 +32,9 @@ Array write_memory(const Shape& shape, DType type, Callback<void, void*, std::si
 class [[nodiscard]] Borrow {
 public:
     Borrow(Borrow&& other) noexcept
-        : array_(std::move(other.array_)), active_(std::exchange(other.active_, false)) {}
+        : array_(std::move(other.array_)),
+          shape_(other.shape_),
+          active_(std::exchange(other.active_, false)) {}
     /// Ends this borrow first.
     Borrow& operator=(Borrow&& other) noexcept;
     ~Borrow();
@@ -47,9 +49,10 @@ private:
     friend class GlContext;
     friend Borrow detail::borrow_memory(const void*, std::size_t, DType, const Shape&);
 
-    explicit Borrow(Array array) : array_(std::move(array)) {}
+    Borrow(Array array, const Shape& shape) : array_(std::move(array)), shape_(shape) {}
 
-    Array array_;
+    Array array_;  ///< For complex elements, their parts.
+    Shape shape_;
     bool active_ = true;
 };
 
@@ -64,7 +67,8 @@ template <detail::Element T, class Allocator>
 void borrow(const std::vector<T, Allocator>&& elements, const Shape& shape = {}) = delete;
 
 /// An array's elements in row-major order, where the host can read them. They stay as they are while the view
-/// or a copy of it lives, whatever happens to the array. On a GPU with memory of its own they are a copy.
+/// or a copy of it lives, whatever happens to the array. On a GPU with memory of its own they are a copy,
+/// and so are complex ones.
 template <detail::Element T>
 class HostView {
 public:

@@ -9,7 +9,7 @@
 
 namespace vgpu::ir {
 
-enum class Kind : std::uint8_t { boolean, signed_integer, unsigned_integer, floating };
+enum class Kind : std::uint8_t { boolean, signed_integer, unsigned_integer, floating, complex };
 
 struct TypeInfo {
     std::string_view name;
@@ -17,7 +17,7 @@ struct TypeInfo {
     int bytes;
 };
 
-inline constexpr std::array<TypeInfo, 12> type_table{{
+inline constexpr std::array<TypeInfo, 14> type_table{{
     {"bool", Kind::boolean, 1},
     {"int8", Kind::signed_integer, 1},
     {"uint8", Kind::unsigned_integer, 1},
@@ -30,7 +30,11 @@ inline constexpr std::array<TypeInfo, 12> type_table{{
     {"float16", Kind::floating, 2},
     {"float32", Kind::floating, 4},
     {"float64", Kind::floating, 8},
+    {"complex64", Kind::complex, 8},
+    {"complex128", Kind::complex, 16},
 }};
+/// Kernels know only the first so many. The front end makes a pair of real arrays of each complex one.
+inline constexpr std::size_t kernel_types = 12;
 
 constexpr const TypeInfo& info(DType type) { return type_table[static_cast<std::size_t>(type)]; }
 constexpr int bytes_of(DType type) { return info(type).bytes; }
@@ -38,6 +42,12 @@ constexpr bool is_float(DType type) { return info(type).kind == Kind::floating; 
 constexpr bool is_signed(DType type) { return info(type).kind == Kind::signed_integer; }
 constexpr bool is_unsigned(DType type) { return info(type).kind == Kind::unsigned_integer; }
 constexpr bool is_integer(DType type) { return is_signed(type) || is_unsigned(type); }
+constexpr bool is_complex(DType type) { return type >= complex64; }
+constexpr bool is_inexact(DType type) { return is_float(type) || is_complex(type); }
+/// The type of the real part.
+constexpr DType part_type(DType type) {
+    return type == complex64 ? float32 : type == complex128 ? float64 : type;
+}
 
 /// One element as it lies in memory, in the low bytes; the other bytes are zero.
 using Bits = std::uint64_t;

@@ -15,11 +15,15 @@ Checks checks_of(Node& fault) { return fault.checks ? *fault.checks : Checks{{id
 }  // namespace
 
 std::string describe_fault(Bits fault) {
+    if (fault == fault_of(Defect::singular)) return "linalg: the matrix is singular";
+    if (fault == fault_of(Defect::indefinite)) return "cholesky: the matrix is not positive definite";
+    if (fault == fault_of(Defect::unconverged))
+        return "linalg: the factorisation did not converge: the matrix may hold NaN or an infinity";
     const Bits width = fault % (Bits{1} << FaultLayout::width_bits);
     const auto extent = static_cast<std::int64_t>((fault >> FaultLayout::width_bits) % (Bits{1} << width));
     const FaultLayout layout(extent);
     const std::int64_t index = static_cast<std::int64_t>(fault) >> layout.index_shift;
-    std::string text = fmt::format("an index array is out of range for an axis of size {}", extent);
+    std::string text = fmt::format("index: an index array is out of range for an axis of size {}", extent);
     if (std::abs(index) < layout.greatest_index) return fmt::format("{}: it holds {}", text, index);
     if (layout.greatest_index <= extent) return text;
     return fmt::format("{}: it holds {} or {}", text, index, index < 0 ? "less" : "more");

@@ -2,6 +2,7 @@
 
 // An index array is checked on the device, and the error waits for the next read. A fault is the 0-d node
 // that carries it: zero if all is well, and else an index that was out of range and the extent of its axis.
+// The checks of matrices go the same way.
 
 #include <bit>
 #include <string>
@@ -26,6 +27,12 @@ struct FaultLayout {
     std::int64_t
         greatest_index;  ///< It stands for all that are greater, and its negative for all that are less.
 };
+
+/// What is wrong with a matrix. Its fault has a width that no extent has.
+enum class Defect : std::uint8_t { singular, indefinite, unconverged };
+constexpr Bits fault_of(Defect defect) {
+    return static_cast<Bits>(defect) << FaultLayout::width_bits | ((1U << FaultLayout::width_bits) - 1);
+}
 
 /// The message for a fault that is not zero.
 std::string describe_fault(Bits fault);

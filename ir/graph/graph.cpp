@@ -5,6 +5,13 @@
 
 namespace vgpu::ir {
 
+void forget_rule(Value& value) {
+    if (value.op != Op::with_rule) return;
+    value.op = Op::bitcast;
+    value.custom = nullptr;
+    value.operands.resize(1);
+}
+
 std::vector<int> count_uses(const Graph& graph) {
     std::vector<int> uses(graph.values.size());
     for (const Output& output : graph.outputs) uses[output.value] += output.required ? 1 : 0;

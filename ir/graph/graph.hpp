@@ -108,6 +108,9 @@ inline Value input(const Operation& like, int slot) {
     return value;
 }
 
+/// A gradient's rule means nothing to the passes. They drop what it becomes: a bitcast that changes no type.
+void forget_rule(Value& value);
+
 /// For each value, the operands and required outputs that it is.
 std::vector<int> count_uses(const Graph& graph);
 

@@ -62,6 +62,21 @@ NodeRef make_node(const Operation& operation, std::span<Node* const> operands) {
     return with_bounds(std::move(node));
 }
 
+NodeRef make_pair(Node& re, Node& im) {
+    const Operation& part = re.operation;
+    // An assignment to a slice needs the slice's map and serial.
+    NodeRef node = new_node({.op = Op::pair,
+                             .type = part.type == float64 ? complex128 : complex64,
+                             .shape = part.shape,
+                             .map = part.map},
+                            re.place);
+    node->serial = re.serial;
+    node->few_operands = {NodeRef(&re), NodeRef(&im)};
+    node->few_count = 2;
+    node->open_loop = std::max(re.open_loop, im.open_loop);
+    return node;
+}
+
 NodeRef make_stored(const Operation& input, Place* place, std::shared_ptr<Storage> storage) {
     NodeRef node = make_leaf(input, place);
     set_storage(*node, std::move(storage));

@@ -139,6 +139,9 @@ NodeRef make_node(const Operation& operation, std::span<Node* const> operands);
 /// Makes a node without operands.
 NodeRef make_leaf(const Operation& operation, Place* place);
 
+/// Makes the node of a complex array. Nothing is recorded on it, and it is never evaluated: its parts are.
+NodeRef make_pair(Node& re, Node& im);
+
 /// Makes a node that is evaluated already.
 NodeRef make_stored(const Operation& input, Place* place, std::shared_ptr<Storage> storage);
 

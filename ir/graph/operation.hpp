@@ -54,6 +54,12 @@ inline constexpr Op no_combination = Op::input;
 ///   sort         (source)                   in stable order along the last axis, with NaN last
 ///   argsort      (source)                   the int32 positions that `sort` takes its elements from
 ///   matmul       (..., m, k), (..., k, n)   float32 or float64, with equal batch axes
+///   fourier      (re) or (re, im)           the first `runs` terms of the forward transform along the one
+///                                           axis in `axes`, whose length has no prime factor above 13. A
+///                                           new first axis has the real part, and perhaps the imaginary one
+///   lapack       (see `LapackCall`)         what routine number `runs` gives for each matrix of a batch
+///   with_rule    (value, arguments...)      the value, whose gradient is given by the rule in `custom`
+///   pair         (re, im)                   a complex array
 ///   state                                   a loop body's view of a state, or of the int32 step number
 ///   loop         (see `LoopOperands`)       `runs` steps of a body; has no value of its own
 ///   custom       (see `Custom`)             `runs` invocations of `custom`; has no value of its own
@@ -99,7 +105,7 @@ constexpr bool is_sort(Op op) { return op == Op::sort || op == Op::argsort; }
 constexpr bool has_own_kernel(Op op) {
     using enum Op;
     return op == reduce || op == segment_sum || op == scan || op == scatter || is_sort(op) || op == matmul ||
-           op == result || has_results(op);
+           op == fourier || op == lapack || op == result || has_results(op);
 }
 constexpr bool is_view(Op op) { return op == Op::view || op == Op::restride; }
 constexpr bool is_update(Op op) { return op == Op::update || op == Op::overlay; }

@@ -38,6 +38,10 @@ enum class TypeRule : std::uint8_t {
     OP(sort,          1, structural, 0,  "") \
     OP(argsort,       1, structural, 0,  "") \
     OP(matmul,        2, structural, 0,  "") \
+    OP(fourier,      -1, structural, 0,  "") \
+    OP(lapack,       -1, structural, 0,  "") \
+    OP(with_rule,    -1, structural, 0,  "")  /* never in a graph */ \
+    OP(pair,          2, structural, 0,  "")  /* only in the front end */ \
     OP(state,         0, structural, 0,  "") \
     OP(loop,         -1, structural, 0,  "") \
     OP(custom,       -1, structural, 0,  "") \
@@ -46,6 +50,7 @@ enum class TypeRule : std::uint8_t {
     OP(load,          0, structural, 2,  "")  /* only in kernels */ \
     OP(tap,           0, structural, 2,  "")  /* only in kernels */ \
     OP(product,       0, structural, 0,  "")  /* only in kernels */ \
+    OP(transformed,   0, structural, 0,  "")  /* only in kernels */ \
     OP(inside,        0, structural, 2,  "")  /* only in kernels */ \
     OP(term,          0, structural, 0,  "")  /* only in kernels */ \
     OP(cast,          1, special,    1,  "")  /* any type to any other */ \

@@ -38,6 +38,7 @@ void Trace::flatten(std::span<Node* const> roots, Occasion occasion) {
     named_.clear();
     largest_update_ = 0;
     has_parts_ = false;
+    has_lapack_ = false;
     try {
         for (Node* root : roots) collect(root);
     } catch (...) {
@@ -96,6 +97,7 @@ void Trace::append(Node* node) {
     }
     entry.is_input = node->storage != nullptr;
     has_parts_ |= !entry.is_input && (has_map(operation.op) || operation.op == Op::gather);
+    has_lapack_ |= !entry.is_input && operation.op == Op::lapack;
     if (entry.is_input) {
         entry.slot = static_cast<int>(inputs_.size());
         inputs_.push_back(node);
@@ -166,7 +168,8 @@ void Trace::compute_key() {
             *word++ = static_cast<int>(operation.combine) | operation.axes << 8 | int{operation.unique} << 16;
             *word++ = op == Op::result ? operation.result : operation.runs;
             // A cached plan keeps its kernels alive, so no other can take the address.
-            if (operation.custom) *word++ = reinterpret_cast<std::intptr_t>(operation.custom.get());
+            if (operation.custom && op != Op::with_rule)
+                *word++ = reinterpret_cast<std::intptr_t>(operation.custom.get());
         }
     }
     key_ = hash_words({words_.data(), word});
@@ -203,6 +206,7 @@ Graph Trace::graph() const {
         value.bits = 0;
         value.operands.reserve(entry.operand_count);
         for (const int operand : operands(entry)) value.operands.push_back(ids[operand]);
+        forget_rule(value);
         ids[position] = graph.add(std::move(value));
     }
     for (int position = 0; position < size(); ++position) {

@@ -35,6 +35,7 @@ public:
     /// Whether a value needs no array, and is so cheap that it is made again wherever it is used.
     bool is_cheap_formula(int position) const;
     bool has_float64() const;
+    bool has_lapack() const { return has_lapack_; }
     std::span<Node* const> inputs() const { return inputs_; }
     std::span<const Bits> scalars() const { return scalars_; }
     /// The nodes that must be stored, and their bytes.
@@ -84,6 +85,7 @@ private:
     std::vector<std::int64_t> words_;
     std::int64_t largest_update_ = 0;
     bool has_parts_ = false;
+    bool has_lapack_ = false;
     Hash key_;
 };
 

@@ -15,6 +15,7 @@ namespace vgpu::ir {
 ///   scalar  scalar argument `argument`          inside   whether the point lies in `box`
 ///   tap     a stencil's tap `tap`               product  the element of a matrix product
 ///   gather  the element of `buffer` at the position in operand 0, clamped to the buffer
+///   transformed  the real or, if `tap` is 1, the imaginary part of a term of a Fourier transform
 ///   term    what the point gave to an earlier body's total in `buffer`
 struct Statement {
     Op op = Op::load;

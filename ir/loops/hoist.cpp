@@ -22,9 +22,8 @@ constexpr int deepest_sorted_formula = 16;
 
 /// A scatter's terms, sorted by their bins.
 struct SortedTerms {
-    SortedTerms(Graph& graph, int positions, std::int64_t bins, const Limits& limits)
-        : terms(element_count(graph[positions].shape)),
-          tiles(ceil_div(terms + bins, Segments::tile(limits))) {
+    SortedTerms(Graph& graph, int positions, std::int64_t bins)
+        : terms(element_count(graph[positions].shape)), tiles(ceil_div(terms + bins, Segments::tile)) {
         GraphBuilder build(graph);
         const auto number = [&](DType type, std::int64_t value) {
             return build.fill({}, type, static_cast<Bits>(value));
@@ -49,8 +48,7 @@ struct SortedTerms {
             build.apply(Op::add, int32,
                         {build.slice(starts, 0, 0, bins),
                          build.add(Operation{.op = Op::iota, .type = int32, .shape = {bins}})});
-        const int tile_of =
-            build.apply(Op::floor_divide, int32, {headings, number(int32, Segments::tile(limits))});
+        const int tile_of = build.apply(Op::floor_divide, int32, {headings, number(int32, Segments::tile)});
         layout = build.overlay(build.overlay(build.fill({bins + tiles + 2}, int32, 0), starts, 0, 0),
                                count_below(tile_of, tiles + 1), 0, bins + 1);
     }
@@ -176,7 +174,7 @@ private:
         const auto arranged = [&](Graph& graph, int id) {
             return fuses || !is_elementwise(body_[values].op) ? id : with_planes_first(graph, id);
         };
-        const SortedTerms sorted(outer_, arranged(outer_, before_(scatter.operands[1])), bins, limits_);
+        const SortedTerms sorted(outer_, arranged(outer_, before_(scatter.operands[1])), bins);
         std::map<int, int> known;
         const int terms =
             fuses ? in_order(values, sorted, known)

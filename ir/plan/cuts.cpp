@@ -102,7 +102,7 @@ private:
             cut(source_of_views(graph_, cuts_, operand), Cut::read_from_memory);
         } else if (value.op == Op::custom) {
             if (k < value.custom->arrays()) cut(operand, Cut::read_from_memory);
-        } else if (is_sort(value.op) || value.op == Op::loop ||
+        } else if (is_sort(value.op) || value.op == Op::lapack || value.op == Op::loop ||
                    ((value.op == Op::gather || value.op == Op::segment_sum) && k == 0)) {
             cut(operand, Cut::read_from_memory);
         } else if (value.op == Op::restride && !facts_[operand].flat) {
@@ -174,8 +174,8 @@ private:
     Use own_use(int id) const {
         const Value& value = graph_[id];
         const bool in_place = cuts_[id] == Cut::patch || value.op == Op::scatter;
-        const bool over_operand =
-            in_place || value.op == Op::reduce || value.op == Op::scan || value.op == Op::segment_sum;
+        const bool over_operand = in_place || value.op == Op::reduce || value.op == Op::scan ||
+                                  value.op == Op::segment_sum || value.op == Op::fourier;
         const Shape& domain = over_operand ? graph_[value.operands.back()].shape : value.shape;
         const int level = levels_[id] + int{has_own_kernel(value.op)};
         return {level, domain, Index::identity(domain), in_place ? id : -1};

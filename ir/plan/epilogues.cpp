@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "ir/plan/phases.hpp"
+#include "ir/plan/transforms.hpp"
 
 namespace vgpu::ir {
 namespace {
@@ -97,6 +98,43 @@ std::optional<Step> product_with(Step product, Step map, const TaskList& list) {
     return std::move(draft.step);
 }
 
+std::optional<Step> transform_with(const Step& transform, Step map, const TaskList& list,
+                                   const Limits& limits) {
+    const Fourier& pass = *transform.kernel.as<Fourier>();
+    const int array = transform.buffers.back();
+    Step terms = transform;
+    terms.launch.extents[pass.axis] = transform.launch.of<Fourier>().kept;
+    const std::vector<Store>& parts = transform.kernel.bodies.back().stores;
+    const bool has_epilogue =
+        transform.kernel.bodies.back().statements.size() > parts.size() || transform.outputs().size() > 1;
+    if (has_epilogue || !pass.is_last ||
+        Bulk::of(map.kernel).code > longest_transform_body(pass.type, limits) || !restate_over(terms, map))
+        return std::nullopt;
+    for (Statement& statement : map.kernel.body().statements) {
+        if (statement.op == Op::gather && map.buffers[statement.buffer] == array) return std::nullopt;
+        if (statement.op != Op::load || map.buffers[map.kernel.accesses[statement.access].buffer] != array)
+            continue;
+        const auto part = std::ranges::find_if(parts, [&](const Store& store) {
+            return same_address(transform.launch.addresses[store.access],
+                                map.launch.addresses[statement.access], Shape(terms.launch.extents));
+        });
+        if (part == parts.end()) return std::nullopt;
+        statement = transform.kernel.bodies.back().statements[part->value];
+    }
+    Draft draft(pass, Shape(transform.launch.extents), list.arrays);
+    for (const Step* part : {&transform, &std::as_const(map)}) {
+        for (const int input : part->inputs()) {
+            if (input != array) draft.read(input);
+        }
+    }
+    for (const int output : map.outputs()) draft.write(output);
+    draft.add_body_of(transform);
+    draft.add_body_of(map);
+    draft.step.launch.own = transform.launch.own;
+    draft.step.reason = map.reason;
+    return std::move(draft.step);
+}
+
 std::optional<Step> reduction_with(Step reduction, Step map, const TaskList& list) {
     const bool stores_points = !reduction.kernel.body().stores.back().is_total();
     const auto is_large = [&](int array) { return list.arrays[array].size > 1 && has(map.inputs(), array); };
@@ -145,7 +183,7 @@ public:
     TaskList run() && {
         for (Task& task : std::exchange(list_.tasks, {})) {
             const int host = is_plain_map(task) ? join_reduction(task.step) : -1;
-            if (host < 0 && is_plain_map(task)) join_product(task);
+            if (host < 0 && is_plain_map(task)) join_producer(task);
             for (const int array : task.step.outputs())
                 writers_[array] = host < 0 ? static_cast<int>(list_.tasks.size()) : host;
             if (host < 0) list_.tasks.push_back(std::move(task));
@@ -169,18 +207,19 @@ private:
         return last;
     }
 
-    /// A product that one map alone reads moves down to it. Its factors are still there: nothing is
-    /// overwritten yet.
-    void join_product(Task& map) {
+    /// A product or a transform that one map alone reads moves down to it. Its operands are still there:
+    /// nothing is overwritten yet.
+    void join_producer(Task& map) {
         for (const int array : map.step.inputs()) {
             if (writers_[array] < 0 || uses_[array] != 2) continue;
-            Task& product = list_.tasks[writers_[array]];
-            if (!product.step.kernel.is<Matmul>() || product.step.launch.chunks > 1 ||
-                !product.step.kernel.bodies.empty())
-                continue;
-            auto joined = product_with(product.step, map.step, list_);
+            Task& producer = list_.tasks[writers_[array]];
+            const Step& step = producer.step;
+            std::optional<Step> joined;
+            if (step.kernel.is<Fourier>()) joined = transform_with(step, map.step, list_, limits_);
+            if (step.kernel.is<Matmul>() && step.launch.chunks == 1 && step.kernel.bodies.empty())
+                joined = product_with(step, map.step, list_);
             if (!fits(joined, limits_)) continue;
-            product = {};
+            producer = {};
             map = {std::move(*joined)};
             return;
         }

@@ -62,6 +62,8 @@ std::optional<std::string> find_fallback_reason(const Plan& plan, const Limits& 
         if (!limits.has_float64 && uses_float64(step.kernel)) reason = lack_of_float64(limits);
         if (const auto* code = step.kernel.as<UserCode>(); code && !reason)
             reason = find_fallback_reason(*code->custom, limits);
+        if (const auto* lapack = step.kernel.as<Lapack>(); lapack && !reason)
+            reason = fmt::format("{} runs only there, through LAPACK", name_of(lapack->call.routine));
         if (!counts_fit(step)) reason = "a kernel has more elements than 32-bit addresses can count";
         if (has_huge_buffer(step, limits) ||
             (!step.launch.windows.empty() && std::ssize(step.buffers) > limits.buffers)) {

@@ -17,8 +17,8 @@ TaskList finish_reductions(TaskList list, const Limits& limits);
 /// softmax. A row then comes from main memory once, and from the cache in the later bodies.
 TaskList fuse_rows(TaskList list, const Limits& limits);
 
-/// On a GPU, lets a matrix product apply the map that alone needs it, such as a bias and an activation, and
-/// a reduction apply the maps of its totals.
+/// On a GPU, lets a matrix product or a transform apply the map that alone needs it, such as a bias and an
+/// activation, and a reduction apply the maps of its totals.
 TaskList fuse_epilogues(TaskList list, const Limits& limits);
 
 }  // namespace vgpu::ir

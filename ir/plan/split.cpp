@@ -30,6 +30,11 @@ struct Piece {
 
 bool is_on_gpu(int part) { return part % 2 == 0; }
 
+bool needs_cpu(const Node& node, const Limits& limits) {
+    return (node.operation.type == float64 && !limits.has_float64) ||
+           (node.operation.op == Op::lapack && !node.storage);
+}
+
 double work_to_compute(const Node& node) {
     const Operation& operation = node.operation;
     if (node.operands().empty() || has_results(operation.op) || operation.op == Op::result) return 0;
@@ -56,6 +61,7 @@ class PieceFinder {
 public:
     PieceFinder(const Trace& trace, const Limits& limits)
         : trace_(trace),
+          limits_(limits),
           largest_piece_(std::min(largest_piece(trace), limits.buffer_bytes)),
           piece_at_(trace.size(), -1),
           visitor_(trace.size(), -1) {}
@@ -89,7 +95,7 @@ private:
             positions_and_repeats.pop_back();
             if (std::exchange(visitor_[position], root) == root) continue;
             const Node& node = trace_.node(position);
-            piece.needs_cpu |= node.operation.type == float64;
+            piece.needs_cpu |= needs_cpu(node, limits_);
             if (node.storage) {
                 piece.inputs.push_back(&node);
             } else if (piece_at_[position] >= 0) {
@@ -106,6 +112,7 @@ private:
     }
 
     const Trace& trace_;
+    const Limits& limits_;
     std::int64_t largest_piece_;  ///< In bytes.
     std::vector<int> piece_at_;
     std::vector<int> visitor_;  ///< The root whose walk last passed each position.
@@ -154,8 +161,8 @@ std::map<int, double> gains_of_parts(const std::vector<Piece>& pieces) {
 
 }  // namespace
 
-Parts split_around_float64(const Trace& trace, const Limits& limits) {
-    if (limits.has_float64 || !trace.has_float64()) return {};
+Parts split_around_cpu_work(const Trace& trace, const Limits& limits) {
+    if (!limits.gpu || !(trace.has_lapack() || (!limits.has_float64 && trace.has_float64()))) return {};
     std::vector<Piece> pieces = PieceFinder(trace, limits).find();
     if (pieces.empty()) return {};
     assign_parts(pieces);

@@ -6,6 +6,7 @@
 #include "ir/kernel/layout.hpp"
 #include "ir/plan/pieces.hpp"
 #include "ir/plan/sorts.hpp"
+#include "ir/plan/transforms.hpp"
 
 namespace vgpu::ir {
 namespace {
@@ -54,6 +55,8 @@ public:
             case Op::scatter: return add_scatter();
             case Op::segment_sum: return add_segment_sum();
             case Op::matmul: return add_matmul();
+            case Op::fourier: return add_fourier();
+            case Op::lapack: return add_lapack();
             case Op::sort:
             case Op::argsort: return add_sort();
             default: return add_members();
@@ -194,6 +197,21 @@ private:
             .gives_order = value_.op == Op::argsort,
             .digits = value_.runs > 0 ? static_cast<int>(value_.runs) : bytes_of(operand(0).type)};
         for (Step& pass : draft_sort(request, list_, limits_)) add(std::move(pass));
+    }
+
+    void add_fourier() {
+        for (Step& pass : draft_transform(id_, graph_, cuts_, list_, limits_)) add(std::move(pass));
+    }
+
+    void add_lapack() {
+        const LapackCall call(static_cast<LapackRoutine>(value_.runs), operand(0).shape,
+                              graph_[value_.operands.back()].shape);
+        Draft draft(Lapack{.call = call}, value_.shape[0], list_.arrays);
+        // Unlike `read`, `write` gives each operand a buffer of its own, even if both are one array.
+        for (const int source : value_.operands) draft.write(array(source));
+        draft.step.kernel.input_count = static_cast<int>(value_.operands.size());
+        draft.write(array(id_));
+        add(std::move(draft.step));
     }
 
     void add_custom() {

@@ -2,6 +2,8 @@
 
 #include <variant>
 
+#include "ir/schedules/fourier.hpp"
+#include "ir/schedules/lapack.hpp"
 #include "ir/schedules/map.hpp"
 #include "ir/schedules/matmul.hpp"
 #include "ir/schedules/radix.hpp"
@@ -31,6 +33,8 @@
     SCHEDULE(Matmul) \
     SCHEDULE(Sort) \
     SCHEDULE(Radix) \
+    SCHEDULE(Fourier) \
+    SCHEDULE(Lapack) \
     SCHEDULE(Stencil) \
     SCHEDULE(Sequence) \
     SCHEDULE(UserCode)

@@ -14,16 +14,12 @@ namespace vgpu::ir {
 /// before each tile and in all. The output has each segment's sum, and then each tile's lead.
 struct Segments : BasicSchedule {
     static constexpr std::string_view name = "segmented sum";
-    /// An invocation's part of a tile. It is odd, so that neighbouring invocations use different banks.
-    static constexpr int share = 7;
-    static constexpr std::int64_t tile_on_cpu = 4096;
+    /// It is the same on all devices, so that a stored layout serves each. An invocation of a usual group
+    /// gets an odd share of it, and so uses other banks than its neighbours.
+    static constexpr int tile = 7 * 256;
     struct Arguments {
         std::int64_t segments = 0;
     };
-
-    static std::int64_t tile(const Limits& limits) {
-        return limits.gpu ? std::int64_t{share} * limits.group_size() : tile_on_cpu;
-    }
 
     void share_out(const Kernel& kernel, const Limits& limits, TuningParameter parameter,
                    Launch& launch) const;

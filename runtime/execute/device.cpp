@@ -99,7 +99,7 @@ void Device::State::evaluate(std::span<const ir::NodeRef> wanted, ir::Occasion o
     constexpr std::size_t most_stored_alone = 16;
     const bool is_watched = occasion == ir::Occasion::overflow && trace.required().size() > most_stored_alone;
     const auto watchers = is_watched ? add_watchers() : std::vector<ir::NodeRef>();
-    ir::Parts parts = ir::split_around_float64(trace, executor.backend().limits());
+    ir::Parts parts = ir::split_around_cpu_work(trace, executor.backend().limits());
     if (parts.empty()) return evaluate_trace(occasion);
     for (std::vector<ir::NodeRef>& part : parts) {
         if (flatten(part, occasion)) evaluate_trace(occasion);
@@ -244,14 +244,20 @@ void Device::State::deliver(const Origin& origin) {
     }
 }
 
-Origin Device::State::inspect(const ir::NodeRef& node) {
-    if (node->open_loop != 0) fail("inspect: this array depends on the state of a loop that is being traced");
+Origin Device::State::inspect(std::span<const ir::NodeRef> nodes) {
     const auto lock = lock_graph();
-    trace.flatten(std::array{node.get()}, ir::Occasion::request);
-    if (node->storage) return with_name(buffer_of(*node).origin, node->name);
+    std::vector<ir::Node*> wanted;
+    for (const ir::NodeRef& node : nodes) {
+        if (node->open_loop != 0)
+            fail("inspect: this array depends on the state of a loop that is being traced");
+        wanted.push_back(node.get());
+    }
+    trace.flatten(wanted, ir::Occasion::request);
+    if (std::ranges::all_of(wanted, [](const ir::Node* node) { return node->storage != nullptr; }))
+        return with_name(buffer_of(*wanted.front()).origin, wanted.front()->name);
     const auto evaluation = plan(graph_of_trace(true));
     if (!evaluation->fallback_reason.empty() &&
-        !ir::split_around_float64(trace, executor.backend().limits()).empty())
+        !ir::split_around_cpu_work(trace, executor.backend().limits()).empty())
         evaluation->fallback_reason += " (shown whole, though only the parts that need it will move)";
     return {evaluation, names_in(trace)};
 }
@@ -308,7 +314,7 @@ void Device::read(const ir::NodeRef& node, std::span<std::byte> data) {
     if (node->fault) {
         ir::Bits fault = 0;
         state_->download(*node->fault, std::as_writable_bytes(std::span(&fault, 1)));
-        if (fault != 0) fail("index: {}", ir::describe_fault(fault));
+        if (fault != 0) fail("{}", ir::describe_fault(fault));
     }
     state_->download(*node, data);
 }
@@ -333,12 +339,14 @@ void Device::with_executor(const std::function<void(Executor&)>& use) {
     use(state_->executor);
 }
 
-std::string Device::glsl(const ir::NodeRef& node) {
-    return show_glsl(state_->inspect(node), state_->executor.backend());
+std::string Device::glsl(std::span<const ir::NodeRef> nodes) {
+    return show_glsl(state_->inspect(nodes), state_->executor.backend());
 }
-std::string Device::c_source(const ir::NodeRef& node) { return show_c(state_->inspect(node)); }
-std::string Device::graphviz(const ir::NodeRef& node) { return show_graph(state_->inspect(node)); }
-std::string Device::explain(const ir::NodeRef& node) { return show_plan(state_->inspect(node)); }
+std::string Device::c_source(std::span<const ir::NodeRef> nodes) { return show_c(state_->inspect(nodes)); }
+std::string Device::graphviz(std::span<const ir::NodeRef> nodes) {
+    return show_graph(state_->inspect(nodes));
+}
+std::string Device::explain(std::span<const ir::NodeRef> nodes) { return show_plan(state_->inspect(nodes)); }
 
 std::string Device::report() {
     const std::scoped_lock lock(state_->mutex);

@@ -61,11 +61,11 @@ public:
 
     /// Gives a node the name that the calls below show for it. An empty one takes its name away.
     void set_name(const ir::NodeRef& node, std::string_view name);
-    /// The kernels that evaluating a node would run, or that produced it. These evaluate nothing.
-    std::string glsl(const ir::NodeRef& node);
-    std::string c_source(const ir::NodeRef& node);
-    std::string explain(const ir::NodeRef& node);
-    std::string graphviz(const ir::NodeRef& node);
+    /// The kernels that evaluating some nodes would run, or that produced the first. These evaluate nothing.
+    std::string glsl(std::span<const ir::NodeRef> nodes);
+    std::string c_source(std::span<const ir::NodeRef> nodes);
+    std::string explain(std::span<const ir::NodeRef> nodes);
+    std::string graphviz(std::span<const ir::NodeRef> nodes);
     /// What ran here, and what went to the fallback and why.
     std::string report();
     /// Waits for the launches that were timed here, and gives their times.

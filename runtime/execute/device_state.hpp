@@ -57,7 +57,7 @@ struct Device::State {
         buffer_of(node).holder().download(buffer_of(node), data);
     }
     /// What evaluating a node would do, or did.
-    Origin inspect(const ir::NodeRef& node);
+    Origin inspect(std::span<const ir::NodeRef> nodes);
 
     const ir::Place& place;
     const std::string name;

@@ -13,7 +13,7 @@ namespace vgpu::runtime {
 namespace {
 
 std::int64_t operations_in(const ir::Kernel& kernel) {
-    std::int64_t count = kernel.is<ir::Matmul>() || kernel.bodies.empty() ? 1 : 0;
+    std::int64_t count = kernel.is<ir::Matmul>() || kernel.is<ir::Fourier>() || kernel.bodies.empty() ? 1 : 0;
     const auto combines = [](const ir::Store& store) { return store.combine != ir::no_combination; };
     for (const ir::Body& body : kernel.is<ir::Reduce>() ? kernel.bodies : ir::bodies_at_a_point(kernel)) {
         count += std::ranges::count(body.statements, false, &ir::Statement::is_leaf);

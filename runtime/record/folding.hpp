@@ -20,7 +20,8 @@ ir::NodeRef fold_arithmetic(ir::Op op, DType from, DType to, const std::array<ir
 ir::NodeRef fold_total(const ir::Operation& reduction, ir::Node& terms);
 /// Whether nothing but its value matters of a node.
 inline bool is_plain(const ir::Node& node) {
-    return !node.fault && node.open_loop == 0 && !node.taped.load(std::memory_order_relaxed);
+    return !node.fault && node.open_loop == 0 && node.operation.op != ir::Op::pair &&
+           !node.taped.load(std::memory_order_relaxed);
 }
 
 /// An array with one element replaced. It writes in place, so the caller must have the only reference to

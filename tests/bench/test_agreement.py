@@ -16,6 +16,7 @@ import python_peers
 from loops import SINGLE_CALLS
 from python_peers import SOLVERS
 from solvers import RANDOM
+from spectra import SPECTRA
 from workloads import WORKLOADS
 
 BENCH_VGPU = sys.argv.pop(1)
@@ -48,11 +49,15 @@ class Agreement(unittest.TestCase):
 
     def test_every_solver_agrees(self):
         for name in SOLVERS:
-            sizes = {"multigrid": 33, "multigrid_red_black": 33, "option": 4096, "kmeans": 2000, "particles": 20_000}
+            sizes = {"multigrid": 33, "multigrid_red_black": 33, "option": 4096, "kmeans": 2000, "particles": 20_000,
+                     "small_solves": 3}
             size = sizes.get(name, 36)
             compare = agreement.disagreement_in_distribution if name in RANDOM else agreement.disagreement
             with self.subTest(solver=name):
-                once = name in SINGLE_CALLS or SOLVERS[name](size, 1).libraries == ("numpy",)
+                libraries = SOLVERS[name](size, 1).libraries
+                if libraries == ("cupy",):  # A sparse product, whose peer here would be SciPy.
+                    continue
+                once = name in SINGLE_CALLS or libraries == ("numpy",) or (name in SPECTRA and name != "spectral_flow")
                 steps, style = (1, "once") if once else (5, "iterate")
                 self.assertEqual(compare(our_samples(name, size, steps, style), solved_by_numpy(name, size, steps)), "")
 

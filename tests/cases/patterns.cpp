@@ -10,12 +10,6 @@
 
 namespace {
 
-std::int64_t dispatches_for(const Array& a) {
-    const Meter meter;
-    vg::eval(a);
-    return meter.dispatches();
-}
-
 /// Few distinct numbers of many sizes, with both zeros, infinities and NaN.
 Values awkward_keys(int count, vg::DType type) {
     const Values special{0, -0.0, infinity, -infinity, not_a_number, -not_a_number};

@@ -62,6 +62,12 @@ private:
     decltype(vg::stats()) start_ = vg::stats();
 };
 
+inline std::int64_t dispatches_for(const Array& a) {
+    const Meter meter;
+    vg::eval(a);
+    return meter.dispatches();
+}
+
 /// Whether VGPU_DEVICE names a GL device.
 bool on_gl();
 /// Whether it also has more than the four bindings that leave a kernel no room for the workspace.

@@ -76,7 +76,7 @@ Rig every_op(DType type) {
         rig.store(rig.apply(static_cast<Op>(row), op.rule == ir::TypeRule::predicate ? bool_ : type,
                             {operands.begin(), operands.begin() + op.arity}));
     }
-    for (std::size_t to = 0; to < ir::type_table.size(); ++to) {
+    for (std::size_t to = 0; to < ir::kernel_types; ++to) {
         rig.store(rig.apply(Op::cast, static_cast<DType>(to), {operands[0]}));
     }
     rig.store(rig.apply(Op::where, type, {condition, operands[0], rig.scalar(type, 1)}));
@@ -114,7 +114,7 @@ Rig doubling() {
 }  // namespace
 
 TEST_CASE("the interpreter and compiled code give the same bits for every op on every type") {
-    for (std::size_t row = 0; row < ir::type_table.size(); ++row) {
+    for (std::size_t row = 0; row < ir::kernel_types; ++row) {
         const Rig rig = every_op(static_cast<DType>(row));
         const std::vector<Bytes> interpreted = rig.run_in(JitMode::never);
         const std::vector<Bytes> compiled = rig.run_in(JitMode::always);

@@ -35,6 +35,8 @@ foreach(setup cpu gl)
 endforeach()
 example_test(dam_break --size 101 --duration 0.16)
 example_test(inversion --size 32 --rounds 10)
+example_test(turbulence --size 32 --duration 1)
+example_test(plane_stress --size 16)
 
 find_path(VGPU_FASHION_MNIST train-images-idx3-ubyte.gz PATHS /usr/share/datasets/fashion-mnist
     DOC "The folder of Fashion-MNIST's IDX files")

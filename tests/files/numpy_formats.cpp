@@ -50,7 +50,8 @@ TEST_CASE("NumPy's files come back to it unchanged") {
 
     const NamedArrays refused = load_npz(folder / "refused.npz");
     CHECK(refused["good"].to_vector<float>() == std::vector<float>{1, 1});
-    check_refused([&] { refused["complex"]; }, "member 'complex': it holds complex numbers ('<c16')");
+    check_refused([&] { refused["complex"]; },
+                  "member 'complex': it holds extended-precision complex numbers ('<c32')");
     check_refused([&] { refused["text"]; }, "it holds text");
     check_refused([&] { refused["pickled"]; }, "it holds pickled");
     check_refused([&] { refused["structured"]; }, "it holds a structured array");

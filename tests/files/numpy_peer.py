@@ -28,7 +28,7 @@ def write(folder):
             np.lib.format.write_array(file, array, version=(1 + k % 3, 0))
     np.savez(folder / "stored.npz", **arrays())
     np.savez_compressed(folder / "compressed.npz", **arrays())
-    np.savez(folder / "refused.npz", good=np.ones(2, "f4"), complex=np.array([1j]), text=np.array(["a"]),
+    np.savez(folder / "refused.npz", good=np.ones(2, "f4"), complex=np.array([1j], np.clongdouble), text=np.array(["a"]),
              pickled=np.array([{}]), structured=np.zeros(1, [("a", "i4"), ("b", "f4", (2,))]),
              dates=np.array(["2020"], "M8[D]"), axes=np.zeros((1,) * 9))
     zipfile.ZIP64_LIMIT = zipfile.ZIP_FILECOUNT_LIMIT = 1  # ZIP64 records in a small file

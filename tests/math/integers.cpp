@@ -124,8 +124,7 @@ TEST_CASE("arithmetic on bool is logical") {
 
 TEST_CASE("every type converts to every other") {
     std::vector<Call> casts;
-    for (std::size_t k = 0; k < ir::type_table.size(); ++k)
-        casts.push_back({Op::cast, static_cast<DType>(k)});
+    for (std::size_t k = 0; k < ir::kernel_types; ++k) casts.push_back({Op::cast, static_cast<DType>(k)});
     for (const Call& source : casts) {
         const DType from = source.result;
         Arguments arguments = draw_arguments(from, 4000);

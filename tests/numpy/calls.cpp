@@ -6,17 +6,7 @@
 
 #include <vgpu/vgpu.hpp>
 
-#define ROW(text, ...)                                                    \
-    {                                                                     \
-        text,                                                             \
-            []([[maybe_unused]] Array a, [[maybe_unused]] const Array& b, \
-               [[maybe_unused]] const Array& c) -> Array { __VA_ARGS__ }  \
-    }
-/// An expression, and a statement that changes `a`.
-#define CALL(...) ROW(#__VA_ARGS__, return __VA_ARGS__;)
-#define CHANGE(...) ROW(#__VA_ARGS__, __VA_ARGS__; return a;)
-
-std::vector<Call> all_calls() {
+std::vector<Call> basic_calls() {
     using namespace vgpu;
     using std::get;
     // clang-format off

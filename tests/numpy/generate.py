@@ -14,11 +14,13 @@ sys.dont_write_bytecode = True
 
 import numpy as np
 
+import complex_table
+import science_table
 from refusals import expected_message
 from table import ROWS
 
 # The headers whose every function has a counterpart in NumPy or SciPy.
-HEADERS = ["algebra", "creation", "manipulation", "math", "patterns", "reductions"]
+HEADERS = ["algebra", "complex", "creation", "fft", "linalg", "manipulation", "math", "patterns", "reductions", "statistics"]
 WRITTEN = set()
 
 
@@ -45,15 +47,16 @@ def line_of(folder, row, operands):
     Where NumPy refuses, the result is `error:` and a pattern for our message."""
     try:
         result = np.asarray(row.function(*operands))
-    except (TypeError, ValueError, IndexError, OverflowError) as refusal:
+    except (TypeError, ValueError, IndexError, OverflowError, np.linalg.LinAlgError) as refusal:
         verdict = [f"error:{expected_message(refusal)}", 0, 0, 0]
     else:
         relative = absolute = 0
-        if result.dtype.kind == "f":
+        if result.dtype.kind in "fc":
             limits = np.finfo(result.dtype)
             relative = row.ulps * float(limits.eps)
             absolute = row.slack * float(limits.eps) + float(limits.tiny)  # Denormals may flush.
             absolute += summing_error(row, operands, result.dtype) if row.sums else 0
+            absolute += row.peaks * float(limits.eps) * float(np.abs(result[np.isfinite(result)]).max(initial=0)) if row.peaks else 0
         verdict = [save(folder, result), relative, absolute, int(row.signed_zeros)]
     return "\t".join(map(str, [row.call, *verdict, *[save(folder, x) for x in operands]])) + "\n"
 
@@ -61,7 +64,7 @@ def line_of(folder, row, operands):
 def unchecked_functions(include):
     text = "".join((include / f"{name}.hpp").read_text() for name in HEADERS)
     public = re.sub(r"namespace detail \{.*?\n\}(  // namespace detail|\n\n(?=template <detail))", "", text, flags=re.S)
-    declared = set(re.findall(r"^[\w:<>, ]+ (\w+)\(", public, re.M))
+    declared = set(re.findall(r"^[\w:<>, ]+ ([a-z]\w*)\(", public, re.M))
     return sorted(declared - {name for row in ROWS for name in re.findall(r"\w+", row.call)})
 
 

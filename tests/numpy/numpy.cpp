@@ -28,6 +28,13 @@ struct Case {
     std::vector<std::string> operands;
 };
 
+std::vector<Call> all_calls() {
+    std::vector<Call> calls;
+    for (const auto& list : {basic_calls(), complex_calls(), science_calls()})
+        calls.insert(calls.end(), list.begin(), list.end());
+    return calls;
+}
+
 std::string path_of(const std::string& name) { return environment("VGPU_NUMPY_DATA", ".") + '/' + name; }
 
 std::vector<Case> read_cases() {
@@ -57,9 +64,32 @@ std::vector<double> signs_of_zeros(std::vector<double> values, const std::vector
     return values;
 }
 
+/// The parts side by side.
+std::vector<double> parts_of(const Array& z) {
+    std::vector<double> parts;
+    for (const std::complex<double> number : z.to_vector<std::complex<double>>())
+        parts.insert(parts.end(), {number.real(), number.imag()});
+    return parts;
+}
+
+/// Both parts may be off by a share of the larger one.
+std::string complex_mismatch(std::vector<double> values, const std::vector<double>& wanted,
+                             const Case& entry) {
+    const std::string zeros = difference(signs_of_zeros(values, wanted), signs_of_zeros(wanted, wanted));
+    for (std::size_t k = 0; k < values.size(); ++k) {
+        const double other = std::isfinite(wanted[k ^ 1]) ? std::abs(wanted[k ^ 1]) : 0;
+        const auto [relative, absolute] = entry.tolerance;
+        if (matches(values[k], wanted[k], {relative, absolute + relative * other})) values[k] = wanted[k];
+    }
+    return entry.signed_zeros && !zeros.empty() ? "the signs of zeros differ: " + zeros
+                                                : difference(values, wanted);
+}
+
 std::string mismatch(const Array& actual, const Array& expected, const Case& entry) {
     if (describe(actual) != describe(expected))
         return "it is " + describe(actual) + ", not " + describe(expected);
+    if (expected.dtype() == vgpu::complex64 || expected.dtype() == vgpu::complex128)
+        return complex_mismatch(parts_of(actual), parts_of(expected), entry);
     const auto values = actual.to_vector<double>();
     const auto wanted = expected.to_vector<double>();
     if (auto text = difference(values, wanted, entry.tolerance); !text.empty()) return text;
@@ -80,7 +110,7 @@ std::string fault_of(const Call& call, const Case& entry, std::vector<Array> ope
     try {
         const Array actual = call.compute(std::move(operands[0]), operands[1], operands[2]);
         if (!refused) return mismatch(actual, expected, entry);
-        actual.to_vector<double>();  // A bad index may throw as late as this.
+        parts_of(actual);  // A bad index may throw as late as this.
         return "it gives " + describe(actual) + ", where NumPy refuses";
     } catch (const vgpu::Error& error) {
         if (!refused) return fmt::format("it throws: {}", error.what());

@@ -27,6 +27,16 @@ TOPICS = {
     r"window shape cannot be larger": r"window .* does not fit",
     r"too small to calculate a numerical gradient": r"fewer than two elements",
     r"empty sequence|zero-size array": r"no elements",
+    r"Singular matrix": r"singular",
+    r"not positive definite": r"not positive definite",
+    r"must be square": r"must be square",
+    r"did not converge|infs or NaNs": r"did not converge",
+    r"Invalid number of FFT": r"must be at least 1",
+    r"no complex numbers": r"does not take complex numbers",
+    r"must be in the range": r"must be from 0",
+    r"monotonically": r"must ascend",
+    r"negative values|negative dimensions": r"is negative",
+    r"out of bounds for array with size|invalid entry in coordinates": r"out of range",
     r"extend empty axis|cannot be empty": r"empty",
 }
 

@@ -11,13 +11,13 @@ from inputs import *
 from rules import *
 
 # A float may be off by `ulps` rounding errors of its own size, plus `slack` rounding errors of 1, plus `sums` rounding
-# errors of the result for the operands' magnitudes.
-Row = namedtuple("Row", "call inputs function ulps slack sums signed_zeros")
+# errors of the result for the operands' magnitudes, plus `peaks` rounding errors of the result's largest element.
+Row = namedtuple("Row", "call inputs function ulps slack sums signed_zeros peaks")
 ROWS = []
 
 
-def check(call, inputs, function, ulps=0, slack=0, sums=0, signed_zeros=False):
-    ROWS.append(Row(call, inputs, function, ulps, slack, sums, signed_zeros))
+def check(call, inputs, function, ulps=0, slack=0, sums=0, signed_zeros=False, peaks=0):
+    ROWS.append(Row(call, inputs, function, ulps, slack, sums, signed_zeros, peaks))
 
 
 def check_additive(call, inputs, function, ulps=0, **options):

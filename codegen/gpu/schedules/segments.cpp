@@ -21,7 +21,7 @@ public:
         compute_terms(first, max(min(end, w_.extent(0)) - 1, 0));
 
         w_.comment("An invocation sums a segment. The one before the first is the lead.");
-        w_.loop("turn", share + 1, [&](const Expr& turn) {
+        w_.loop("turn", share_ + 1, [&](const Expr& turn) {
             const Expr segment = w_.let("segment", first_segment - 1 + turn * w_.invocations + w_.local());
             w_.leave_if(segment >= end_segment);
             const Expr sum = sum_between(max(start_of(max(segment, 0)), first) - first,
@@ -53,25 +53,23 @@ public:
     }
 
 private:
-    static constexpr int share = ir::Segments::share;
-
     Expr start_of(const Expr& segment) const { return load(w_, layout_, segment); }
     Expr headings_before(const Expr& tile) const { return load(w_, layout_, segments_ + 1 + tile); }
     Expr nothing() const { return neutral_of(ir::Op::add, type_); }
 
     void compute_terms(const Expr& first, const Expr& last) {
         const Leaves fixed = load_fixed_leaves(w_, w_.kernel.body(), {});
-        const Expr own = w_.declare({.name = "own", .type = type_, .extents = {share}});
+        const Expr own = w_.declare({.name = "own", .type = type_, .extents = {share_}});
         const Expr last_term = w_.let("last_term", last);
-        w_.loop("k", share, [&](const Expr& k) {
+        w_.loop("k", share_, [&](const Expr& k) {
             const Expr i = w_.let("i", min(first + k * w_.invocations + w_.local(), last_term));
             w_.set(own[k], compute(w_, point_at(w_, i, {}, i), fixed)[0]);
         });
-        w_.loop("k", share, [&](const Expr& k) { w_.set(terms_[k * w_.invocations + w_.local()], own[k]); });
+        w_.loop("k", share_, [&](const Expr& k) { w_.set(terms_[k * w_.invocations + w_.local()], own[k]); });
         w_.barrier();
         w_.comment("Long segments take whole runs of terms at once.");
-        const Expr run = w_.variable("run", terms_[w_.local() * share]);
-        for (int k = 1; k < share; ++k) w_.set(run, run + terms_[w_.local() * share + k]);
+        const Expr run = w_.variable("run", terms_[w_.local() * share_]);
+        for (int k = 1; k < share_; ++k) w_.set(run, run + terms_[w_.local() * share_ + k]);
         w_.set(runs_[w_.local()], run);
         w_.barrier();
     }
@@ -86,11 +84,11 @@ private:
                 w_.set(k, k + 1);
             });
         };
-        w_.when(end - k > 2 * share, [&] {
-            add_terms_while(k % share != 0);
-            w_.repeat_while(k + share <= end, 1, [&] {
-                w_.set(sum, sum + runs_[k / share]);
-                w_.set(k, k + share);
+        w_.when(end - k > 2 * share_, [&] {
+            add_terms_while(k % share_ != 0);
+            w_.repeat_while(k + share_ <= end, 1, [&] {
+                w_.set(sum, sum + runs_[k / share_]);
+                w_.set(k, k + share_);
             });
         });
         add_terms_while(k < end);
@@ -101,7 +99,8 @@ private:
     int layout_;
     int sums_;
     DType type_ = w_.kernel.buffers.back();
-    int tile_ = share * w_.invocations;
+    int tile_ = ir::Segments::tile;
+    int share_ = tile_ / w_.invocations;
     Expr segments_ =
         w_.integer("segments", [](const ir::Launch& launch) { return launch.of<ir::Segments>().segments; });
     Expr terms_ = w_.global({"terms", type_, Storage::shared, {tile_}});

@@ -17,13 +17,22 @@ namespace vgpu::detail {
 template <class T>
 concept Number = std::is_arithmetic_v<T>;
 
+/// A std::complex, which is told without that type's heavy header.
+template <class T>
+concept ComplexNumber = std::floating_point<typename T::value_type> && requires(const T& number) {
+    number.real();
+    number.imag();
+};
+
 /// A C++ type that has a `DType` with the same layout.
 template <class T>
-concept Element = Number<T> && sizeof(T) <= sizeof(std::uint64_t);
+concept Element = (Number<T> && sizeof(T) <= sizeof(double)) ||
+                  (ComplexNumber<T> && sizeof(T) <= 2 * sizeof(double));
 
 template <Element T>
 constexpr DType dtype_of() {
     if (std::same_as<T, bool>) return bool_;
+    if (ComplexNumber<T>) return sizeof(T) == 8 ? complex64 : complex128;
     if (std::floating_point<T>) return sizeof(T) == 4 ? float32 : float64;
     if (sizeof(T) == 1) return std::is_signed_v<T> ? int8 : uint8;
     if (sizeof(T) == 2) return std::is_signed_v<T> ? int16 : uint16;
@@ -33,7 +42,7 @@ constexpr DType dtype_of() {
 
 /// A C++ number of any type, held exactly. It is weak: it takes the type of the array that it meets.
 struct Scalar {
-    enum class Kind : std::uint8_t { boolean, integer, real };
+    enum class Kind : std::uint8_t { boolean, integer, real, complex };
 
     template <Number T>
     constexpr Scalar(T value) : real(static_cast<double>(value)) {
@@ -43,9 +52,13 @@ struct Scalar {
         }
     }
 
+    constexpr Scalar(double real_part, double imaginary_part)
+        : kind(Kind::complex), real(real_part), imag(imaginary_part) {}
+
     Kind kind = Kind::real;
     double real;                ///< The nearest double, which also gives an integer's sign.
     std::uint64_t integer = 0;  ///< In two's complement.
+    double imag = 0;
 };
 
 /// One axis, a list of axes, or all of them. `{}` is the empty list, as `()` is in NumPy.

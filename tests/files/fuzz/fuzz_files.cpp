@@ -1,6 +1,7 @@
 // A libFuzzer target: every input must give a result or a vgpu::Error.
 
 #include "frontend/files/csv.hpp"
+#include "frontend/files/matrix_market.hpp"
 #include "frontend/files/npy.hpp"
 #include "frontend/files/npz.hpp"
 
@@ -13,6 +14,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
             vgpu::files::read_npy(source);
         } else if (bytes.starts_with("PK")) {
             vgpu::files::read_npz(bytes);
+        } else if (bytes.starts_with('%') || bytes.starts_with('\x1f')) {
+            vgpu::files::read_matrix_market(bytes, 1e38);
         } else {
             vgpu::CsvOptions options;
             if (size % 4 == 0) options.header = size % 8 == 0;

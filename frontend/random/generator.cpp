@@ -1,17 +1,17 @@
 #include "vgpu/random.hpp"
 
 #include <cmath>
-#include <numbers>
 
 #include "frontend/array/elements.hpp"
 #include "frontend/array/promotion.hpp"
 #include "frontend/array/views.hpp"
-#include "frontend/devices/device_list.hpp"
-#include "frontend/loops/open_loop.hpp"
 #include "frontend/ops/elementwise.hpp"
+#include "frontend/random/draw.hpp"
+#include "vgpu/manipulation.hpp"
 #include "vgpu/math.hpp"
 #include "vgpu/operators.hpp"
 #include "vgpu/patterns.hpp"
+#include "vgpu/reductions.hpp"
 
 namespace vgpu::random {
 
@@ -20,69 +20,6 @@ using namespace frontend;
 namespace {
 
 constexpr std::uint64_t low_word = 0xffffffff;
-constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-
-/// SplitMix64's output function.
-std::uint64_t scrambled(std::uint64_t x) {
-    x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
-    x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
-    return x ^ (x >> 31);
-}
-
-/// The arrays of random bits behind one call of a generator.
-class Draw {
-public:
-    /// Draws on the device of the arrays among `parameters`, or else on that of the loop being traced.
-    Draw(Name name, std::uint64_t seed, std::uint64_t number, const Shape& shape,
-         std::initializer_list<Operand> parameters = {})
-        : name_(name), state_(scrambled(scrambled(seed) + number)), shape_(shape) {
-        check_shape(name, shape);
-        const auto loops = OpenLoop::of_this_thread();
-        place_ = loops.empty() ? place_among(parameters) : place_of(loops.back()->step());
-    }
-
-    /// uint32 or uint64.
-    Array bits(DType type) {
-        Array low = words();
-        return type == uint32 ? low : (words().astype(uint64) << 32) | low.astype(uint64);
-    }
-
-    /// Every multiple of the type's precision in [0, 1) is equally likely.
-    Array fractions(DType type) {
-        if (!ir::is_float(type)) fail("{}: the type must be a float, not {}", name_, to_string(type));
-        const int digits = type == float16 ? 11 : type == float32 ? 24 : 53;
-        const Array whole = type == float64 ? bits(uint64) >> (64 - digits) : bits(uint32) >> (32 - digits);
-        return (whole.astype(at_least_32_bits(type)) * std::ldexp(1.0, -digits)).astype(type);
-    }
-
-    /// A parameter of the distribution.
-    Array parameter(const Operand& operand, DType type) const {
-        Array a = to_array(name_, operand, type, place_);
-        if (!broadcasts_to(shape_of(a), shape_)) {
-            fail("{}: cannot broadcast a parameter of shape {} to {}", name_, to_string(shape_of(a)),
-                 to_string(shape_));
-        }
-        return a;
-    }
-
-private:
-    Array words() {
-        const std::uint64_t key = scrambled(state_ += golden_ratio);
-        Array first = primitive::constant(key, uint32, {}, place_);
-        Array second = primitive::constant(key >> 32, uint32, {}, place_);
-        for (const OpenLoop* loop : OpenLoop::of_this_thread()) rebind(second, loop->varied(second));
-        const Array counter = primitive::iota(shape_, place_);
-        if (type_of(counter) == int64) rebind(first, first + (counter >> 32).astype(uint32));
-        Array drawn = apply(name_, Op::random_bits, uint32, {counter, first, second});
-        OpenLoop::announce(node_of(drawn));
-        return drawn;
-    }
-
-    Name name_;
-    std::uint64_t state_;
-    Shape shape_;
-    ir::Place* place_;
-};
 
 /// The upper half of the product of uint32 or uint64 numbers.
 Array upper_half(const Array& x, std::uint64_t y) {
@@ -98,6 +35,28 @@ bool is_less(const Scalar& a, const Scalar& b) {
 }
 
 Array random_order(Draw draw) { return argsort(draw.bits(uint64)); }
+
+void check_probabilities(const Array& p, std::int64_t n, std::int64_t distinct) {
+    if (shape_of(p) != Shape{n})
+        fail("choice: there are {} things to choose from, but p has the shape {}", n, to_string(shape_of(p)));
+    check_real("choice", p);
+    if (node_of(p).open_loop != 0) return;
+    const Array wide = p.astype(working_type(type_of(p)));
+    const std::vector<double> facts =
+        stack({min(wide), sum(wide), count_nonzero(p) >= distinct}).to_vector<double>();
+    constexpr double tolerance = 1e-3;
+    if (!(facts[0] >= 0 && std::abs(facts[1] - 1) < tolerance))
+        fail("choice: p must not be negative and must sum to 1, but its least is {} and its sum {}", facts[0],
+             facts[1]);
+    if (facts[2] == 0) fail("choice: fewer than {} things have a probability above 0", distinct);
+}
+
+/// Integers add up exactly, so nothing is ever drawn whose probability is 0.
+Array by_probabilities(Draw draw, const Array& p) {
+    const Array wide = p.astype(working_type(type_of(p)));
+    const Array ends = cumsum((wide / sum(wide) * 0x1p62).astype(uint64));
+    return searchsorted(ends, (draw.bits(uint64) >> 2) % ends(-1), Side::right);
+}
 
 }  // namespace
 
@@ -122,9 +81,7 @@ Array Generator::normal(const Operand& mean, const Operand& deviation, const Sha
     }
     Draw draw("normal", seed_, draws_++, shape, {mean, deviation});
     const DType wide = type == float16 ? float32 : type;
-    // The transform of Box and Muller.
-    const Array radius = sqrt(-2 * log(1 - draw.fractions(wide)));
-    const Array standard = radius * cos(2 * std::numbers::pi * draw.fractions(wide));
+    const Array standard = draw.normals(wide);
     return (draw.parameter(mean, wide) + draw.parameter(deviation, wide) * standard).astype(type);
 }
 
@@ -139,7 +96,7 @@ Array Generator::integers(Scalar low, Scalar high, const Shape& shape, std::opti
     const auto holds = [&](const Scalar& bound) {
         return element == bool_ ? bound.integer <= 1 : fits(bound, element);
     };
-    if (ir::is_float(element) || !holds(low) || !holds(last)) {
+    if (ir::is_inexact(element) || !holds(low) || !holds(last)) {
         fail("integers: {} cannot hold the integers from {} to {}", to_string(element), describe(low),
              describe(last));
     }
@@ -160,6 +117,28 @@ Array Generator::permutation(AnyInteger n) { return random_order(Draw("permutati
 Array Generator::permutation(const Array& a) {
     check_axes_between("permutation", a, 1);
     return take(a, random_order(Draw("permutation", seed_, draws_++, {shape_of(a)[0]}, {a})), 0);
+}
+
+Array Generator::choice(AnyInteger n, const Shape& shape, bool replace, const std::optional<Array>& p) {
+    check_shape("choice", shape);
+    const std::int64_t count = ir::element_count(shape);
+    if (n.value < (replace ? std::min<std::int64_t>(count, 1) : count))
+        fail("choice: cannot take {} of {} things{}", count, n.value,
+             replace ? "" : " without replacing them");
+    if (count == 0) return integers(0, 1, shape);
+    if (!p) return replace ? integers(0, n.value, shape) : reshaped(permutation(n)(slice(count)), shape);
+    check_probabilities(*p, n.value, replace ? 1 : count);
+    if (replace)
+        return clip(by_probabilities(Draw("choice", seed_, draws_++, shape, {*p}), *p), 0, n.value - 1);
+    // A race: the things arrive at the rates p.
+    const Array times =
+        Draw("choice", seed_, draws_++, {n}, {*p}).exponentials(working_type(type_of(*p))) / *p;
+    return reshaped(argsort(times)(slice(count)), shape);
+}
+
+Array Generator::choice(const Array& a, const Shape& shape, bool replace, const std::optional<Array>& p) {
+    check_axes_between("choice", a, 1);
+    return take(a, choice(shape_of(a)[0], shape, replace, p).to(a.device()), 0);
 }
 
 }  // namespace vgpu::random

@@ -1,0 +1,146 @@
+// The library's side of science_table.py.
+
+#include "calls.hpp"
+
+#include <vgpu/vgpu.hpp>
+
+namespace {
+
+using vgpu::Array;
+
+Array adjoint_of(const Array& a) { return conj(swapaxes(a, -1, -2)); }
+Array gram(const Array& a) { return matmul(adjoint_of(a), a); }
+
+// Vectors have no one sign, so it is their products that are compared.
+Array from_factors(const vgpu::linalg::Svd& svd) { return matmul(svd.u * expand_dims(svd.s, -2), svd.vh); }
+Array from_factors(const vgpu::linalg::Eig& eig) {
+    return matmul(eig.eigenvectors * expand_dims(eig.eigenvalues, -2), vgpu::linalg::inv(eig.eigenvectors));
+}
+
+}  // namespace
+
+std::vector<Call> science_calls() {
+    using namespace vgpu;
+    // clang-format off
+    return {
+        CALL(fft::fft(a)),
+        CALL(fft::fft(a, 21, 0, fft::Norm::ortho)),
+        CALL(fft::fft2(a)),
+        CALL(fft::fftn(a)),
+        CALL(fft::fftn(a, {9, 5}, {-1, 0}, fft::Norm::forward)),
+        CALL(fft::ifft(a)),
+        CALL(fft::ifft(a, 21, 0, fft::Norm::ortho)),
+        CALL(fft::ifft2(a)),
+        CALL(fft::ifftn(a)),
+        CALL(fft::ifftn(a, {9, 5}, {-1, 0}, fft::Norm::forward)),
+        CALL(fft::rfft(a, 21, 0, fft::Norm::ortho)),
+        CALL(fft::rfft2(a)),
+        CALL(fft::rfftn(a)),
+        CALL(fft::rfftn(a, {9, 5}, {-1, 0}, fft::Norm::forward)),
+        CALL(fft::irfft(a)),
+        CALL(fft::irfft(a, 21, 0, fft::Norm::ortho)),
+        CALL(fft::irfft2(a)),
+        CALL(fft::irfftn(a)),
+        CALL(fft::irfftn(a, {9, 5}, {-1, 0}, fft::Norm::forward)),
+        CALL(fft::fft(a, {}, 0)),
+        CALL(fft::rfft(a, {}, 0)),
+        CALL(abs(fft::fft(2 * flip(a) + 1))),
+        CALL(fft::hfft(a)),
+        CALL(fft::ihfft(a)),
+        CALL(fft::fftfreq(a.size(), 0.3, a.dtype())),
+        CALL(fft::rfftfreq(a.size(), 0.3, a.dtype())),
+        CALL(fft::fftshift(a)),
+        CALL(fft::ifftshift(a, -1)),
+        CALL(linalg::solve(a, b)),
+        CALL(linalg::inv(a)),
+        CALL(linalg::det(a)),
+        CALL(linalg::slogdet(a).sign),
+        CALL(linalg::slogdet(a).logabsdet),
+        CALL(linalg::cholesky(a)),
+        CALL(linalg::solve_triangular(a, b)),
+        CALL(linalg::solve_triangular(a, b, true, true)),
+        CALL(linalg::matrix_power(a, 5)),
+        CALL(linalg::matrix_power(a, -2)),
+        CALL(linalg::solve_tridiagonal(a, 4 + a, -1, b)),
+        CALL(linalg::solve_tridiagonal(1, a, 1, b, 0)),
+        CALL(linalg::qr(a).q),
+        CALL(linalg::qr(a).r),
+        CALL(linalg::qr(a, linalg::QrMode::complete).q),
+        CALL(linalg::svdvals(a)),
+        CALL(from_factors(linalg::svd(a, false))),
+        CALL(gram(linalg::svd(a).u)),
+        CALL(gram(linalg::svd(a).vh)),
+        CALL(linalg::eigvalsh(a)),
+        CALL(from_factors(linalg::eigh(a))),
+        CALL(from_factors(linalg::eig(a))),
+        CALL(sort(abs(linalg::eigvals(a)))),
+        CALL(linalg::pinv(a)),
+        CALL(linalg::matrix_rank(a)),
+        CALL(linalg::cond(a)),
+        CALL(linalg::lstsq(a, b).x),
+        CALL(linalg::lstsq(a, b).residuals),
+        CALL(linalg::lstsq(a, b).rank),
+        CALL(sparse::from_dense(a).toarray()),
+        CALL(sparse::from_dense(a).transpose().toarray()),
+        CALL(sparse::from_dense(a).diagonal()),
+        CALL(sparse::from_dense(a).data()),
+        CALL(sparse::matmul(sparse::from_dense(a), b)),
+        CALL(sparse::matmul(b, sparse::from_dense(a))),
+        CALL(sparse::from_coo(a, b, c, {5, 6}).toarray()),
+        CALL(sparse::cg(sparse::from_dense(a), b, {.rtol = 1e-16, .maxiter = 60}).x),
+        CALL(sparse::bicgstab(sparse::from_dense(a), b, {.rtol = 1e-16, .maxiter = 60}).x),
+        CALL(einsum("bij,jk->bk", a, b)),
+        CALL(einsum("ij,jk", a, b)),
+        CALL(einsum("ii", a)),
+        CALL(einsum("iji->ij", a)),
+        CALL(einsum("ji", a)),
+        CALL(einsum("i,i", a, b)),
+        CALL(einsum("i, j -> ji", a, b)),
+        CALL(einsum("...ij,...jk->...ik", a, b)),
+        CALL(einsum("a...,...a", a, b)),
+        CALL(einsum("ij,jk,kl->li", a, b, c)),
+        CALL(einsum("ij,ij,j->i", a, b, c)),
+        CALL(einsum(",ij->", a, b)),
+        CALL(einsum("abcde,efghi->ai", a, b)),
+        CALL(einsum("eAb,ecd,bd->eAc", a, b, c)),
+        CALL(tensordot(a, b)),
+        CALL(tensordot(a, b, 0)),
+        CALL(tensordot(a, b, {0, -1}, {1, 0})),
+        CALL(inner(a, b)),
+        CALL(kron(a, b)),
+        CALL(trapezoid(a, 0.5, 0)),
+        CALL(trapezoid(a, b)),
+        CALL(polyval(a, b)),
+        CALL(polyfit(a, b, 3)),
+        CALL(average(a, 0)),
+        CALL(average(a, b)),
+        CALL(average(a, b, 0)),
+        CALL(quantile(a, 0.3)),
+        CALL(quantile(a, {0, 0.62, 1}, 0, keepdims)),
+        CALL(percentile(a, b, -1)),
+        CALL(cov(a)),
+        CALL(cov(a, b, false, ddof(0))),
+        CALL(corrcoef(a)),
+        CALL(corrcoef(a, b)),
+        CALL(histogram2d(a, b, 8).counts),
+        CALL(histogram2d(a, b).y_edges),
+        CALL(histogram2d(a, b, {4, 2}, {-2, 2}, {0, 3}, a * a).counts),
+        CALL(histogram2d(a, b, c, c).counts),
+        CALL(digitize(a, b)),
+        CALL(digitize(a, b, true)),
+        CALL(isin(a, b)),
+        CALL(unique_counts(a).counts),
+        CALL(unique_inverse(a).inverse_indices),
+        CALL(unique_all(a).indices),
+        CALL(unique_all(a).values),
+        CALL(repeat(a, b, 1)),
+        CALL(repeat(a, b)),
+        CALL(cummax(a, 0)),
+        CALL(cummin(a)),
+        CALL(argwhere(a)),
+        CALL(stack(unravel_index(a, {3, 4, 5}))),
+        CALL(ravel_multi_index({a, b}, {4, 5})),
+        CALL(indices({2, 3})),
+    };
+    // clang-format on
+}
