@@ -11,14 +11,19 @@ namespace vg = vgpu;
 using vg::Array, vg::newaxis, vg::slice;
 
 Array centred_noise(const vg::Shape& shape, std::uint32_t seed) {
-    return vg::array(noise(vg::zeros(shape).size(), seed), shape) - 0.6F;
+    return vg::array(noise(vg::zeros(shape).size(), seed), shape) - 0.1F - 0.5F;
+}
+
+/// Its transform has terms of about 1.
+Array faint_noise(const vg::Shape& shape, std::uint32_t seed) {
+    return centred_noise(shape, seed) / std::sqrt(vg::zeros(shape).size());
 }
 
 template <class Function>
 auto of_complex(Function function, vg::Shape (*shape_for)(std::int64_t)) {
     return [=](std::int64_t size, std::int64_t /*steps*/) {
         const vg::Shape shape = shape_for(size);
-        return without_clock({make_complex(centred_noise(shape, 0), centred_noise(shape, 1))},
+        return without_clock({make_complex(faint_noise(shape, 0), faint_noise(shape, 1))},
                              [=](const Arrays& s) { return Arrays{function(s[0])}; });
     };
 }
@@ -27,7 +32,7 @@ vg::Shape square_of(std::int64_t n) { return {n, n}; }
 vg::Shape line_of(std::int64_t n) { return {n}; }
 
 Solver real_transform(std::int64_t n, std::int64_t /*steps*/) {
-    return without_clock({centred_noise({n, n}, 0)},
+    return without_clock({faint_noise({n, n}, 0)},
                          [](const Arrays& s) { return Arrays{vg::fft::rfft2(s[0])}; });
 }
 
@@ -41,13 +46,13 @@ Solver spectral_flow(std::int64_t n, std::int64_t /*steps*/) {
     const Array inverse = where(k2 == 0, 0, 1 / k2);
     const Array damping = where((3 * abs(kx) < n) & (3 * abs(ky) < n), exp(-1e-7 * k2), 0);
     vg::eval(kx, ky, inverse, damping);
-    return without_clock({vg::fft::rfft2(centred_noise({n, n}, 0)) * damping}, [=](const Arrays& s) {
+    return without_clock({vg::fft::rfft2(faint_noise({n, n}, 0)) * damping}, [=](const Arrays& s) {
         using vg::fft::irfft2;
         const Array& w = s[0];
         const Array stream = w * inverse;
         const Array advection =
             irfft2(1i * ky * stream) * irfft2(1i * kx * w) - irfft2(1i * kx * stream) * irfft2(1i * ky * w);
-        return Arrays{damping * (w - 1e-3 * vg::fft::rfft2(advection))};
+        return Arrays{damping * (w - 0.01 / spacing * vg::fft::rfft2(advection))};
     });
 }
 

@@ -16,10 +16,14 @@ def centred_noise(shape: tuple[int, ...], seed: int) -> Array:
     return scattered(shape, seed) - np.float32(0.5)
 
 
+def faint_noise(shape: tuple[int, ...], seed: int) -> Array:
+    return centred_noise(shape, seed) / np.float32(math.sqrt(math.prod(shape)))
+
+
 def transform(name: str, rank: int) -> Maker:
     def make(n: int, _steps: int) -> Solver:
-        real = centred_noise((n,) * rank, 0)
-        start = real if name.startswith("r") else real + np.complex64(1j) * centred_noise((n,) * rank, 1)
+        real = faint_noise((n,) * rank, 0)
+        start = real if name.startswith("r") else real + np.complex64(1j) * faint_noise((n,) * rank, 1)
         return Solver([start], lambda xp, a: (getattr(xp.fft, name)(a),))
 
     return make
@@ -29,13 +33,13 @@ def spectral_flow(n: int, _steps: int) -> Solver:
     def step(xp: Library, w: Array, kx: Array, ky: Array, inverse: Array, damping: Array) -> State:
         grid, stream = xp.fft.irfft2, w * inverse
         advection = grid(1j * ky * stream) * grid(1j * kx * w) - grid(1j * kx * stream) * grid(1j * ky * w)
-        return damping * (w - 1e-3 * xp.fft.rfft2(advection)), kx, ky, inverse, damping
+        return damping * (w - 0.01 * n * xp.fft.rfft2(advection)), kx, ky, inverse, damping
 
     kx, ky = np.fft.rfftfreq(n, 1 / n), np.fft.fftfreq(n, 1 / n)[:, None]
     k2 = kx * kx + ky * ky
     damping = np.where((3 * abs(kx) < n) & (3 * abs(ky) < n), np.exp(-1e-7 * k2), 0)
     constants = [a.astype(np.float32) for a in (kx, ky, (k2 > 0) / k2.clip(1), damping)]
-    return Solver([(np.fft.rfft2(centred_noise((n, n), 0)) * damping).astype(np.complex64), *constants], step, constants=4)
+    return Solver([(np.fft.rfft2(faint_noise((n, n), 0)) * damping).astype(np.complex64), *constants], step, constants=4)
 
 
 def dense_systems(matrices: int, dtype: str) -> Maker:

@@ -53,8 +53,8 @@ std::vector<AxisLength> checked_lengths(Name name, Kind kind, const Array& a, co
 /// Each term but the first and the middle one stands for its conjugate too. Those two are real.
 Array from_first_half(const Array& terms, int axis, std::int64_t n) {
     const auto [re, im] = pair_of(with_length(terms, axis, n / 2 + 1));
-    const Array k = coordinates(shape_of(re), only(axis), place_of(re));
-    const Array is_single = (k == 0) | (k == (n % 2 == 0 ? n / 2 : 0));
+    const Array k = primitive::iota({n / 2 + 1}, place_of(re));
+    const Array is_single = spread((k == 0) | (k == (n % 2 == 0 ? n / 2 : 0)), shape_of(re), only(axis));
     return real_part_of_transform(
         with_length(complex_of(where(is_single, re, 2 * re), where(is_single, 0, -2 * im)), axis, n), axis);
 }
