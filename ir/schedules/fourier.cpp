@@ -12,7 +12,7 @@ namespace {
 
 constexpr int banks = 32;
 /// Lines that lie side by side are read in pieces of at least so many bytes, and of more where that is free.
-constexpr int shortest_piece = 32;
+constexpr int shortest_piece = 64;
 constexpr int longest_piece = 128;
 
 /// The fewest factors, of about one size, of which none is above `most` unless it is a prime. The greatest is
@@ -66,10 +66,9 @@ std::vector<int> Fourier::passes(const Shape& domain, int along, DType type, con
         return even_factors(n, has_few_lines ? std::min(n - 1, longest_in_cache) : longest_in_cache);
     }
     const int capacity = group_capacity(type, limits);
-    const std::int64_t side_by_side =
-        std::min<std::int64_t>(dense_strides(domain)[along], shortest_piece / bytes_of(type));
-    return even_factors(n,
-                        n * side_by_side <= capacity ? n : capacity * bytes_of(type) / (2 * shortest_piece));
+    const int piece = shortest_piece / bytes_of(type);
+    const std::int64_t side_by_side = std::min<std::int64_t>(dense_strides(domain)[along], piece);
+    return even_factors(n, n * side_by_side <= capacity ? n : capacity / piece);
 }
 
 int Fourier::line_pitch() const {
@@ -83,7 +82,10 @@ int Fourier::line_pitch() const {
 void Fourier::choose(Step& step, const Limits& limits) {
     own_flops = 5 * static_cast<int>(std::bit_width(static_cast<unsigned>(length - 1)));
     if (!limits.gpu) return;
-    radices = even_factors(length, points_per_invocation(type, limits));
+    // On a small array, more invocations hide more latency than fewer stages spare.
+    const bool is_small =
+        point_count(step.launch) <= std::int64_t{4} * limits.family.units * 4096 && length <= 2048;
+    radices = even_factors(length, std::min(points_per_invocation(type, limits), is_small ? 8 : 16));
     const bool has_later_axes = count_of(step.launch, axis + 1, step.kernel.rank) > 1;
     loads_across = has_later_axes || !is_first || !is_last;
     stores_across = has_later_axes || !is_first || (loads_across && radices.size() == 1);
@@ -96,14 +98,15 @@ void Fourier::choose(Step& step, const Limits& limits) {
         std::bit_floor(static_cast<unsigned>(std::clamp(group_capacity(type, limits) / length, 1, lines))));
     const auto leaves_units_idle = [&] {
         return all_lines < std::int64_t{lines} * limits.family.units && lines * butterflies > 128 &&
-               lines > (loads_across ? 4 : 1);
+               lines > (loads_across ? 8 : 1);
     };
     for (;; lines /= 2) {
         members =
             static_cast<int>(ceil_div(butterflies, ceil_div(butterflies, std::max(largest / lines, 1))));
         const bool fits = lines <= largest && lines * line_pitch() * bytes_of(type) < limits.shared_bytes;
-        if (lines == 1 || (fits && !leaves_units_idle())) return;
+        if (lines == 1 || (fits && !leaves_units_idle())) break;
     }
+    if (is_small && 2 * lines * line_pitch() * bytes_of(type) < limits.shared_bytes) parts_at_once = 2;
 }
 
 void Fourier::share_out(const Kernel& /*kernel*/, const Limits& /*limits*/, TuningParameter /*parameter*/,

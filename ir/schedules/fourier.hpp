@@ -28,7 +28,7 @@ struct Fourier : BasicSchedule {
                    Launch& launch) const;
     void add_to(Key& key) const {
         key.add(type, axis, length, is_first, is_last, drops_terms, lines, members, loads_across,
-                stores_across);
+                stores_across, parts_at_once, radices.size());
     }
 
     /// Where a point of a line lies in shared memory. A gap after each butterfly of the first stage, and the
@@ -51,6 +51,7 @@ struct Fourier : BasicSchedule {
     // Whether neighbouring invocations take neighbouring lines, and not neighbouring points of one.
     bool loads_across = false;
     bool stores_across = false;
+    int parts_at_once = 1;  ///< In shared memory. One part of each point leaves room for more groups.
 };
 
 /// A number's prime factors, from the least.

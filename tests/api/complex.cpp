@@ -43,6 +43,20 @@ TEST_CASE("an imaginary part is never dropped unasked") {
     CHECK(values(z.astype(vg::float32)) == Values{0, 0});
 }
 
+TEST_CASE("a product and its negative cancel") {
+    vg::random::Generator rng(1);
+    const Array x = rng.normal({40});
+    const Array y = rng.normal({40});
+    vg::eval(x, y);
+    const Array z = make_complex(x, y);
+    CHECK_FALSE(any(imag(z * conj(z))));
+    CHECK_FALSE(any(imag((z - 1i) * conj(z - 1i))));
+    CHECK_FALSE(any((x - y) * x + (y - x) * x));
+    CHECK_FALSE(any(x * (x * y - y) + x * (y - x * y)));
+    CHECK_FALSE(any(x * -y + y * x));
+    CHECK(all(signbit(x * y) != signbit(x * -y)));
+}
+
 TEST_CASE("complex arrays print as in NumPy") {
     CHECK(to_string(vg::array({1. + 2i, -0.5 - 10.25i, 3. + 0i})) == "[ 1.  +2.j   -0.5-10.25j  3.  +0.j  ]");
     CHECK(to_string(vg::array({std::complex<float>(NAN, INFINITY), 1e-6if})) == "[nan   +infj  0.+1.e-06j]");

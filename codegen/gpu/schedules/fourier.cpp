@@ -21,10 +21,19 @@ struct LineStart {
     Expr k;
 };
 
-/// The points that an invocation holds, and where each is in its line.
+/// Where an invocation's points are in their line: each of its butterflies has `radix`, a `stride` apart.
+struct Places {
+    std::size_t size() const { return firsts.size() * radix; }
+    Expr operator[](std::size_t k) const { return firsts[k / radix] + k % radix * stride; }
+
+    Exprs firsts;
+    int radix = 1;
+    int stride = 1;
+};
+
 struct HeldPoints {
+    Places places;
     Exprs values;
-    Exprs places;
 };
 
 class FourierWriter {
@@ -47,12 +56,9 @@ public:
                 line = line_of(seat);
             }
             const Exprs butterflies = butterflies_of(seat, radix);
-            Exprs places;
-            for (const Expr& j : butterflies) {
-                for (int r = 0; r < radix; ++r) places.push_back(j + r * (pass_.length / radix));
-            }
+            const Places places{butterflies, radix, pass_.length / radix};
             const Exprs points = before == 1 ? fetch(line, places) : exchange(held, earlier, places, seat);
-            held = {};
+            held = {{.radix = radix, .stride = before}};
             for (std::size_t b = 0; b < butterflies.size(); ++b) {
                 const auto first = points.begin() + static_cast<std::ptrdiff_t>(b) * radix;
                 run_butterfly(butterflies[b], before, {first, first + radix}, held);
@@ -99,7 +105,7 @@ private:
         return arguments_of(coordinates);
     }
 
-    Exprs fetch(const LineStart& line, const Exprs& places) {
+    Exprs fetch(const LineStart& line, const Places& places) {
         const auto define = [&](const Exprs& coordinates) {
             Exprs parts = BodyFunction(w_, w_.kernel.body(),
                                        "prologue")(load_leaves(w_, w_.kernel.body(), {coordinates}, {}));
@@ -107,8 +113,8 @@ private:
             return construct({pass_.type, 2}, parts);
         };
         Exprs points;
-        for (const Expr& place : places)
-            points.push_back(w_.let("x", w_.call("fetch", at(line, line.j + place * spacing_), define)));
+        for (std::size_t r = 0; r < places.size(); ++r)
+            points.push_back(w_.let("x", w_.call("fetch", at(line, line.j + places[r] * spacing_), define)));
         for (std::size_t r = 0; r < points.size() && !pass_.is_first; ++r)
             points[r] = complex_product(
                 w_, points[r], root_of_unity(w_, pass_.type, places[r] * line.k, done_ * pass_.length));
@@ -128,28 +134,33 @@ private:
             points[r] = complex_product(w_, points[r], roots[r]);
         }
         std::ranges::copy(butterfly(w_, points), std::back_inserter(held.values));
-        const Expr first = before * radix == pass_.length ? j : w_.let("first", (j - k) * radix + k);
-        for (int r = 0; r < radix; ++r) held.places.push_back(first + r * before);
+        held.places.firsts.push_back(before * radix == pass_.length ? j
+                                                                    : w_.let("first", (j - k) * radix + k));
     }
 
-    Exprs exchange(const HeldPoints& held, const Seat& writer, const Exprs& wanted, const Seat& reader) {
+    /// A stride is 1 within a gap's run, or a multiple of that run, so a butterfly's cells are evenly spaced
+    /// too.
+    Places cells_of(const Seat& seat, Places places) {
+        for (Expr& first : places.firsts)
+            first = w_.let("cell", seat.line * pass_.line_pitch() + first +
+                                       as(int32, as(uint32, first) / pass_.gap_after()));
+        places.stride += places.stride / pass_.gap_after();
+        return places;
+    }
+
+    Exprs exchange(const HeldPoints& held, const Seat& writer, const Places& wanted, const Seat& reader) {
         const int size = pass_.lines * pass_.line_pitch();
-        const int lanes = 2 * size * ir::bytes_of(pass_.type) < w_.target.limits.shared_bytes ? 2 : 1;
+        const int lanes = pass_.parts_at_once;
         const Expr points = w_.global({"points", {pass_.type, lanes}, Storage::shared, {size}});
-        const auto cell = [&](const Seat& seat, const Expr& place) {
-            return points[w_.call("cell", {{"line", seat.line}, {"place", place}}, [&](const Exprs& x) {
-                return x[0] * pass_.line_pitch() + x[1] + as(int32, as(uint32, x[1]) / pass_.gap_after());
-            })];
-        };
+        const Places written = cells_of(writer, held.places);
+        const Places read = cells_of(reader, wanted);
         std::vector<Exprs> parts(wanted.size());
         for (int part = 0; part < 2; part += lanes) {
             if (std::exchange(is_shared_in_use_, true)) w_.barrier();
             for (std::size_t k = 0; k < held.values.size(); ++k)
-                w_.set(cell(writer, held.places[k]),
-                       lanes == 2 ? held.values[k] : lane_of(held.values[k], part));
+                w_.set(points[written[k]], lanes == 2 ? held.values[k] : lane_of(held.values[k], part));
             w_.barrier();
-            for (std::size_t k = 0; k < wanted.size(); ++k)
-                parts[k].push_back(w_.let("x", cell(reader, wanted[k])));
+            for (std::size_t k = 0; k < wanted.size(); ++k) parts[k].push_back(w_.let("x", points[read[k]]));
         }
         Exprs taken;
         for (const Exprs& each : parts)

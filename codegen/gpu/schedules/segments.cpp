@@ -53,6 +53,8 @@ public:
     }
 
 private:
+    static constexpr int runs_per_block = 16;
+
     Expr start_of(const Expr& segment) const { return load(w_, layout_, segment); }
     Expr headings_before(const Expr& tile) const { return load(w_, layout_, segments_ + 1 + tile); }
     Expr nothing() const { return neutral_of(ir::Op::add, type_); }
@@ -67,10 +69,17 @@ private:
         });
         w_.loop("k", share_, [&](const Expr& k) { w_.set(terms_[k * w_.invocations + w_.local()], own[k]); });
         w_.barrier();
-        w_.comment("Long segments take whole runs of terms at once.");
+        w_.comment("Long segments take whole runs of terms at once, and whole blocks of runs.");
         const Expr run = w_.variable("run", terms_[w_.local() * share_]);
         for (int k = 1; k < share_; ++k) w_.set(run, run + terms_[w_.local() * share_ + k]);
         w_.set(runs_[w_.local()], run);
+        w_.barrier();
+        w_.when(w_.local() < w_.invocations / runs_per_block, [&] {
+            const Expr block = w_.variable("block", runs_[w_.local() * runs_per_block]);
+            for (int k = 1; k < runs_per_block; ++k)
+                w_.set(block, block + runs_[w_.local() * runs_per_block + k]);
+            w_.set(blocks_[w_.local()], block);
+        });
         w_.barrier();
     }
 
@@ -78,20 +87,20 @@ private:
         const Expr k = w_.variable("k", first);
         const Expr end = w_.let("stop", last);
         Expr sum = w_.variable("sum", nothing());
-        const auto add_terms_while = [&](const Expr& condition) {
+        const auto add_while = [&](const Expr& condition, const Expr& sums, int length) {
             w_.repeat_while(condition, 1, [&] {
-                w_.set(sum, sum + terms_[k]);
-                w_.set(k, k + 1);
+                w_.set(sum, sum + sums[k / length]);
+                w_.set(k, k + length);
             });
         };
+        const int block = share_ * runs_per_block;
         w_.when(end - k > 2 * share_, [&] {
-            add_terms_while(k % share_ != 0);
-            w_.repeat_while(k + share_ <= end, 1, [&] {
-                w_.set(sum, sum + runs_[k / share_]);
-                w_.set(k, k + share_);
-            });
+            add_while(k % share_ != 0, terms_, 1);
+            add_while(k % block != 0 && k + share_ <= end, runs_, share_);
+            add_while(k + block <= end, blocks_, block);
+            add_while(k + share_ <= end, runs_, share_);
         });
-        add_terms_while(k < end);
+        add_while(k < end, terms_, 1);
         return sum;
     }
 
@@ -105,6 +114,7 @@ private:
         w_.integer("segments", [](const ir::Launch& launch) { return launch.of<ir::Segments>().segments; });
     Expr terms_ = w_.global({"terms", type_, Storage::shared, {tile_}});
     Expr runs_ = w_.global({"runs", type_, Storage::shared, {w_.invocations}});
+    Expr blocks_ = w_.global({"blocks", type_, Storage::shared, {w_.invocations / runs_per_block}});
 };
 
 }  // namespace
