@@ -39,13 +39,18 @@ def spectral_flow(n: int, _steps: int) -> Solver:
     k2 = kx * kx + ky * ky
     damping = np.where((3 * abs(kx) < n) & (3 * abs(ky) < n), np.exp(-1e-7 * k2), 0)
     constants = [a.astype(np.float32) for a in (kx, ky, (k2 > 0) / k2.clip(1), damping)]
-    return Solver([(np.fft.rfft2(faint_noise((n, n), 0)) * damping).astype(np.complex64), *constants], step, constants=4)
+    return Solver(
+        [(np.fft.rfft2(faint_noise((n, n), 0)) * damping).astype(np.complex64), *constants], step, constants=4
+    )
 
 
 def dense_systems(matrices: int, dtype: str) -> Maker:
     def make(n: int, _steps: int) -> Solver:
         a = centred_noise((matrices, n, n), 0) + np.float32(1 + math.sqrt(n)) * np.eye(n, dtype=np.float32)[::-1]
-        return Solver([a.astype(dtype), centred_noise((matrices, n, 1), 1).astype(dtype)], lambda xp, a, b: (xp.linalg.solve(a, b),))
+        return Solver(
+            [a.astype(dtype), centred_noise((matrices, n, 1), 1).astype(dtype)],
+            lambda xp, a, b: (xp.linalg.solve(a, b),),
+        )
 
     return make
 
@@ -61,7 +66,9 @@ def sparse_product(rows: Array, columns: Array, n: int) -> Solver:
             matrices[xp.__name__] = sparse.coo_matrix((values, (i, j)), (n, n)).tocsr()
         return (matrices[xp.__name__] @ x,)
 
-    return Solver([centred_noise((n,), 1)], step, libraries=("cupy", "numpy") if importlib.util.find_spec("scipy") else ("cupy",))
+    return Solver(
+        [centred_noise((n,), 1)], step, libraries=("cupy", "numpy") if importlib.util.find_spec("scipy") else ("cupy",)
+    )
 
 
 def even_rows(side: int, _steps: int) -> Solver:

@@ -52,6 +52,23 @@ require() {
 # A Python that comes earlier in PATH may not see the system's NumPy.
 python_with_numpy() { if python3 -c 'import numpy' 2>/dev/null; then echo python3; else echo /usr/bin/python3; fi; }
 
+# Gives a Python with what the package and its tests need, which distributions are too old for. It lives in build/.
+python_for_package() {
+    local folder=$root/build/python-env list=$root/tests/python/requirements.txt
+    if ! cmp --silent "$list" "$folder/requirements.txt"; then
+        say "Setting up Python in $folder"
+        if have micromamba; then
+            micromamba create --quiet --yes --prefix "$folder" --channel conda-forge python=3.12 pip \
+                --file <(sed 's/^matplotlib/&-base/' "$list") >&2 || return
+        else
+            require venv
+            python3 -m venv "$folder" && "$folder/bin/pip" install --quiet --requirement "$list" >&2 || return
+        fi
+        cp "$list" "$folder"
+    fi
+    echo "$folder/bin/python"
+}
+
 # One job per core, as far as memory allows: a Raspberry Pi may have four cores and 1 GB.
 job_count() {
     local cores by_memory

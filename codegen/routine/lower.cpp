@@ -84,7 +84,10 @@ Expr compute_as_written(const ir::Body& body, const Statement& statement, Values
         operands[k] = opaque(operands[k]);
         guarded = true;
     }
-    const Expr result = math::apply(statement.op, operands);
+    const bool hides_sign = operands[0].target().loses_signs;
+    if (hides_sign && statement.op == Op::negative) return opaque(-operands[0]);
+    const Expr result = hides_sign && statement.op == Op::subtract ? operands[0] + opaque(-operands[1])
+                                                                   : math::apply(statement.op, operands);
     return guarded && is_sum(statement.op) ? opaque(result) : result;
 }
 

@@ -97,6 +97,9 @@ struct MathTarget {
     /// `multiply_add` is expected to round once, which makes inexact division and roots cheaper to correct.
     /// If it does not, they lose their last bit and nothing else changes.
     bool fused_multiply_add = false;
+    /// Every product is opaque, and the compiler takes the bits of a * -b for those of a * b if it sees both.
+    /// So it must not see a negation, nor that a - b and b - a are opposites. That is NVIDIA's, for ES.
+    bool loses_signs = false;
     /// Registers may be as narrow as their elements. Only for a body that `suits_narrow_registers`.
     bool narrow_registers = false;
 

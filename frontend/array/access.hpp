@@ -90,6 +90,15 @@ inline ir::Place* place_of(const Array& a) {
     return node_of(masked != nullptr ? masked->mask : a).place;
 }
 
+/// Tells the runtime that the value is a variable of the user's program, and so may be a solver's state.
+inline void mark_as_variable(const Array& a) {
+    ir::Node* const node = Access::held(a);
+    if (node == nullptr) return;
+    node->assigned.store(true, std::memory_order_relaxed);
+    if (node->operation.op != Op::pair) return;
+    for (const ir::NodeRef& part : node->operands()) part->assigned.store(true, std::memory_order_relaxed);
+}
+
 /// Assigns without telling the runtime that the value is a variable of the user's program.
 inline void rebind(Array& a, Array value) { Access::swap(a, value); }
 

@@ -23,12 +23,6 @@ void warn_of_lost_write() {
         "function's argument, or to a part of it that the function returns, take it by reference");
 }
 
-void mark_assigned(ir::Node& node) {
-    node.assigned.store(true, std::memory_order_relaxed);
-    if (node.operation.op != Op::pair) return;
-    for (const ir::NodeRef& part : node.operands()) mark_assigned(*part);
-}
-
 }  // namespace
 
 Array::Array(const Array& other) noexcept
@@ -39,7 +33,7 @@ Array& Array::operator=(const Array& other) & noexcept { return *this = Array(ot
 Array& Array::operator=(Array&& other) & noexcept {
     rebind(*this, std::move(other));
     is_untouched_copy_ = false;
-    if (node_ != nullptr) mark_assigned(*Access::held(*this));
+    mark_as_variable(*this);
     return *this;
 }
 

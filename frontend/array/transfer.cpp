@@ -103,7 +103,7 @@ void frontend::download_to(Name name, const Array& a, void* data) {
 std::vector<std::byte> frontend::download(Name name, const Array& a) {
     check_closed(name, a);
     // Evaluating first lets the device refuse an array that is too large before the host tries to hold it.
-    is_complex(a) ? eval(a) : device_of(a).evaluate(std::array{share(a)});
+    if (!node_of(a).is_element) is_complex(a) ? eval(a) : device_of(a).evaluate(std::array{share(a)});
     std::vector<std::byte> data(ir::byte_count(node_of(a).operation));
     download_to(name, a, data.data());
     return data;

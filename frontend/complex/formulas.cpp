@@ -64,13 +64,16 @@ Pair exponential(const Pair& z) {
     const Array is_large = needs_halves(z.re);
     const Array first = exp(where(is_large, 0.5 * z.re, z.re));
     const Array second = where(is_large, first, 1);
-    const Array y = where((first == 0) & !isfinite(z.im), 0, z.im);
-    return {cos(y) * first * second, scaled_by(scaled_by(sin(y), first), second)};
+    const Array has_no_angle = isinf(z.re) & !isfinite(z.im);
+    const Array y = where(has_no_angle & (z.re < 0), 0, z.im);
+    return {where(has_no_angle, first, cos(y) * first * second), scaled_by(scaled_by(sin(y), first), second)};
 }
 
 Pair exponential_minus_one(const Pair& z) {
     const Pair whole = exponential(z);
-    return {where(z.re < 1, expm1(z.re) * cos(z.im) - 2 * square(sin(0.5 * z.im)), whole.re - 1), whole.im};
+    return {where((z.re < 1) & isfinite(z.im), expm1(z.re) * cos(z.im) - 2 * square(sin(0.5 * z.im)),
+                  whole.re - 1),
+            whole.im};
 }
 
 Array log_of_length(const Pair& z) {
@@ -106,17 +109,22 @@ Pair hyperbolic(const Pair& z, bool is_cosine) {
     const Array even = cosh(x);
     const Array odd = sinh(x);
     const Array second = where(is_large, 2 * even, 1);
-    return {cos(z.im) * (is_cosine ? even : odd) * second,
-            scaled_by(scaled_by(sin(z.im), is_cosine ? odd : even), second)};
+    const Pair factors = is_cosine ? Pair{even, odd} : Pair{odd, even};
+    // Without an angle, a real part of zero or infinity stays, and so does an imaginary part of zero.
+    const Array has_angle = isfinite(z.im);
+    return {where(has_angle | !(isinf(z.re) | (factors.re == 0)), cos(z.im) * factors.re * second,
+                  with_sign_of(factors.re, factors.re)),
+            where(has_angle | (factors.im != 0), scaled_by(scaled_by(sin(z.im), factors.im), second), 0)};
 }
 
 Pair hyperbolic_tangent(const Pair& z) {
-    const auto& [x, y] = z;
-    const Array is_large = abs(x) > 20;
+    const Array& x = z.re;
+    const Array y = where(isinf(x) & !isfinite(z.im), copysign(0, z.im), z.im);
+    const Array is_large = (abs(x) > 20) & isfinite(y);
     const Array divisor = square(sinh(x)) + square(cos(y));
     const Array tail = exp(-2 * with_sign_of(x, x));
-    return {where(is_large, copysign(1, x), sinh(x) * cosh(x) / divisor),
-            sin(y) * cos(y) * where(is_large, 4 * tail, 1 / divisor)};
+    return {where(is_large, copysign(1, x), scaled_by(sinh(x) * cosh(x), 1 / divisor)),
+            scaled_by(sin(y) * cos(y), where(is_large, 4 * tail, 1 / divisor))};
 }
 
 /// Kahan's formulas, which share the imaginary part but for its sign.
@@ -126,8 +134,12 @@ struct InverseSine {
         const Array is_large = exceeds(z, 1e9);
         const Pair a = square_root({1 - x, -y});
         const Pair b = square_root({1 + x, y});
-        rebind(of_sine, where(is_large, atan2(x, with_sign_of(y, y)), atan2(x, a.re * b.re - a.im * b.im)));
-        rebind(of_cosine, where(is_large, atan2(with_sign_of(y, y), x), 2 * atan2(a.re, b.re)));
+        // On the imaginary axis, the real part does not depend on y.
+        const Array is_lost_on_axis = (x == 0) & isnan(y);
+        const Array is_far = is_large | is_lost_on_axis;
+        const Array height = where(is_lost_on_axis, 1, with_sign_of(y, y));
+        rebind(of_sine, where(is_far, atan2(x, height), atan2(x, a.re * b.re - a.im * b.im)));
+        rebind(of_cosine, where(is_far, atan2(height, x), 2 * atan2(a.re, b.re)));
         rebind(im,
                where(is_large, with_sign_of(log_of_length(z) + ln2, y), asinh(a.re * b.im - a.im * b.re)));
     }
@@ -149,7 +161,8 @@ Pair inverse_cosine(const Pair& z) {
 
 Pair inverse_hyperbolic_cosine(const Pair& z) {
     const InverseSine parts(z);
-    return {with_sign_of(parts.im, z.im), with_sign_of(parts.of_cosine, z.im)};
+    return {with_sign_of(parts.im, z.im),
+            where(isnan(z.im), parts.of_cosine, with_sign_of(parts.of_cosine, z.im))};
 }
 
 Pair inverse_hyperbolic_tangent(const Pair& z) {
@@ -158,16 +171,15 @@ Pair inverse_hyperbolic_tangent(const Pair& z) {
     const Array gap = hypot(1 - x, y);
     const Array re =
         where(gap < 0.5, 0.5 * (log(hypot(1 + x, y)) - log(gap)), 0.25 * log1p(4 * (x / gap) / gap));
-    return {with_sign_of(where(isinf(gap), 0, re), z.re),
-            where(isinf(gap), copysign(std::numbers::pi / 2, y),
+    return {with_sign_of(where(isinf(gap) | ((x == 0) & isnan(y)), 0, re), z.re),
+            where(isinf(gap) & !isnan(y), copysign(std::numbers::pi / 2, y),
                   0.5 * atan2(y, 0.5 * ((1 - x) * (1 + x) - y * y)))};
 }
 
 Pair direction(const Pair& z) {
     const Pair small = either(exceeds(z, greatest_of(z) / 2), scaled(z, 0.5), z);
     const Array length = hypot(small.re, small.im);
-    const Array divisor = where(length == 0, 1, length);
-    return {small.re / divisor, small.im / divisor};
+    return {where(length == 0, 0, small.re / length), where(length == 0, 0, small.im / length)};
 }
 
 std::optional<Pair> function_of(Op op, const Pair& z) {

@@ -62,15 +62,6 @@ Array write_view(Array& variable, Array region, const Operand& value) {
     return written;
 }
 
-Array write_element(Array& variable, std::int64_t position, const Operand& value) {
-    Array written = fitted(assignment, value, type_of(variable), {}, variable);
-    Array changed = Access::wrap(runtime::fold_write(node_of(variable), position, node_of(written)));
-    if (Access::held(changed) == nullptr)
-        rebind(changed, primitive::update(variable, written, map_to_element(shape_of(variable), position)));
-    replace_value(variable, changed);
-    return written;
-}
-
 Array stacked(const Array& a, const detail::PickedPlanes& planes) {
     std::vector<Array> views;
     for (const ir::AxisMap& map : planes.maps) views.push_back(primitive::view(a, planes.shape, map));
@@ -208,6 +199,15 @@ Array detail::Selection::operator=(const Operand& value) && {  // NOLINT(misc-un
         return write_element(variable, origin_.position, value);
     }
     return write(std::exchange(origin_, {}), value);
+}
+
+Array frontend::write_element(Array& variable, std::int64_t position, const Operand& value) {
+    Array written = fitted(assignment, value, type_of(variable), {}, variable);
+    Array changed = Access::wrap(runtime::fold_write(node_of(variable), position, node_of(written)));
+    if (Access::held(changed) == nullptr)
+        rebind(changed, primitive::update(variable, written, map_to_element(shape_of(variable), position)));
+    replace_value(variable, changed);
+    return written;
 }
 
 Array frontend::combined(Op op, const Array& a, const Operand& b) {

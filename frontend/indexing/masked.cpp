@@ -9,6 +9,7 @@
 #include "frontend/autodiff/tape.hpp"
 #include "ir/graph/graph.hpp"
 #include "runtime/execute/device.hpp"
+#include "vgpu/math.hpp"
 
 namespace vgpu::frontend {
 namespace {
@@ -92,10 +93,8 @@ private:
 [[noreturn]] Array fail_on_unknown_count() {
     fail(
         "index: in a body of iterate, a mask that depends on the state selects an unknown number of "
-        "elements. "
-        "They can only go through elementwise functions and be assigned under the same mask: for anything "
-        "else "
-        "use where");
+        "elements. They can only go through elementwise functions, be summed or averaged, and be assigned "
+        "under the same mask: for anything else use where");
 }
 
 }  // namespace
@@ -152,6 +151,14 @@ Array apply_to_masked(DType result, std::span<const Operand> operands, const OfO
         return counted();
     masked->whole = whole;
     return deferred(result, counted, masked);
+}
+
+std::optional<Uncounted> in_their_places(const Array& selection) {
+    const auto masked = masked_of(selection);
+    const std::optional<Array> whole =
+        masked != nullptr && masked->later_axes == 0 ? masked->whole() : std::nullopt;
+    if (!whole || shape_of(*whole) != shape_of(masked->mask)) return std::nullopt;
+    return Uncounted{where(masked->mask, *whole, false), masked->mask};
 }
 
 std::optional<Array> over_whole_region(const Array& value, const detail::MaskedRegion& region) {

@@ -19,6 +19,13 @@ Array apply_to_masked(DType result, std::span<const Operand> operands, const OfO
 /// What a value is at every place of a region, if the number of places that the mask selects does not matter.
 std::optional<Array> over_whole_region(const Array& value, const detail::MaskedRegion& region);
 
+/// An uncounted selection of single elements, in their places among zeros.
+struct Uncounted {
+    Array among_zeros;
+    Array mask;
+};
+std::optional<Uncounted> in_their_places(const Array& selection);
+
 /// Throws if the mask depends on a loop's state.
 void require_countable(const Array& mask);
 

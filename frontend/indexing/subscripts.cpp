@@ -49,12 +49,6 @@ int axes_taken(const Subscript& subscript) {
     return kind == Kind::new_axis || kind == Kind::other_axes ? 0 : 1;
 }
 
-/// What the subscripts select if each array in them is taken for a 0.
-struct Region {
-    Shape shape;
-    ir::AxisMap map;
-};
-
 /// Applies subscripts in order. `on_point(subscript, axis, rank)` hears of each integer and array, with the
 /// axis that it indexes and the rank of the region so far.
 template <class OnPoint>
@@ -215,8 +209,12 @@ Array select_element(const Array& a, std::int64_t position) {
     return primitive::view(a, {}, map_to_element(shape_of(a), position));
 }
 
+Region select_region(const Shape& shape, std::span<const Subscript> subscripts) {
+    return walk("index", shape, subscripts, [](const Subscript&, int, int) {});
+}
+
 Array select_view(const Array& a, std::span<const Subscript> subscripts) {
-    const Region region = walk("index", shape_of(a), subscripts, [](const Subscript&, int, int) {});
+    const Region region = select_region(shape_of(a), subscripts);
     return primitive::view(a, region.shape, region.map);
 }
 
@@ -267,7 +265,7 @@ std::shared_ptr<const detail::MaskedRegion> masked_region(const Array& a,
     std::vector<Subscript> slices(subscripts.begin(), place);
     slices.insert(slices.end(), mask.ndim(), slice());
     slices.insert(slices.end(), place + 1, subscripts.end());
-    const auto [shape, map] = walk("index", shape_of(a), slices, [](const Subscript&, int, int) {});
+    const auto [shape, map] = select_region(shape_of(a), slices);
     return std::make_shared<const detail::MaskedRegion>(detail::MaskedRegion{
         {subscripts.begin(), subscripts.end()}, mask, shape, map, ir::rank_of(shape) - first - mask.ndim()});
 }

@@ -36,6 +36,13 @@ std::optional<std::int64_t> element_position(const Array& a, std::span<const Sub
 ir::AxisMap map_to_element(const Shape& shape, std::int64_t position);
 Array select_element(const Array& a, std::int64_t position);
 
+/// What subscripts select if each array in them is taken for a 0.
+struct Region {
+    Shape shape;
+    ir::AxisMap map;
+};
+Region select_region(const Shape& shape, std::span<const Subscript> subscripts);
+
 /// The view that subscripts without arrays select.
 Array select_view(const Array& a, std::span<const Subscript> subscripts);
 

@@ -94,6 +94,19 @@ Array clip(const Operand& x, const Operand& low, const Operand& high) {
     return apply("clip", Op::minimum, type, {raised, high});
 }
 
+Array nextafter(const Operand& a, const Operand& b) {
+    const DType type = real_type(common_type(a, b));
+    if (ir::is_complex(type)) fail_on_complex("nextafter");
+    const Array x = to_array("nextafter", a, type, place_among({a, b}));
+    const Array y = to_array("nextafter", b, type, place_of(x));
+    const DType word = type == float16 ? uint16 : type == float32 ? uint32 : uint64;
+    const Array bits = primitive::bitcast(x, word);
+    const Array least = (signbit(y).astype(word) << (8 * ir::bytes_of(type) - 1)) | 1;
+    const Array next =
+        where(x == 0, least, where(apply("nextafter", Op::less, {x, y}) == (x > 0), bits + 1, bits - 1));
+    return where(isnan(x) | isnan(y), x + y, where(x == y, y, primitive::bitcast(next, type)));
+}
+
 Array reciprocal(const Operand& x) {
     return apply("reciprocal", Op::divide, real_type(common_type(x)), {1, x});
 }

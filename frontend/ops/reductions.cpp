@@ -4,6 +4,7 @@
 
 #include "frontend/array/promotion.hpp"
 #include "frontend/complex/pair.hpp"
+#include "frontend/indexing/masked.hpp"
 #include "frontend/ops/mixed.hpp"
 #include "frontend/ops/order.hpp"
 #include "frontend/ops/reducing.hpp"
@@ -97,6 +98,11 @@ Array extreme_without_nan(const Reducing& over, Op combine, const Array& a) {
                                       : found;
 }
 
+/// A total of all that a mask selects needs neither their number nor their positions.
+std::optional<Uncounted> wholly_reduced_selection(const Array& a, const Over& axes, KeepDims keep) {
+    return axes.all && keep == KeepDims::no && axes.keep == KeepDims::no ? in_their_places(a) : std::nullopt;
+}
+
 Array running(Name name, Op combine, const Array& a, AnyInteger given_axis) {
     const int axis = checked_axis(name, given_axis, shape_of(a));
     const bool is_extreme = combine == Op::maximum || combine == Op::minimum;
@@ -106,6 +112,7 @@ Array running(Name name, Op combine, const Array& a, AnyInteger given_axis) {
 }  // namespace
 
 Array sum(const Array& a, const Over& axes, KeepDims keep) {
+    if (const auto selected = wholly_reduced_selection(a, axes, keep)) return sum(selected->among_zeros);
     return total({"sum", a, axes, keep}, Op::add, a);
 }
 Array prod(const Array& a, const Over& axes, KeepDims keep) {
@@ -124,6 +131,11 @@ Array ptp(const Array& a, const Over& axes, KeepDims keep) {
 }
 
 Array mean(const Array& a, const Over& axes, KeepDims keep) {
+    if (const auto selected = wholly_reduced_selection(a, axes, keep)) {
+        const Reducing over("mean", selected->mask, axes, keep);
+        const Array terms = real_total(over, selected->among_zeros);
+        return real_result(over, terms / total(over, Op::add, selected->mask).astype(type_of(terms)), a);
+    }
     const Reducing over("mean", a, axes, keep);
     return real_result(over, real_total(over, a) / over.count(), a);
 }

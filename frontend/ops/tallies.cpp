@@ -7,6 +7,7 @@
 #include "frontend/array/transfer.hpp"
 #include "frontend/array/views.hpp"
 #include "frontend/devices/device_list.hpp"
+#include "frontend/indexing/assignment.hpp"
 #include "frontend/indexing/indices.hpp"
 #include "frontend/indexing/subscripts.hpp"
 #include "frontend/ops/elementwise.hpp"
@@ -134,13 +135,15 @@ Histogram2d histogram_of(const Binning& x, const Binning& y, const std::optional
             x.edges, y.edges};
 }
 
-const Shape& checked_bins(const Shape& bins) {
+Shape checked_bins(const Shape& bins) {
     if (bins.empty() || bins.size() > 2)
         fail("{}: takes one or two numbers of bins, not {}", plane_name, to_string(bins));
     return bins;
 }
 
-Array added_at(const Array& a, std::span<const Subscript> subscripts, const Operand& values) {
+}  // namespace
+
+Array frontend::scatter_add_at(const Array& a, std::span<const Subscript> subscripts, const Operand& values) {
     const auto [positions, distinct] =
         has_arrays(subscripts)
             ? select_positions("scatter_add", a, subscripts)
@@ -153,18 +156,16 @@ Array added_at(const Array& a, std::span<const Subscript> subscripts, const Oper
                     : primitive::scatter(a, positions, terms, Repeats::add_up);
 }
 
-}  // namespace
-
 Array scatter_add(const Array& a, const Array& indices, const Operand& values) {
-    return added_at(a, std::array{Subscript(indices)}, values);
+    return scatter_add_at(a, std::array{Subscript(indices)}, values);
 }
 
 Array scatter_add(const Array& a, std::initializer_list<Subscript> subscripts, const Operand& values) {
-    return added_at(a, subscripts, values);
+    return scatter_add_at(a, subscripts, values);
 }
 
 Array scatter_add(const Array& a, const std::vector<Array>& indices, const Operand& values) {
-    return added_at(a, std::vector<Subscript>(indices.begin(), indices.end()), values);
+    return scatter_add_at(a, std::vector<Subscript>(indices.begin(), indices.end()), values);
 }
 
 Array bincount(const Array& a, AnyInteger minlength) { return bincount(a, one_each(a), minlength); }

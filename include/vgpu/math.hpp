@@ -26,6 +26,8 @@ Array abs(const Operand& x);
 Array sign(const Operand& x);
 /// The magnitude of `a` with the sign of `b`.
 Array copysign(const Operand& a, const Operand& b);
+/// The float next to `a` in the direction of `b`.
+Array nextafter(const Operand& a, const Operand& b);
 /// The quotient, rounded toward minus infinity. An integer divided by 0 gives 0.
 Array floor_divide(const Operand& a, const Operand& b);
 /// `a % b`, which has the sign of `b`.

@@ -14,6 +14,7 @@
 #include "runtime/inspect/names.hpp"
 #include "runtime/inspect/show.hpp"
 #include "runtime/log.hpp"
+#include "runtime/long_work.hpp"
 #include "runtime/record/record.hpp"
 #include "runtime/settings.hpp"
 
@@ -293,12 +294,14 @@ std::optional<ValueRange> Device::known_range(const ir::NodeRef& node) {
 }
 
 void Device::evaluate(std::span<const ir::NodeRef> roots, ir::Occasion occasion) {
+    announce_long_work();
     const auto lock = state_->lock_graph();
     if (occasion == ir::Occasion::request) start_cuts_anew();
     state_->evaluate(roots, occasion);
 }
 
 void Device::evaluate_whole_steps(const ir::NodeRef& node) {
+    announce_long_work();
     const auto lock = state_->lock_graph();
     if (!state_->flatten({&node, 1}, ir::Occasion::overflow)) return;
     state_->evaluate(state_->ends_of_whole_steps(node), ir::Occasion::overflow);
@@ -308,6 +311,7 @@ void Device::evaluate_whole_steps(const ir::NodeRef& node) {
 void Device::read(const ir::NodeRef& node, std::span<std::byte> data) {
     if (node->is_element && !node->fault && !data.empty())
         return void(std::memcpy(data.data(), &node->operation.bits, data.size()));
+    announce_long_work();
     const auto lock = state_->lock_graph();
     if (!node->storage) start_cuts_anew();
     state_->evaluate({&node, 1}, ir::Occasion::request);
@@ -319,7 +323,10 @@ void Device::read(const ir::NodeRef& node, std::span<std::byte> data) {
     state_->download(*node, data);
 }
 
-void Device::synchronize() { state_->executor.synchronize(); }
+void Device::synchronize() {
+    announce_long_work();
+    state_->executor.synchronize();
+}
 
 void Device::make_room(std::int64_t new_bytes) {
     const auto lock = lock_graph();

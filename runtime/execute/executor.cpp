@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "ir/base/errors.hpp"
 #include "ir/base/intern.hpp"
 #include "ir/kernel/layout.hpp"
 #include "ir/kernel/windows.hpp"
 #include "runtime/execute/tile_tuner.hpp"
 #include "runtime/inspect/counters.hpp"
+#include "runtime/long_work.hpp"
 
 namespace vgpu::runtime {
 namespace {
@@ -193,6 +195,7 @@ void Executor::run_loop(const ir::Step& step, const Programs& programs, Frame& f
 
 void Executor::run_kernel(const ir::Step& step, const Programs& programs, const Frame& frame,
                           const Moment& moment) {
+    if (is_interrupted()) fail("eval: it was interrupted");
     memories_.clear();
     for (const int buffer : step.buffers) memories_.push_back(&frame[buffer]->allocation.memory());
     gather_scalars(step, moment);

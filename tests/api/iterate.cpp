@@ -183,12 +183,22 @@ TEST_CASE("the body may compute on what a mask selects, and assign it under the 
     CHECK(values(vg::iterate(2, rows, vg::array({{3, 1}, {2, 2}}))) == Values{-1, 12, -2, 31});
 }
 
+TEST_CASE("the body may sum and average what a mask selects") {
+    const auto body = [](const Array& v) { return v - mean(v(v > 0)) + sum(square(v(v < -2))); };
+    CHECK(values(vg::iterate(2, body, vg::array({-1.F, 1.F, 5.F}))) == Values{10, 12, 16});
+    const Array counts = vg::array({{1, 2}, {3, 6}});
+    CHECK(mean(counts(counts > 1) * 3).item<float>() == 11);
+    CHECK(values(isnan(mean(counts(counts > 9)))) == Values{1});
+    CHECK(sum(counts(slice(), vg::array({false, true}))).item<int>() == 8);
+    CHECK(sum(counts(counts > 1), vg::keepdims).shape() == vg::Shape{1});
+}
+
 TEST_CASE("any other use of such a selection names the mask") {
     const auto refuses = [](const std::function<Array(Array)>& body) {
         return error_of([&] { vg::iterate(2, body, vg::ones({2})); })
             .starts_with("index: in a body of iterate, a mask");
     };
-    CHECK(refuses([](Array x) { return x * vg::sum(x(x > 0)); }));
+    CHECK(refuses([](Array x) { return x * vg::max(x(x > 0)); }));
     CHECK(refuses([](Array x) { return x(x > 0) = x(x > 1), x; }));
     CHECK(refuses([](Array x) { return x(x > 0) = x(x > 0) + x(x < 0), x; }));
     CHECK(refuses([](Array x) { return x(x > 0) = vg::ones({2}), x; }));

@@ -127,10 +127,19 @@ TEST_CASE("an index that is out of range is found in a loop over rows too") {
     CHECK_THROWS_WITH_AS(values_of(y), doctest::Contains("it holds 50"), vg::Error);
 }
 
+TEST_CASE("an element is read as any type with no launch") {
+    const Array bytes = vg::array({3, 4}, vg::uint8);
+    CHECK(bytes(0).item<int>() == 3);
+    const Meter meter;
+    CHECK(static_cast<bool>(bytes(0) & 1));
+    CHECK((bytes(1) >> 1).item<double>() == 2);
+    CHECK(meter.dispatches() == 0);
+}
+
 TEST_CASE("a mask's positions are found once") {
     const Array a = stored(wavy(1000));
     const Array mask = a > 6;
-    CHECK(sum(a(mask)).item<int>() == 7 * 91);
+    CHECK(max(a(mask)).item<int>() == 7);
     const Meter meter;
     CHECK(a(mask).size() == 91);
     CHECK(flatnonzero(mask).size() == 91);

@@ -140,6 +140,7 @@ std::vector<Call> science_calls() {
         CALL(argwhere(a)),
         CALL(stack(unravel_index(a, {3, 4, 5}))),
         CALL(ravel_multi_index({a, b}, {4, 5})),
+        CALL(nextafter(a, b)),
         CALL(indices({2, 3})),
     };
     // clang-format on

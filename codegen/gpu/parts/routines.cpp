@@ -75,15 +75,13 @@ Expr expression_of(Writer& w, const Module& module, const Instruction& instructi
     if (Expr wide = is_pair(from) ? pair_arithmetic(w, instruction.prim, from, x) : Expr(); wide.exists())
         return wide;
     if (instruction.prim == Prim::multiply && type == float32) return unfused_product(w, x[0], x[1]);
-    if (instruction.prim == Prim::subtract && hides_signs(w, type) && x[1]->form != Form::constant)
-        return infix(x[0], "+", opaque(w, -x[1]));
     if (const auto symbol = symbol_of(instruction.prim, from); !symbol.empty())
         return infix(x[0], symbol, x[1]);
     const auto buffer = static_cast<int>(instruction.immediate);
     switch (instruction.prim) {
         case Prim::multiply_add: return multiply_add(w, x[0], x[1], x[2]);
         case Prim::multiply_high: return library(w, "upper_product", type, x);
-        case Prim::negate: return hides_signs(w, type) ? opaque(w, -x[0]) : unfused(w, -x[0]);
+        case Prim::negate: return unfused(w, -x[0]);
         case Prim::bit_not: return type == bool_ ? logical_not(w, x[0]) : prefix("~", x[0]);
         case Prim::abs: return built_in("abs", x);
         case Prim::sqrt: return built_in("sqrt", x);

@@ -43,13 +43,9 @@ Expr unfused(Writer& w, const Expr& x) {
                   [&](const Exprs& own) { return own[0] ^ as(type, hidden_zero(w)); });
 }
 
-bool hides_signs(const Writer& w, DType type) {
-    return type == float32 && w.target.es && w.target.limits.family.fuses_multiply_add;
-}
-
 Expr unfused_product(Writer& w, const Expr& a, const Expr& b) {
     const Expr product = infix(a, "*", b);
-    return hides_signs(w, float32) ? opaque(w, product) : product;
+    return w.target.limits.family.fuses_multiply_add ? opaque(w, product) : product;
 }
 
 Expr logical_not(Writer& w, const Expr& x) {

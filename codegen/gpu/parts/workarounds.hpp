@@ -15,9 +15,6 @@ Expr opaque(Writer& w, const Expr& x);
 Expr unfused(Writer& w, const Expr& x);
 /// In ES, NVIDIA's compiler would fuse products with sums as it likes, and make x * y - x * y differ from 0.
 Expr unfused_product(Writer& w, const Expr& a, const Expr& b);
-/// It then takes the bits of a * -b for those of a * b, if it sees both. So it must see no negation, nor that
-/// a - b and b - a are opposites: both go through `opaque`.
-bool hides_signs(const Writer& w, DType type);
 /// NVIDIA's compiler would turn !(a < b) into a >= b, which differs for NaN.
 Expr logical_not(Writer& w, const Expr& x);
 /// NVIDIA's compiler passes a constant on as text of 16 digits, one too few for some doubles.
