@@ -106,7 +106,8 @@ nb::object selected(Ndarray& a, nb::handle key) {
 
 /// As in NumPy, a complex array loses its imaginary part with a warning.
 Value assignable(nb::handle object, DType type) {
-    Value value = any_value(object);
+    std::optional<Value> plain = plain_value(object);
+    Value value = plain ? std::move(*plain) : any_value(package_item("asarray")(object, dtype_object(type)));
     if (value.array && ir::is_complex(value.type) && !ir::is_complex(type) && type != bool_) {
         package_item("warn_of_imaginary_parts")();
         value.array = real(*value.array);

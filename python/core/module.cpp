@@ -18,5 +18,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
     bind_tracing(module);
     module.def("add_at", add_at, nb::arg(), nb::arg().none(), nb::arg());
     module.def("set_narrowing", set_narrowing);
-    module.def("narrowed", [](nb::handle dtype) { return nb::borrow(dtype_object(type_from(dtype))); });
+    module.def(
+        "narrowed", [](nb::handle dtype) { return nb::borrow(dtype_object(type_from(dtype))); },
+        nb::arg().none());
 }

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from vgpu import _core
 from vgpu._types import Anything, ArrayLike, DTypeLike
 
@@ -62,9 +64,12 @@ def einsum(subscripts: str, *operands: ArrayLike, optimize: object = False, dtyp
     if not isinstance(subscripts, str):
         raise Unsupported("it takes its subscripts as text")
     arrays = in_common_type(as_array(each, dtype) for each in operands)
-    # This one is a view, which is a known way to write to a diagonal.
-    if subscripts.replace(" ", "") in ("ii->i", "jj->j", "...ii->...i") and len(set(arrays[0].shape[-2:])) == 1:
+    # These are views, which is a known way to write to a diagonal.
+    given, _, wanted = subscripts.replace(" ", "").partition("->")
+    if re.fullmatch(r"(\.\.\.)?(\w)\2", given) and wanted == given[:-1] and len(set(arrays[0].shape[-2:])) == 1:
         return diagonal_view(arrays[0], 0, -2, -1)
+    if given.isalpha() and sorted(set(given)) == sorted(given) == sorted(wanted):
+        return arrays[0].transpose([given.index(letter) for letter in wanted])
     return _core.einsum(subscripts, arrays)
 
 

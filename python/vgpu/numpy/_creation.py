@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import weakref
 from collections.abc import Sequence
 
@@ -147,7 +148,10 @@ def arange(start: ArrayLike = None, stop: ArrayLike = None, step: ArrayLike = No
     limits = _number(0 if start is None else start), _number(stop), _number(1 if step is None else step)
     if limits[2] == 0:
         raise ZeroDivisionError("arange: the step cannot be 0")
-    return _core.arange(*limits, numpy.result_type(numpy.int64, *limits) if dtype is None else dtype)
+    natural = numpy.result_type(numpy.int64, *limits)
+    if dtype is not None and numpy.dtype(dtype).kind in "iu" and any(limit % 1 for limit in limits):
+        raise Unsupported("integers are counted in whole steps")
+    return _core.arange(*limits, natural if dtype is None else dtype)
 
 
 @native
@@ -160,7 +164,7 @@ def linspace(
     dtype: DTypeLike = None,
     axis: int = 0,
 ) -> Anything:
-    if num < 0:
+    if operator.index(num) < 0:
         raise ValueError(f"Number of samples, {num}, must be non-negative.")
     start, stop = as_operand(start), as_operand(stop)
     exact = common_type(start, stop, 1.0)
