@@ -29,7 +29,8 @@ include(cmake/layers.cmake)
 
 # What programs link: they see the public headers, and none of the layers.
 vgpu_library(vgpu vgpu LAYERS ir codegen runtime backend_cpu backend_gl glad frontend)
-target_link_libraries(vgpu PRIVATE fmt::fmt TBB::tbb PkgConfig::vgpu_libzip PkgConfig::vgpu_xxhash ZLIB::ZLIB
+target_link_libraries(vgpu PRIVATE fmt::fmt TBB::tbb PkgConfig::vgpu_libzip PkgConfig::vgpu_utf8proc
+    PkgConfig::vgpu_xxhash ZLIB::ZLIB
     ${VGPU_LAPACK_LIBRARY} ${VGPU_CBLAS_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
 
 # Bottom to top: a layer sees only the layers that it names.

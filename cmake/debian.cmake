@@ -12,7 +12,7 @@ set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libegl1, gcc | c-compiler")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS libglfw3)
 if(is_static)
     set(CPACK_DEBIAN_PACKAGE_DEPENDS
-        "libfmt-dev, libopenblas-dev, libtbb-dev, libxxhash-dev, libzip-dev, pkg-config, zlib1g-dev")
+        "libfmt-dev, libopenblas-dev, libtbb-dev, libutf8proc-dev, libxxhash-dev, libzip-dev, pkg-config, zlib1g-dev")
 endif()
 
 include(CPack)

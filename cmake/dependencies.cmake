@@ -9,6 +9,7 @@ if(NOT TARGET TBB::tbb)
     find_package(TBB REQUIRED)
 endif()
 pkg_check_modules(vgpu_libzip REQUIRED IMPORTED_TARGET libzip)
+pkg_check_modules(vgpu_utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(vgpu_xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 # Debian keeps OpenBLAS's header in a folder of its own, and links the chosen CBLAS's header to cblas.h.

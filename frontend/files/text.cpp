@@ -1,12 +1,11 @@
 #include "frontend/files/text.hpp"
 
 #include <iconv.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
-#include <clocale>
-#include <cstring>
-#include <cwctype>
+#include <cstdlib>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -19,10 +18,10 @@ namespace {
 using namespace std::string_view_literals;
 
 /// Nothing if `bytes` is not valid in the encoding `from`.
-std::optional<std::string> convert(std::string_view bytes, const char* from, const char* to = "UTF-8") {
-    iconv_t handle = iconv_open(to, from);
+std::optional<std::string> convert(std::string_view bytes, const char* from) {
+    iconv_t handle = iconv_open("UTF-8", from);
     if (reinterpret_cast<std::intptr_t>(handle) == -1)
-        fail("this system cannot convert from {} to {}", from, to);
+        fail("this system cannot convert from {} to UTF-8", from);
     const std::unique_ptr<void, decltype(&iconv_close)> closer(handle, iconv_close);
     std::string text;
     char* input = const_cast<char*>(bytes.data());  // iconv only reads it.
@@ -37,7 +36,8 @@ std::optional<std::string> convert(std::string_view bytes, const char* from, con
     return text;
 }
 
-/// The name of the UTF-16 or UTF-32 that a file starts in, or null.
+/// The name of the UTF-16 or UTF-32 that a file starts in, or null. Detectors made for prose do not serve for
+/// tables: uchardet takes UTF-16 without a mark for ASCII, and guesses a code page from one letter.
 const char* wide_encoding(std::string_view bytes) {
     if (bytes.starts_with("\xff\xfe\0\0"sv)) return "UTF-32LE";
     if (bytes.starts_with("\0\0\xfe\xff"sv)) return "UTF-32BE";
@@ -119,23 +119,18 @@ std::string_view trimmed(std::string_view text) {
 }
 
 std::string folded(std::string_view text) {
-    static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    const std::optional<std::string> bytes = convert(normalised(std::string(text)), "UTF-8", "WCHAR_T");
-    if (!bytes) return std::string(text);
-    std::wstring result;
-    bool after_space = false;
-    for (std::size_t k = 0; k < bytes->size(); k += sizeof(wchar_t)) {
-        wchar_t letter = 0;
-        std::memcpy(&letter, &(*bytes)[k], sizeof letter);
-        const bool space = letter <= L' ';
-        if (!space && after_space && !result.empty()) result += L' ';
-        if (!space)
-            result += static_cast<wchar_t>(unicode != nullptr ? towlower_l(letter, unicode)
-                                                              : std::towlower(letter));
-        after_space = space;
-    }
-    return convert({reinterpret_cast<const char*>(result.data()), result.size() * sizeof(wchar_t)}, "WCHAR_T")
-        .value_or("");
+    const std::string plain = normalised(std::string(text));
+    utf8proc_uint8_t* letters = nullptr;
+    const utf8proc_ssize_t length = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(plain.data()),
+                                                 std::ssize(plain), &letters, UTF8PROC_CASEFOLD);
+    const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(letters, std::free);
+    if (length < 0) return std::string(text);
+    std::string result(letters, letters + length);
+    std::ranges::replace_if(
+        result, [](unsigned char c) { return c < ' '; }, ' ');
+    result.erase(std::ranges::unique(result, [](char a, char b) { return a == ' ' && b == ' '; }).begin(),
+                 result.end());
+    return std::string(trimmed(result));
 }
 
 }  // namespace vgpu::files

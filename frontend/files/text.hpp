@@ -12,7 +12,7 @@ std::string decode_text(std::string bytes);
 /// Without spaces and tabs at either end.
 std::string_view trimmed(std::string_view text);
 
-/// UTF-8 text in lower case, trimmed, with one space for each run of white space.
+/// UTF-8 text with its case folded, trimmed, with one space for each run of white space.
 std::string folded(std::string_view text);
 
 }  // namespace vgpu::files

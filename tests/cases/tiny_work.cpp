@@ -128,7 +128,7 @@ TEST_CASE("an index that is out of range is found in a loop over rows too") {
 }
 
 TEST_CASE("an element is read as any type with no launch") {
-    const Array bytes = vg::array({3, 4}, vg::uint8);
+    const Array bytes = vg::array({3, 4}, vg::uint8).to("cpu");
     CHECK(bytes(0).item<int>() == 3);
     const Meter meter;
     CHECK(static_cast<bool>(bytes(0) & 1));
