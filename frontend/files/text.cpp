@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <memory>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "ir/base/errors.hpp"
@@ -125,12 +126,11 @@ std::string folded(std::string_view text) {
                                                  std::ssize(plain), &letters, UTF8PROC_CASEFOLD);
     const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(letters, std::free);
     if (length < 0) return std::string(text);
-    std::string result(letters, letters + length);
-    std::ranges::replace_if(
-        result, [](unsigned char c) { return c < ' '; }, ' ');
-    result.erase(std::ranges::unique(result, [](char a, char b) { return a == ' ' && b == ' '; }).begin(),
-                 result.end());
-    return std::string(trimmed(result));
+    std::string words;
+    for (const utf8proc_uint8_t byte : std::span(letters, length)) {
+        if (byte > ' ' || !words.ends_with(' ')) words += byte > ' ' ? static_cast<char>(byte) : ' ';
+    }
+    return std::string(trimmed(words));
 }
 
 }  // namespace vgpu::files

@@ -105,7 +105,7 @@ Array Layout::read(const Array& shared) const {
     if (size() == 0)
         return primitive::constant(0, part == Part::whole ? type_of(shared) : ir::part_type(type_of(shared)),
                                    shape, place_of(shared));
-    const Array source = frontend::reshaped(part_in(shared, part), frame);
+    Array source = frontend::reshaped(part_in(shared, part), frame);
     if (is_whole(*this)) return source;
     const auto map = slice_of_frame(*this);
     return map ? primitive::view(source, shape, *map) : primitive::restride(source, shape, strides, offset);

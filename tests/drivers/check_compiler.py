@@ -20,6 +20,8 @@ import cases
 MOST_SECONDS = 2
 TINY_GRID = 64
 BEYOND_A_BLOCK = {"difference": 2**25 + 1001, "heat": 5801, "column_sums": 5801}
+# Their shapes come from counts that the GPU computes.
+NEED_RESULTS = {"even_rows", "uneven_rows"}
 # What each driver prints for a shader: the setting that asks for it, its registers, and its spills.
 STATISTICS = {
     "pi": ("V3D_DEBUG=shaderdb", r"(\d+) max-temps", r"(\d+):\d+ spills"),
@@ -60,6 +62,8 @@ def programs(build):
     covered = {(case.workload, case.style) for case in cases.CPU}
     others = [case for case in cases.GPU if (case.workload, case.style) not in covered or case.size <= TINY_GRID]
     for case in cases.CPU + others:
+        if case.workload in NEED_RESULTS:
+            continue
         arguments = [case.workload, min(case.size, cases.M + 1), case.steps, case.style, "--untimed"]
         yield case.label.replace("`", ""), [build / "bench/bench_vgpu", *arguments], False
     for workload, size in BEYOND_A_BLOCK.items():

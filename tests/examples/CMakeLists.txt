@@ -28,11 +28,11 @@ example_test(mandelbrot --size 200 --steps 400)
 example_test(poisson --size 45)
 example_test(wave --size 250)
 example_test(cavity --size 41)
-# Its thousands of steps take minutes with the four bindings of gles_min.
-foreach(setup cpu gl)
-    vgpu_test(example.vortex_street ON ${setup} COMMAND
-        example_vortex_street --size 60 --duration 40 --output vortex_street.${setup}.png)
-endforeach()
+# Its thousands of steps take minutes in a software driver's tiles, or with the four bindings of gles_min.
+set(vortex_street $<TARGET_FILE:example_vortex_street> --size 60 --duration 40 --output)
+vgpu_test(example.vortex_street ON cpu COMMAND ${vortex_street} vortex_street.cpu.png)
+vgpu_test(example.vortex_street ON gl
+    COMMAND ${CMAKE_COMMAND} -E env VGPU_TILES=never ${vortex_street} vortex_street.gl.png)
 example_test(dam_break --size 101 --duration 0.16)
 example_test(inversion --size 32 --rounds 10)
 example_test(turbulence --size 32 --duration 1)
