@@ -54,14 +54,14 @@ TEST_CASE("a split-step loop keeps a wave's norm, as iterate and as a plain for"
 
 TEST_CASE("a transform follows a slice that moves") {
     const Array signal = random_array({40, 32});
-    Array rows = vg::zeros({40, 17}, vg::complex64);
-    for (int i = 0; i < 40; ++i) rows(i) = vg::fft::rfft(signal(i));
+    Array spectra = vg::zeros({40, 17}, vg::complex64);
+    for (int i = 0; i < 40; ++i) spectra(i) = vg::fft::rfft(signal(i));
     const auto one_row = [&](const Array& i, Array out) {
         out(i) = vg::fft::rfft(signal(i));
         return out;
     };
-    CHECK(largest_gap(rows, vg::fft::rfft(signal)) < 1e-5);
-    CHECK(largest_gap(vg::iterate_indexed(40, one_row, zeros_like(rows)), rows) < 1e-5);
+    CHECK(largest_gap(spectra, vg::fft::rfft(signal)) < 1e-5);
+    CHECK(largest_gap(vg::iterate_indexed(40, one_row, zeros_like(spectra)), spectra) < 1e-5);
 }
 
 TEST_CASE("a singular matrix throws at the next read of anything that needs it, in loops too") {
