@@ -1,5 +1,6 @@
 vgpu_test_program(api vgpu::vgpu Threads::Threads)
-vgpu_test(api COMMAND test_api ON cpu gl gles_min)
+vgpu_test(api COMMAND test_api --test-suite-exclude=distributions ON cpu gl gles_min)
+vgpu_test(api.distributions COMMAND test_api --test-suite=distributions ON cpu gl gles_min)
 vgpu_test(api.complex COMMAND ${with_valid_shaders} $<TARGET_FILE:test_api> --test-suite=complex ON gles_as_nvidia)
 
 foreach(mistake 1 2 3)

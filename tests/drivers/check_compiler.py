@@ -20,8 +20,8 @@ import cases
 MOST_SECONDS = 2
 TINY_GRID = 64
 BEYOND_A_BLOCK = {"difference": 2**25 + 1001, "heat": 5801, "column_sums": 5801}
-# Their shapes come from counts that the GPU computes.
-NEED_RESULTS = {"even_rows", "uneven_rows"}
+# The host needs what the GPU computes for them: counts that give shapes, or a matrix for LAPACK.
+NEED_RESULTS = {"even_rows", "uneven_rows", "solve64"}
 # What each driver prints for a shader: the setting that asks for it, its registers, and its spills.
 STATISTICS = {
     "pi": ("V3D_DEBUG=shaderdb", r"(\d+) max-temps", r"(\d+):\d+ spills"),

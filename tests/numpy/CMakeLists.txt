@@ -8,14 +8,18 @@ set_tests_properties(numpy.generate PROPERTIES FIXTURES_SETUP numpy_data)
 
 vgpu_test_program(numpy vgpu::vgpu fmt::fmt)
 
-# Where each case costs a compile, a set-up takes a share of the cases.
+# Where each case costs a compile or a sanitiser's checks, a set-up takes a share of the cases.
 function(numpy_test setup share)
     vgpu_test(numpy COMMAND ${ARGN} $<TARGET_FILE:test_numpy> ON ${setup})
     set_property(TEST numpy.${setup} APPEND PROPERTY ENVIRONMENT VGPU_NUMPY_DATA=${data} VGPU_NUMPY_SHARE=${share})
     set_tests_properties(numpy.${setup} PROPERTIES FIXTURES_REQUIRED numpy_data)
 endfunction()
 
-numpy_test(cpu 0/1)
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+    numpy_test(cpu 0/5)
+else()
+    numpy_test(cpu 0/1)
+endif()
 numpy_test(cpu_jit 0/59)
 numpy_test(gl 1/29 ${with_valid_shaders})
 numpy_test(gles 2/53 ${with_valid_shaders})
