@@ -14,6 +14,7 @@
 #include "ir/graph/graph.hpp"
 #include "runtime/os/mutex.hpp"
 #include "runtime/record/record.hpp"
+#include "vgpu/operators.hpp"
 
 namespace vgpu {
 
