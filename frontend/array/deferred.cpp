@@ -5,6 +5,7 @@
 
 #include "frontend/array/access.hpp"
 #include "frontend/array/primitives.hpp"
+#include "frontend/devices/device_list.hpp"
 #include "runtime/os/mutex.hpp"
 
 namespace vgpu {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "ir/loops/records.hpp"
 #include "ir/loops/reshape.hpp"
