@@ -13,7 +13,7 @@ std::vector<Array> arrays_from(nb::handle objects) {
     return arrays;
 }
 
-detail::AnyInteger any_integer_from(nb::handle object) { return shape_from(nb::make_tuple(object))[0]; }
+detail::AnyInteger any_integer_from(nb::handle object) { return integer_in(object, PyExc_OverflowError); }
 
 detail::Scalar scalar_from(nb::handle object) {
     const Value value = any_value(object);

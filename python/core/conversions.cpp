@@ -90,17 +90,18 @@ Value any_value(nb::handle object) {
     return any_value(package_item("asarray")(object));
 }
 
+std::int64_t integer_in(nb::handle object, PyObject* overflow) {
+    const std::int64_t number = PyNumber_AsSsize_t(object.ptr(), overflow);
+    if (number == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
+    return number;
+}
+
 Shape shape_from(nb::handle extents) {
-    const auto extent_from = [](nb::handle extent) {
-        const std::int64_t number = PyNumber_AsSsize_t(extent.ptr(), PyExc_OverflowError);
-        if (number == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
-        return number;
-    };
     if (Ndarray* const a = as_ndarray(extents);
         a != nullptr ? a->shape().empty() : PySequence_Check(extents.ptr()) == 0)
-        return {extent_from(extents)};
+        return {integer_in(extents, PyExc_OverflowError)};
     Shape shape;
-    for (const nb::handle extent : extents) shape.push_back(extent_from(extent));
+    for (const nb::handle extent : extents) shape.push_back(integer_in(extent, PyExc_OverflowError));
     return shape;
 }
 

@@ -46,6 +46,8 @@ std::optional<Value> plain_value(nb::handle object);
 /// It takes whatever `asarray` does.
 Value any_value(nb::handle object);
 
+/// For a number beyond 64 bits it raises `overflow`, or saturates if that is null.
+std::int64_t integer_in(nb::handle object, PyObject* overflow);
 Shape shape_from(nb::handle extents);
 
 }  // namespace vgpu::python

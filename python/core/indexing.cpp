@@ -16,12 +16,6 @@ namespace {
 
 using Kind = Access::SubscriptKind;
 
-std::int64_t integer_in(nb::handle object, PyObject* overflow) {
-    const std::int64_t number = PyNumber_AsSsize_t(object.ptr(), overflow);
-    if (number == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
-    return number;
-}
-
 slice slice_from(nb::handle object) {
     const auto& given = *reinterpret_cast<PySliceObject*>(object.ptr());
     const auto bound = [](PyObject* part) {

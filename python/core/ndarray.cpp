@@ -124,14 +124,12 @@ void make_base_type() {
     if (base_type == nullptr) throw nb::python_error();
 }
 
-nb::object strided_view(Ndarray& a, nb::handle extents, const std::vector<std::int64_t>& strides,
-                        std::int64_t shift) {
+nb::object strided_view(Ndarray& a, nb::handle extents, const std::vector<std::int64_t>& strides) {
     const Shape shape = shape_from(extents);
     check_shape("as_strided", shape);
     if (strides.size() != shape.size()) fail("as_strided: there must be a stride for each axis");
     Layout layout = a.whole_layout();
     layout.shape = shape;
-    layout.offset += shift;
     layout.strides = {};
     std::ranges::copy(strides, layout.strides.begin());
     std::array<double, 2> ends{static_cast<double>(layout.offset), static_cast<double>(layout.offset)};

@@ -61,7 +61,8 @@ def test_a_plain_loop_fuses_in_time(loop):
     u, before = np.array(field()), vgpu.stats()
     result = loop(np, u)
     assert_same(result, loop(numpy, field()))
-    assert vgpu.stats().dispatches - before.dispatches < STEPS / 2
+    # On a grid this small, the CPU fuses fewer steps of a periodic loop.
+    assert vgpu.stats().dispatches - before.dispatches < STEPS / (2 if loop is with_rolls else 4)
     assert vgpu.stats().bytes_in_use - before.bytes_in_use <= 4 * u.nbytes
 
 

@@ -13,6 +13,7 @@ from ._array import ndarray
 from ._conversion import as_array, as_operand, as_shape, axis_in, cast, common_type, is_number, writeable
 from ._fallback import native
 from ._host import Unsupported, as_in_numpy, from_numpy, is_ours, numpy
+from ._views import moveaxis
 
 
 @native
@@ -31,9 +32,6 @@ def array(
 def asarray(a: ArrayLike, dtype: DTypeLike = None, order: str | None = None, *, copy: bool | None = None) -> ndarray:
     if is_ours(a) and dtype is None and order is None and not copy:
         return writeable(a)
-    if not is_ours(a) and not isinstance(a, list | tuple) and not is_number(a):
-        host = numpy.asarray(a, dtype)
-        return array(from_numpy(host) if copy is not False else host, copy=copy)
     return array(a, dtype, copy=copy, order=order)
 
 
@@ -178,7 +176,7 @@ def linspace(
     if dtype is not None:
         points = cast(points // 1 if numpy.dtype(dtype).kind in "iu" else points, dtype)
     axis = axis_in(axis, points.ndim)
-    points = points.transpose(*range(1, axis + 1), 0, *range(axis + 1, points.ndim)) if axis else points
+    points = moveaxis(points, 0, axis) if axis else points
     return (points, step) if retstep else points
 
 

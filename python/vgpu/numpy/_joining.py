@@ -12,7 +12,7 @@ from ._array import ndarray
 from ._conversion import along, as_array, as_shape, axis_in, cast, in_common_type, is_number, with_axis, writeable
 from ._fallback import native
 from ._host import Unsupported, numpy
-from ._views import atleast_1d, atleast_2d, atleast_3d, diagonal
+from ._views import atleast_1d, atleast_2d, atleast_3d, diagonal, moveaxis
 
 _PAD_MODES = ["constant", "edge", "reflect", "symmetric", "wrap"]
 
@@ -93,7 +93,7 @@ def insert(arr: ArrayLike, obj: Key, values: ArrayLike, axis: int | None = None)
         raise Unsupported("it inserts at one position")
     extents = [*a.shape[:axis], *a.shape[axis + 1 :]]
     slabs = _core.full((len(new) if new.ndim == a.ndim else 1, *extents), new, a.dtype)
-    slabs = slabs.transpose(*range(1, axis + 1), 0, *range(axis + 1, a.ndim)) if axis else slabs
+    slabs = moveaxis(slabs, 0, axis)
     return _core.concatenate([a[along(axis, slice(obj))], slabs, a[along(axis, slice(obj, None))]], axis)
 
 

@@ -21,7 +21,7 @@ def read_only(a: ndarray) -> ndarray:
 
 def _with_axes(a: ndarray, order: Iterable[int]) -> ndarray:
     extents, strides, axes = a.shape, _core.strides_of(a), list(order)
-    return _core.strided_view(a, [extents[k] for k in axes], [strides[k] for k in axes], 0)
+    return _core.strided_view(a, [extents[k] for k in axes], [strides[k] for k in axes])
 
 
 @native
@@ -159,7 +159,7 @@ def broadcast_to(array: ArrayLike, shape: ShapeLike) -> ndarray:
     if numpy.broadcast_shapes(a.shape, extents) != extents:
         raise ValueError(f"cannot broadcast the shape {a.shape} to {extents}")
     own = [0 if extent == 1 else stride for extent, stride in zip(a.shape, _core.strides_of(a), strict=True)]
-    return read_only(_core.strided_view(a, extents, [0] * (len(extents) - a.ndim) + own, 0))
+    return read_only(_core.strided_view(a, extents, [0] * (len(extents) - a.ndim) + own))
 
 
 @native
@@ -172,7 +172,7 @@ def broadcast_arrays(*args: ArrayLike) -> tuple[ndarray, ...]:
 def diagonal_view(a: ndarray, offset: int, axis1: int, axis2: int) -> ndarray:
     matrices = moveaxis(a, (axis1, axis2), (-2, -1))[..., max(-offset, 0) :, max(offset, 0) :]
     *strides, down, across = _core.strides_of(matrices)
-    return _core.strided_view(matrices, (*matrices.shape[:-2], min(matrices.shape[-2:])), [*strides, down + across], 0)
+    return _core.strided_view(matrices, (*matrices.shape[:-2], min(matrices.shape[-2:])), [*strides, down + across])
 
 
 @native

@@ -23,7 +23,7 @@ def as_strided(
         strides = a.strides if shape is None else _core.full(extents, False, a.dtype).strides
     if any(stride % element for stride in strides):
         raise ValueError(f"as_strided: each stride must be a multiple of an element's {element} bytes")
-    view = _core.strided_view(a, extents, [stride // element for stride in strides], 0)
+    view = _core.strided_view(a, extents, [stride // element for stride in strides])
     return view if writeable else read_only(view)
 
 
