@@ -1,6 +1,7 @@
 """Runs each workload with vgpu and its peers, checks that they agree, and prints the figures in Markdown."""
 
 import argparse
+import importlib.util
 import json
 import math
 import os
@@ -18,6 +19,8 @@ import solvers
 # These peers add millions of float32 terms in sequence, which leaves them this far off.
 SERIAL_SUMS = {("cumsum", "NumPy"), ("sum", "Eigen"), ("sum", "xtensor")}
 SERIAL_SUM_TOLERANCE = 0.02
+# These rivals are vgpu itself, with the loop in another style.
+OWN_RIVALS = {"step by step": "eval", "C++": "for"}
 
 
 def run(*command, **environment):
@@ -31,8 +34,8 @@ def duration(seconds):
 
 
 class Bench:
-    def __init__(self, programs):
-        self.programs = programs
+    def __init__(self, programs, alone):
+        self.programs, self.alone = programs, alone
         self.host = run(programs / "bench_overhead")[0]
         self.on_gpu = self.host["device"] != "cpu"
         self.agreed = True
@@ -40,14 +43,18 @@ class Bench:
         self.peak = {"bytes": 0, "flops": 0}
 
     def ours(self, case, style=None, **environment):
+        if (style or case.style) == "python":
+            return python_peers.measure(case.workload, case.size, case.steps, self.on_gpu, from_python=True)[0]
         command = (self.programs / "bench_vgpu", case.workload, case.size, case.steps, style or case.style)
         result = run(*command, **environment)[0]
         return result | {"seconds": result["first_call"]} if case.first_call else result
 
     def peers(self, case):
         """The result of each peer in its fastest form, fastest first."""
-        if case.rival == "step by step":
-            return [self.ours(case, "eval") | {"peer": case.rival}]
+        if case.rival in OWN_RIVALS:
+            return [self.ours(case, OWN_RIVALS[case.rival]) | {"peer": case.rival}]
+        if self.alone:
+            return []
         results = list(python_peers.measure(case.workload, case.size, case.steps, self.on_gpu))
         if not self.on_gpu:
             results += run(self.programs / "bench_peers", case.workload, case.size, case.steps)
@@ -75,7 +82,7 @@ class Bench:
         ratio = rival["seconds"] / ours["seconds"] if rival else 0
         target = f"{case.target:g}{' (missed)' if 0 < ratio < case.target else ''}" if case.target else ""
         others = ", ".join(f"{peer['peer']} {duration(peer['seconds'] / case.steps)}" for peer in ordered(peers, rival))
-        memory = f"{ours['peak_bytes'] / 2**20:.1f}"
+        memory = f"{ours['peak_bytes'] / 2**20:.1f}" if "peak_bytes" in ours else ""
         return [case.label, duration(seconds), f"{ratio:.2f}" if rival else "", target, share, memory, others]
 
     def start_up(self):
@@ -89,7 +96,7 @@ class Bench:
         for result in results:
             print("| " + " | ".join(self.row(*result)) + " |")
         arithmetic = f" and {self.peak['flops'] / 1e12:.1f} TFLOP/s" if self.peak["flops"] else ""
-        print(f"\n- Peak: {self.peak['bytes'] / 1e9:.0f} GB/s{arithmetic}.")
+        print(f"\n- Peak: {self.peak['bytes'] / 1e9:.0f} GB/s{arithmetic}." if self.peak["bytes"] else "")
         for state, times in zip(("cold", "warm"), self.start_up()):
             opening, first = duration(times["start_up"]), duration(times["first_call"])
             print(f"- Start-up with a {state} cache: {opening} to open the device, and {first} for the first result.")
@@ -119,10 +126,14 @@ def main():
     parser.add_argument("programs", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("--only", default="", metavar="TEXT", help="run the workloads whose label has this text")
     parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the headline ratios as SVG")
+    parser.add_argument("--alone", action="store_true", help="leave out the peers, which take most of the time")
     options = parser.parse_args()
 
-    bench = Bench(options.programs)
+    bench = Bench(options.programs, options.alone)
     chosen = [case for case in (cases.GPU if bench.on_gpu else cases.CPU) if options.only in case.label]
+    if not importlib.util.find_spec("vgpu"):
+        print("The rows from Python are left out, since vgpu's package is not installed.", file=sys.stderr)
+        chosen = [case for case in chosen if case.style != "python"]
     if not chosen:
         parser.error(f"no workload has '{options.only}' in its label")
     results = [bench.measure(case) for case in chosen]

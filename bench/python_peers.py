@@ -140,6 +140,28 @@ class Jax:
         return [("JAX", self.jax.jit(form)) for form in ([step] if steps == 1 else [loop(1), loop(10)])]
 
 
+class Vgpu:
+    """No peer: it runs the peers' programs, to be set beside the same ones in C++."""
+
+    download = staticmethod(np.asarray)
+
+    def __init__(self):
+        self.vgpu = importlib.import_module("vgpu")
+        self.vgpu.set_numpy_fallback(False)
+        self.xp, self.upload = self.vgpu.numpy, self.vgpu.numpy.array
+
+    def wait(self, result):
+        self.vgpu.synchronize()
+
+    def programs(self, step, steps):
+        def run(*state):
+            state = repeated(step, steps)(*state)
+            self.vgpu.eval(*state)
+            return state
+
+        return [("vgpu", run)]
+
+
 @functools.lru_cache
 def libraries(on_gpu):
     found = []
@@ -160,7 +182,7 @@ def candidates(library, forms, inputs, steps, constants=0):
 
 
 @functools.lru_cache
-def measure(name, size, steps, on_gpu):
+def measure(name, size, steps, on_gpu, from_python=False):
     """Each peer's result in its fastest form. A short trial finds the forms that are worth the whole method."""
     if name in SOLVERS:
         solver = SOLVERS[name](size, steps)
@@ -172,7 +194,9 @@ def measure(name, size, steps, on_gpu):
     else:
         return []
     fastest = {}
-    for library in libraries(on_gpu):
+    if from_python:
+        forms = forms[:1]
+    for library in [Vgpu()] if from_python else libraries(on_gpu):
         for peer, call, samples in candidates(library, forms, inputs, steps, constants):
             trial = median_seconds(call, library.wait, warm_up=0.05, rounds=3)
             if peer not in fastest or trial < fastest[peer][0]:

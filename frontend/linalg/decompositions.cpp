@@ -6,6 +6,7 @@
 #include "frontend/autodiff/rules.hpp"
 #include "frontend/complex/pair.hpp"
 #include "frontend/linalg/lapack.hpp"
+#include "frontend/ops/elementwise.hpp"
 #include "vgpu/algebra.hpp"
 #include "vgpu/complex.hpp"
 #include "vgpu/linalg.hpp"
@@ -96,18 +97,25 @@ Arrays through_eig(const RuleCall& call) {
         matmul(where(on_diagonal(vh), call.gradients[0], over_nonzero(across, conj(w - as_column(w)))), vh))};
 }
 
-Array counts_as_nonzero(const Array& s, const Shape& shape, std::optional<double> rcond) {
-    const double rounding = type_of(s) == float64 ? std::numeric_limits<double>::epsilon()
-                                                  : std::numeric_limits<float>::epsilon();
-    return s > rcond.value_or(static_cast<double>(std::max(shape[-2], shape[-1])) * rounding) *
-                   s(ellipsis, slice(1));
+/// For each matrix, the share of its greatest singular value up to which the others count as zero.
+Array cutoffs(Name name, const Array& a, const std::optional<Operand>& rcond) {
+    const Shape& shape = shape_of(a);
+    const DType type = at_least_32_bits(ir::part_type(real_type(type_of(a))));
+    const double rounding =
+        type == float64 ? std::numeric_limits<double>::epsilon() : std::numeric_limits<float>::epsilon();
+    const Operand share = rcond.value_or(static_cast<double>(std::max(shape[-2], shape[-1])) * rounding);
+    return fitted(name, share, type, std::vector(shape.begin(), shape.end() - 2), a);
+}
+
+Array counts_as_nonzero(const Array& s, const Array& cutoffs) {
+    return s > expand_dims(cutoffs, -1) * s(ellipsis, slice(1));
 }
 
 /// The pseudo-inverse is the product of these two.
-std::pair<Array, Array> inverse_factors(const Array& a, std::optional<double> rcond) {
+std::pair<Array, Array> inverse_factors(const Array& a, const Array& cutoffs) {
     const Arrays parts = run_lapack(LapackRoutine::svd, a);
-    return {where(counts_as_nonzero(parts[0], shape_of(a), rcond), adjoint(parts[2]) / parts[0], 0),
-            adjoint(parts[1])};
+    const Array is_kept = counts_as_nonzero(parts[0], reshaped(cutoffs, {cutoffs.size(), 1}));
+    return {where(is_kept, adjoint(parts[2]) / parts[0], 0), adjoint(parts[1])};
 }
 
 /// Golub and Pereyra's formula, which holds while the rank stays the same.
@@ -167,10 +175,10 @@ Array eigvals(const Array& a) {
     return eig(a).eigenvalues;
 }
 
-Array pinv(const Array& a, std::optional<double> rcond) {
+Array pinv(const Array& a, const std::optional<Operand>& rcond) {
     const Batch batch("pinv", a);
     const auto compute = [&](const Arrays& x) {
-        const auto [left, right] = inverse_factors(x[0], rcond);
+        const auto [left, right] = inverse_factors(x[0], cutoffs("pinv", a, rcond));
         return Arrays{matmul(left, right)};
     };
     const auto rule = [](const RuleCall& call) {
@@ -179,9 +187,9 @@ Array pinv(const Array& a, std::optional<double> rcond) {
     return batch.restored(with_rule({batch.matrices(a)}, compute, rule).front());
 }
 
-Array matrix_rank(const Array& a, std::optional<double> rcond) {
+Array matrix_rank(const Array& a, const std::optional<Operand>& rcond) {
     check_axes_between("matrix_rank", a, 2);
-    return sum(counts_as_nonzero(svdvals(a), shape_of(a), rcond), -1);
+    return sum(counts_as_nonzero(svdvals(a), cutoffs("matrix_rank", a, rcond)), -1);
 }
 
 Array cond(const Array& a) {
@@ -201,7 +209,7 @@ Lstsq lstsq(const Array& a, const Array& b, std::optional<double> rcond) {
         fail("lstsq: the matrix {} and the right side {} must have equally many rows", to_string(shape_of(a)),
              to_string(shape_of(b)));
     const auto compute = [&](const Arrays& x) {
-        const auto [left, right] = inverse_factors(x[0], rcond);
+        const auto [left, right] = inverse_factors(x[0], cutoffs("lstsq", x[0], rcond));
         return Arrays{matmul(left, matmul(right, x[1]))};
     };
     const auto rule = [rcond](const RuleCall& call) {
@@ -214,7 +222,7 @@ Lstsq lstsq(const Array& a, const Array& b, std::optional<double> rcond) {
         batch.restored(with_rule({batch.matrices(a), batch.matrices(columns)}, compute, rule).front());
     const Array s = svdvals(a.astype(type_of(x)));
     return {b.ndim() == 1 ? x(ellipsis, 0) : x, sum(squared_length(columns - matmul(a, x)), -2),
-            sum(counts_as_nonzero(s, shape_of(a), rcond), -1), s};
+            sum(counts_as_nonzero(s, cutoffs("lstsq", a.astype(type_of(x)), rcond)), -1), s};
 }
 
 }  // namespace vgpu::linalg

@@ -68,12 +68,12 @@ Eig eig(const Array& a);
 Array eigvals(const Array& a);
 
 // Singular values up to `rcond` times the greatest count as zero. By default that is max(m, n) rounding
-// errors.
+// errors. An array gives one for each matrix.
 
 /// The pseudo-inverse.
-Array pinv(const Array& a, std::optional<double> rcond = {});
+Array pinv(const Array& a, const std::optional<Operand>& rcond = {});
 /// The number of singular values that are not zero.
-Array matrix_rank(const Array& a, std::optional<double> rcond = {});
+Array matrix_rank(const Array& a, const std::optional<Operand>& rcond = {});
 /// The greatest singular value over the least.
 Array cond(const Array& a);
 

@@ -87,6 +87,7 @@ void bind_call(nb::module_& module, const char* name, Result (*function)(Paramet
 }
 
 void bind_functions(nb::module_& module);
+void bind_shortcuts(nb::module_& module);
 void bind_transfers(nb::module_& module);
 void bind_tracing(nb::module_& module);
 

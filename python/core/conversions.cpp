@@ -64,11 +64,17 @@ void set_narrowing(bool narrows) { is_narrowing = narrows; }
 
 nb::handle dtype_object(DType type) { return numpy_types().dtypes[static_cast<std::size_t>(type)]; }
 
-DType type_from(nb::handle dtype) {
+std::optional<DType> plain_type(nb::handle dtype) {
     std::optional<DType> type = position_in(numpy_types().dtypes, dtype);
-    if (!type) type = position_in(numpy_types().dtypes, package_item("known_dtype")(dtype));
+    if (!type) type = position_in(numpy_types().scalars, dtype);
+    return type ? std::optional(narrowed(*type)) : std::nullopt;
+}
+
+DType type_from(nb::handle dtype) {
+    std::optional<DType> type = plain_type(dtype);
+    if (!type) type = plain_type(package_item("known_dtype")(dtype));
     if (!type) raise_error(PyExc_TypeError, "this is not a type that vgpu has");
-    return narrowed(*type);
+    return *type;
 }
 
 std::optional<Value> plain_value(nb::handle object) {

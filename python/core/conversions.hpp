@@ -25,6 +25,8 @@ DType narrowed(DType type);
 void set_narrowing(bool narrows);
 
 nb::handle dtype_object(DType type);
+/// None for anything but one of NumPy's dtypes or scalar types that the library has.
+std::optional<DType> plain_type(nb::handle dtype);
 /// From anything that NumPy takes for a dtype. It raises for one that the library lacks.
 DType type_from(nb::handle dtype);
 

@@ -25,8 +25,10 @@ void bind_arrays(nb::module_& module) {
     VGPU_BIND_AS(astype, [](A a, DType type) { return a.astype(type); });
     VGPU_BIND_AS(full, [](const Shape& shape, X value, DType type) { return full(shape, value, type); });
     VGPU_BIND_AS(arange, [](Scalar start, Scalar stop, Scalar step, DType type) { return arange(start, stop, step, type); });
+    VGPU_BIND(linspace, Scalar, Scalar, Integer, DType);
     VGPU_BIND(eye, Integer, Integer, Integer, DType);
     VGPU_BIND_ONLY(where);
+    VGPU_BIND_ONLY(isclose);
     VGPU_BIND(round, X, Integer);
     VGPU_BIND(roll, A, const Shape&, const detail::Axes&);
     VGPU_BIND_AS(pad, [](A a, const Widths& widths, int mode) { return pad(a, widths, static_cast<Pad>(mode)); });
@@ -83,15 +85,19 @@ void bind_algebra(nb::module_& module) {
     VGPU_BIND_AS(einsum, [](const std::string& subscripts, const Arrays& operands) { return einsum(subscripts, operands); });
     VGPU_BIND_AS(convolve, [](A a, A b, int mode) { return convolve(a, b, static_cast<Convolve>(mode)); });
     VGPU_BIND(gradient, A, double, Integer);
+    VGPU_BIND(trapezoid, A, double, Integer);
+    VGPU_BIND_AS(trapezoid_over, [](A y, A x, Integer axis) { return trapezoid(y, x, axis); });
     VGPU_BIND_ONLY(interp);
     VGPU_BIND_ONLY(polyval);
     VGPU_BIND_ONLY(polyfit);
 
     using namespace linalg;
     for (const auto& [name, function] : std::initializer_list<std::pair<const char*, Array (*)(A)>>{
-             {"inv", inv}, {"det", det}, {"cholesky", cholesky}, {"svdvals", svdvals}, {"eigvalsh", eigvalsh}})
+             {"inv", inv}, {"det", det}, {"cholesky", cholesky}, {"svdvals", svdvals}, {"eigvalsh", eigvalsh}, {"cond", cond}})
         bind_call(module, name, function);
     VGPU_BIND_ONLY(matrix_power);
+    VGPU_BIND_AS(pinv, [](A a, const std::optional<Array>& rcond) { return pinv(a, rcond); });
+    VGPU_BIND_AS(matrix_rank, [](A a, const std::optional<Array>& rcond) { return matrix_rank(a, rcond); });
     VGPU_BIND_AS(slogdet, [](A a) { auto [sign, size] = slogdet(a); return Arrays{sign, size}; });
     VGPU_BIND_AS(qr, [](A a, bool complete) { auto [q, r] = qr(a, complete ? QrMode::complete : QrMode::reduced); return Arrays{q, r}; });
     VGPU_BIND_AS(svd, [](A a, bool full) { auto [u, s, vh] = svd(a, full); return Arrays{u, s, vh}; });

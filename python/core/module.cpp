@@ -14,6 +14,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
     bind_ndarray(module);
     bind_ufuncs(module);
     bind_functions(module);
+    bind_shortcuts(module);
     bind_transfers(module);
     bind_tracing(module);
     module.def("add_at", add_at, nb::arg(), nb::arg().none(), nb::arg());

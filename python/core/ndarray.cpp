@@ -65,6 +65,16 @@ nb::object base_property(Ndarray& a) { return a.base != nullptr ? nb::borrow(a.b
 nb::object scalar_property(Ndarray& a) { return nb::bool_(a.is_scalar); }
 nb::object writeable_property(Ndarray& a) { return nb::bool_(!a.is_scalar && !a.is_read_only); }
 
+nb::object transposed_property(Ndarray& a) {
+    if (a.is_scalar) return nb::borrow(a.handle());
+    Layout layout = a.whole_layout();
+    for (int k = 0, other = ir::rank_of(layout.shape) - 1; k < other; ++k, --other) {
+        std::swap(layout.shape[k], layout.shape[other]);
+        std::swap(layout.strides[k], layout.strides[other]);
+    }
+    return new_view(a, layout);
+}
+
 Py_ssize_t length_of(PyObject* self) {
     return in_slot<Py_ssize_t>(-1, [&] {
         const Shape shape = self_of(self).shape();
@@ -100,6 +110,7 @@ void make_base_type() {
         property<size_property>("size", "The number of elements."),
         property<dtype_property>("dtype", "The type of the elements."),
         property<base_property>("base", "For a view, the array that owns its elements."),
+        property<transposed_property>("T", "A view with the axes in reverse order."),
         property<scalar_property>("_is_scalar", nullptr),
         property<writeable_property>("_is_writeable", nullptr),
         PyGetSetDef{}};
@@ -141,11 +152,6 @@ nb::object strided_view(Ndarray& a, nb::handle extents, const std::vector<std::i
     return new_view(a, layout);
 }
 
-std::optional<Layout> layout_in_shape(Ndarray& a, nb::handle shape) {
-    const Layout layout = a.whole_layout();
-    return layout.reshaped(shape_to_hold("reshape", layout.shape, shape_from(shape)));
-}
-
 void bind_views(nb::module_& module) {
     module.def("strided_view", strided_view);
     module.def("strides_of", [](Ndarray& a) {
@@ -159,11 +165,11 @@ void bind_views(nb::module_& module) {
                (a.layout->is_contiguous() && (a.layout->part == Part::whole || a.layout->size() <= 1));
     });
     module.def("reshaped_view", [](Ndarray& a, nb::handle shape) {
-        const auto layout = layout_in_shape(a, shape);
+        const auto layout = layout_in_shape(a, shape_from(shape));
         return layout ? new_view(a, *layout) : nb::none();
     });
     module.def("set_shape", [](Ndarray& a, nb::handle shape) {
-        const auto layout = layout_in_shape(a, shape);
+        const auto layout = layout_in_shape(a, shape_from(shape));
         if (!layout)
             raise_error(PyExc_AttributeError,
                         "Incompatible shape for in-place modification. Use `.reshape()` to make a copy with "
@@ -244,6 +250,11 @@ nb::object new_view(Ndarray& source, const Layout& layout) {
     view.base = &source.owner();
     view.base->handle().inc_ref();
     return object;
+}
+
+std::optional<Layout> layout_in_shape(Ndarray& a, const Shape& shape) {
+    const Layout layout = a.whole_layout();
+    return layout.reshaped(shape_to_hold("reshape", layout.shape, shape));
 }
 
 nb::object item_of(Ndarray& a) {

@@ -44,6 +44,8 @@ nb::object new_array(Array value);
 /// As NumPy's functions do, this gives a scalar for a value without axes.
 nb::object new_result(Array value);
 nb::object new_view(Ndarray& source, const Layout& layout);
+/// None if the elements must be copied to take this shape.
+std::optional<Layout> layout_in_shape(Ndarray& a, const Shape& shape);
 
 /// The Python number of an array's only element.
 nb::object item_of(Ndarray& a);

@@ -25,6 +25,8 @@ class Base:
     @property
     def base(self) -> ndarray | None: ...
     @property
+    def T(self) -> ndarray: ...
+    @property
     def _is_scalar(self) -> bool: ...
     @property
     def _is_writeable(self) -> bool: ...
@@ -74,6 +76,9 @@ class Elementwise:
     def __init__(self, name: str) -> None: ...
     def __call__(self, *operands: ArrayLike, **options: object) -> ndarray: ...
     def _apply(self, first: ArrayLike, last: ArrayLike) -> ndarray: ...
+
+class Shortcut:
+    def __init__(self, name: str, general: Function) -> None: ...
 
 class Loan:
     def __init__(self, host: HostArray, dtype: DType) -> None: ...
@@ -133,6 +138,7 @@ average: _One
 bincount: _One
 cholesky: _One
 concatenate: _One
+cond: _One
 convolve: _One
 corrcoef: _One
 count_nonzero: _One
@@ -180,11 +186,14 @@ inner: _One
 interp: _One
 inv: _One
 irfftn: _One
+isclose: _One
 isin: _One
 kron: _One
+linspace: _One
 lstsq: _Several
 matmul: _One
 matrix_power: _One
+matrix_rank: _One
 max: _One
 mean: _One
 median: _One
@@ -196,6 +205,7 @@ nonzero: _Several
 norm: _One
 pad: _One
 pad_with: _One
+pinv: _One
 polyfit: _One
 polyval: _One
 prod: _One
@@ -223,6 +233,8 @@ take_along_axis: _One
 tensordot: _One
 tile: _One
 to_device: _One
+trapezoid: _One
+trapezoid_over: _One
 tril: _One
 triu: _One
 unique: _One

@@ -42,6 +42,12 @@ def test_what_numpy_writes_comes_back(fallbacks):
     assert (a.tolist(), host.tolist()) == ([[1, 2, 4], [5, 0, 0]], [2, 3, 5])
 
 
+def test_functions_with_a_shortcut_look_like_the_others():
+    assert pickle.loads(pickle.dumps(np.roll)) is np.roll
+    assert np.sum.__doc__ == numpy.sum.__doc__
+    assert np.ndarray.sum(np.ones(3)) == 3
+
+
 def test_types_that_we_lack_stay_in_numpy(fallbacks):
     assert type(np.array(["a", "b"])) is type(np.zeros(2, [("x", "f4")])) is type(np.zeros((1,) * 9)) is numpy.ndarray
     assert np.ones(1).astype(">f4").tobytes() == b"\x3f\x80\0\0"

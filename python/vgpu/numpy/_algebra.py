@@ -11,15 +11,18 @@ from ._array import ndarray
 from ._conversion import as_array, as_shape, cast, in_common_type, is_number
 from ._fallback import native
 from ._host import Unsupported
+from ._shortcuts import quick
 from ._ufunc_names import conjugate
 from ._views import diagonal, diagonal_view, moveaxis
 
 
+@quick
 @native
 def matmul(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
     return _core.matmul(*in_common_type((x1, x2)))
 
 
+@quick
 @native
 def dot(a: ArrayLike, b: ArrayLike) -> ndarray:
     return _core.dot(*in_common_type((a, b)))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 import types
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 import vgpu.numpy as np
@@ -14,6 +15,7 @@ from vgpu._types import Anything, ArrayLike, DTypeLike, Function, HostArray, Key
 from ._conversion import as_array, cast, writeable
 from ._fallback import hosted, lacking, standing_for
 from ._host import as_in_numpy, numpy, numpy_view, to_numpy
+from ._shortcuts import quick
 
 _DLPACK_CPU = 1
 
@@ -73,10 +75,6 @@ class ndarray(_core.Base):
         return _core.device_of(self)
 
     @property
-    def T(self) -> ndarray:
-        return np.transpose(self)
-
-    @property
     def mT(self) -> ndarray:
         return np.matrix_transpose(self)
 
@@ -122,10 +120,10 @@ class ndarray(_core.Base):
     cumprod = _method("cumprod")
     cumsum = _method("cumsum")
     diagonal = _method("diagonal")
-    dot = _method("dot")
-    max = _method("max")
-    mean = _method("mean")
-    min = _method("min")
+    dot = quick(_method("dot"))
+    max = quick(_method("max"))
+    mean = quick(_method("mean"))
+    min = quick(_method("min"))
     nonzero = _method("nonzero")
     prod = _method("prod")
     put = _method("put")
@@ -135,7 +133,7 @@ class ndarray(_core.Base):
     searchsorted = _method("searchsorted")
     squeeze = _method("squeeze")
     std = _method("std")
-    sum = _method("sum")
+    sum = quick(_method("sum"))
     swapaxes = _method("swapaxes")
     take = _method("take")
     trace = _method("trace")
@@ -167,6 +165,7 @@ class ndarray(_core.Base):
         """A copy, which costs nothing until one of the two changes."""
         return self if self._is_scalar else _core.copy(self)
 
+    @partial(quick, name="ndarray.reshape")
     def reshape(self, *shape: Anything, order: str = "C", copy: bool | None = None) -> ndarray:
         return np.reshape(self, shape[0] if len(shape) == 1 else shape, order, copy=copy)
 
@@ -234,6 +233,7 @@ class ndarray(_core.Base):
     def _real_number(self) -> float:
         return float(self) if self.dtype.kind in "fc" else int(self)
 
+    @partial(quick, name="matmul")
     def __matmul__(self, other: ArrayLike) -> ndarray:
         return np.matmul(self, other) if _is_plain(other) else _on_host(operator.matmul, self, other)
 

@@ -10,9 +10,10 @@ from vgpu import _core
 from vgpu._types import Anything, ArrayLike, DTypeLike, Function, ShapeLike
 
 from ._array import ndarray
-from ._conversion import as_array, as_operand, as_shape, axis_in, cast, common_type, is_number, writeable
+from ._conversion import as_array, as_operand, as_shape, cast, common_type, is_number, writeable
 from ._fallback import native
 from ._host import Unsupported, as_in_numpy, from_numpy, is_ours, numpy
+from ._shortcuts import quick
 from ._views import moveaxis
 
 
@@ -87,16 +88,19 @@ def full(shape: ShapeLike, fill_value: ArrayLike, dtype: DTypeLike = None, order
     return writeable(_core.full(shape, value, dtype))
 
 
+@quick
 @native
 def zeros(shape: ShapeLike, dtype: DTypeLike = float, order: str = "C") -> ndarray:
     return writeable(_core.full(shape, False, dtype))
 
 
+@quick
 @native
 def ones(shape: ShapeLike, dtype: DTypeLike = float, order: str = "C") -> ndarray:
     return writeable(_core.full(shape, True, dtype))
 
 
+@quick
 @native
 def empty(shape: ShapeLike, dtype: DTypeLike = float, order: str = "C") -> ndarray:
     return writeable(_core.full(shape, False, dtype))
@@ -115,16 +119,19 @@ def full_like(
     return filled.to_device(model.device)
 
 
+@quick
 @native
 def zeros_like(a: ArrayLike, dtype: DTypeLike = None, order: str = "K", *, shape: ShapeLike | None = None) -> ndarray:
     return full_like(as_array(a), False, _known(dtype), shape=shape)
 
 
+@quick
 @native
 def ones_like(a: ArrayLike, dtype: DTypeLike = None, order: str = "K", *, shape: ShapeLike | None = None) -> ndarray:
     return full_like(as_array(a), True, _known(dtype), shape=shape)
 
 
+@quick
 @native
 def empty_like(
     prototype: ArrayLike, dtype: DTypeLike = None, order: str = "K", *, shape: ShapeLike | None = None
@@ -164,20 +171,17 @@ def linspace(
 ) -> Anything:
     if operator.index(num) < 0:
         raise ValueError(f"Number of samples, {num}, must be non-negative.")
-    start, stop = as_operand(start), as_operand(stop)
-    exact = common_type(start, stop, 1.0)
-    first, last = (cast(end, exact) if is_ours(end) else exact.type(end) for end in (start, stop))
-    intervals = num - 1 if endpoint else num
-    step = (last - first) / intervals if intervals > 0 else numpy.nan
-    counts = _core.arange(0, num, 1, numpy.finfo(exact).dtype)[(..., *[None] * (last - first).ndim)]
-    points = counts * (step if intervals > 0 else last - first) + first
-    if endpoint and num > 1:
-        points = _core.where(_core.arange(0, num, 1, int).reshape(counts.shape) == num - 1, last, points)
-    if dtype is not None:
-        points = cast(points // 1 if numpy.dtype(dtype).kind in "iu" else points, dtype)
-    axis = axis_in(axis, points.ndim)
-    points = moveaxis(points, 0, axis) if axis else points
-    return (points, step) if retstep else points
+    first, last = as_operand(start), as_operand(stop)
+    exact, intervals = common_type(first, last, 1.0), num - 1 if endpoint else num
+    width = as_array(last, exact) - as_array(first, exact)
+    if width.ndim == 0 and exact.kind == "f" and not _core.is_tracing():
+        points = _core.linspace(first, last, intervals + 1, exact)
+    else:
+        shares = _core.linspace(0, 1, intervals + 1, numpy.finfo(exact).dtype)[(..., *[None] * width.ndim)]
+        points = _core.where(shares == 1, last, first + shares * width)
+    points = moveaxis(points[:num], 0, axis)
+    points = _core.copy(as_array(points // 1 if numpy.dtype(dtype).kind in "iu" else points, dtype))
+    return (points, width / intervals if intervals > 0 else numpy.nan) if retstep else points
 
 
 @native

@@ -10,7 +10,7 @@ from vgpu._types import ArrayLike
 from ._array import ndarray
 from ._conversion import as_array, as_inexact, as_operand, cast, common_type, writeable
 from ._fallback import native
-from ._host import numpy
+from ._host import Unsupported, numpy
 from ._ufunc_names import arctan2, copysign, isinf, isnan, sin, trunc
 
 
@@ -94,9 +94,9 @@ def iscomplex(x: ArrayLike) -> ndarray:
 @native
 def isclose(a: ArrayLike, b: ArrayLike, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> ndarray:
     dtype = common_type(as_operand(a), as_operand(b), 1.0)
-    x, y = as_array(a, dtype), as_array(b, dtype)
-    is_close = (abs(x - y) <= atol + rtol * abs(y)) & ~isinf(y) | (x == y)
-    return is_close | isnan(x) & isnan(y) if equal_nan else is_close
+    if as_array(rtol).ndim > 0 or as_array(atol).ndim > 0:
+        raise Unsupported("the tolerances are arrays")
+    return _core.isclose(as_array(a, dtype), as_array(b, dtype), float(rtol), float(atol), bool(equal_nan))
 
 
 @native

@@ -9,9 +9,10 @@ from vgpu import _core
 from vgpu._types import Anything, ArrayLike, Axes, DTypeLike, Key, ShapeLike
 
 from ._array import ndarray
-from ._conversion import along, as_array, as_shape, axis_in, cast, in_common_type, is_number, with_axis, writeable
+from ._conversion import along, as_array, as_shape, cast, in_common_type, is_number, with_axis, writeable
 from ._fallback import native
 from ._host import Unsupported, numpy
+from ._shortcuts import quick
 from ._views import atleast_1d, atleast_2d, atleast_3d, diagonal, moveaxis
 
 _PAD_MODES = ["constant", "edge", "reflect", "symmetric", "wrap"]
@@ -126,17 +127,13 @@ def repeat(a: ArrayLike, repeats: ArrayLike, axis: int | None = None) -> ndarray
     return _core.repeat_each(array, cast(as_array(repeats), numpy.int64), axis)
 
 
+@quick
 @native
 def roll(a: ArrayLike, shift: ShapeLike, axis: Axes = None) -> ndarray:
     array = as_array(a)
     if axis is None:
         return _core.roll(array.reshape(-1), sum(as_shape(shift)), 0).reshape(array.shape)
-    if type(shift) is int and type(axis) is int:
-        return _core.roll(array, shift, axis)
-    totals = [0] * array.ndim
-    for distance, k in numpy.broadcast(as_shape(shift), as_shape(axis)):
-        totals[axis_in(k, array.ndim)] += int(distance)
-    return writeable(_core.roll(array, totals, range(array.ndim)))
+    return writeable(_core.roll(array, shift, axis))
 
 
 def _pairs(values: ArrayLike, count: int) -> list[Anything]:

@@ -12,6 +12,7 @@ from ._array import ndarray
 from ._conversion import as_array, as_indices, as_inexact, axes_in, cast, with_axis
 from ._fallback import native
 from ._host import numpy
+from ._shortcuts import quick
 from ._ufunc_names import isnan, maximum, minimum, sqrt
 
 
@@ -25,6 +26,7 @@ def _only(a: ndarray, where: ArrayLike, others: ArrayLike) -> ndarray:
     return a if where is True else _core.where(as_array(where, bool), a, others)
 
 
+@quick
 @native
 def sum(
     a: ArrayLike,
@@ -68,6 +70,7 @@ def _extreme(
     return as_array(pick(reduce(_only(a, where, start), axis, keepdims), start))
 
 
+@quick
 @native
 def max(
     a: ArrayLike, axis: Axes = None, *, keepdims: bool = False, initial: ArrayLike = None, where: ArrayLike = True
@@ -75,6 +78,7 @@ def max(
     return _extreme(_core.max, maximum, as_array(a), axis, keepdims, initial, where)
 
 
+@quick
 @native
 def min(
     a: ArrayLike, axis: Axes = None, *, keepdims: bool = False, initial: ArrayLike = None, where: ArrayLike = True
@@ -117,6 +121,7 @@ def count_nonzero(a: ArrayLike, axis: Axes = None, *, keepdims: bool = False) ->
     return as_indices(_core.count_nonzero(as_array(a), axis, keepdims))
 
 
+@quick
 @native
 def mean(
     a: ArrayLike, axis: Axes = None, dtype: DTypeLike = None, *, keepdims: bool = False, where: ArrayLike = True

@@ -6,7 +6,7 @@ from vgpu import _core
 from vgpu._types import Anything, ArrayLike, Axes
 
 from ._array import ndarray
-from ._conversion import along, as_array, as_inexact, axes_in, axis_in, cast, common_type, in_common_type
+from ._conversion import along, as_array, as_inexact, as_operand, axes_in, axis_in, cast, common_type, in_common_type
 from ._fallback import native
 from ._host import Unsupported, numpy
 from ._joining import concatenate
@@ -79,9 +79,13 @@ def gradient(f: ArrayLike, *varargs: ArrayLike, axis: Axes = None, edge_order: i
 
 @native
 def trapezoid(y: ArrayLike, x: ArrayLike = None, dx: ArrayLike = 1.0, axis: int = -1) -> ndarray:
-    heights = moveaxis(as_array(y), axis, -1)
-    widths = dx if x is None else diff(as_array(x) if ndim(x) == 1 else moveaxis(as_array(x), axis, -1))
-    return as_array((heights[..., 1:] + heights[..., :-1]) * widths / 2.0).sum(-1)
+    heights, points = as_array(y), as_operand(dx if x is None else x)
+    heights = cast(heights, common_type(heights, points, 1.0))
+    if x is not None:
+        return _core.trapezoid_over(heights, cast(as_array(points), heights.dtype), axis)
+    if ndim(points) > 0:
+        raise Unsupported("the spacing is an array")
+    return _core.trapezoid(heights, dx, axis) if type(dx) is float else _core.trapezoid(heights, 1.0, axis) * points
 
 
 @native

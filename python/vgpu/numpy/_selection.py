@@ -14,10 +14,12 @@ from ._fallback import native
 from ._host import Unsupported, is_ours, numpy
 from ._joining import resize
 from ._searching import nonzero
+from ._shortcuts import quick
 from ._ufunc_names import maximum, minimum
 from ._views import diagonal_view
 
 
+@quick
 @native
 def where(condition: ArrayLike, *choices: ArrayLike) -> Anything:
     if not choices:

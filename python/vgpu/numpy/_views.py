@@ -12,6 +12,7 @@ from ._array import ndarray
 from ._conversion import along, as_array, as_shape, axes_in, axis_in
 from ._fallback import native
 from ._host import Unsupported, is_ours, numpy
+from ._shortcuts import quick
 
 
 def read_only(a: ndarray) -> ndarray:
@@ -39,6 +40,7 @@ def size(a: ArrayLike, axis: int | None = None) -> int:
     return as_array(a).size if axis is None else shape(a)[axis]
 
 
+@quick
 @native
 def reshape(a: ArrayLike, /, shape: ShapeLike, order: str = "C", *, copy: bool | None = None) -> ndarray:
     array = as_array(a)

@@ -157,18 +157,9 @@ def lstsq(a: ArrayLike, b: ArrayLike, rcond: float | None = None) -> tuple[ndarr
     return x, residuals.reshape(-1)[: None if rows > columns == rank else 0], rank, singular_values
 
 
-def _counts(values: ndarray, matrices: ndarray, rtol: ArrayLike) -> ndarray:
-    """Which singular values are not taken for zero."""
-    share = max(matrices.shape[-2:]) * float(numpy.finfo(values.dtype).eps) if rtol is None else rtol
-    return values > values[..., :1] * (share if type(share) is float else as_array(share)[..., None])
-
-
 @native
 def pinv(a: ArrayLike, rcond: ArrayLike = None, hermitian: bool = False, *, rtol: ArrayLike = 1e-15) -> ndarray:
-    matrices = _matrices(a)
-    u, values, vh = _core.svd(matrices, False)
-    inverses = _core.where(_counts(values, matrices, rtol if rcond is None else rcond), 1 / values, 0)
-    return _adjoint(vh) @ (inverses[..., None] * _adjoint(u))
+    return _core.pinv(_matrices(a), rtol if rcond is None else rcond)
 
 
 @native
@@ -176,8 +167,9 @@ def matrix_rank(A: ArrayLike, tol: ArrayLike = None, hermitian: bool = False, *,
     matrices = as_inexact(A)
     if matrices.ndim < 2:
         return as_indices(matrices.any())
-    values = _core.svdvals(matrices)
-    return (_counts(values, matrices, rtol) if tol is None else values > as_array(tol)[..., None]).sum(-1)
+    if tol is None:
+        return as_indices(_core.matrix_rank(matrices, rtol))
+    return (_core.svdvals(matrices) > as_array(tol)[..., None]).sum(-1)
 
 
 @native
@@ -222,11 +214,9 @@ def norm(x: ArrayLike, ord: Anything = None, axis: Axes = None, keepdims: bool =
 
 @native
 def cond(x: ArrayLike, p: Anything = None) -> ndarray:
-    matrices = _matrices(x)
     if p not in (None, 2):
         raise Unsupported("it takes the 2-norm")
-    values = _core.svdvals(matrices)
-    return _core.where(values[..., -1] == 0, math.inf, values[..., 0] / values[..., -1])
+    return _core.cond(_matrices(x))
 
 
 @native
