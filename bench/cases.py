@@ -33,12 +33,12 @@ def solvers(plane, cube, steps):
 
 def from_python(plane, lattice, steps):
     """A plain loop in Python against the same in C++."""
-    for label, workload, size in (
-        (f"heat, {plane}²", "heat", plane),
-        (f"lattice Boltzmann, {lattice} x {2 * lattice}", "lbm", lattice),
-        ("lattice Boltzmann as nine grids", "lbm_grids", lattice),
+    for label, workload, size, count in (
+        (f"heat, {plane}²", "heat", plane, 4 * steps),
+        (f"lattice Boltzmann, {lattice} x {2 * lattice}", "lbm", lattice, steps),
+        ("lattice Boltzmann as nine grids", "lbm_grids", lattice, steps),
     ):
-        yield Case(f"{label}, from Python", workload, size, steps, "python", target=0.87, rival="C++")
+        yield Case(f"{label}, from Python", workload, size, count, "python", target=0.87, rival="C++")
 
 
 N = 2**26
@@ -73,7 +73,7 @@ GPU = [
     *solvers(8192, 512, 48),
     Case("lattice Boltzmann, 2048 x 4096", "lbm", 2048, 24, "iterate", target=6, headline=True),
     Case("the same as nine grids", "lbm_grids", 2048, 96, "iterate", target=6),
-    *from_python(8192, 2048, 480),
+    *from_python(8192, 2048, 500),
     Case("shallow water, 4096²", "shallow_water", 4096, 20, "iterate", target=3, headline=True),
     Case("Burgers, 4096²", "burgers", 4096, 20, "iterate", target=4, headline=True),
     Case("Kuramoto-Sivashinsky, 4096²", "kuramoto", 4096, 20, "iterate", target=4),
@@ -134,7 +134,7 @@ CPU = [
     *solvers(4096, 256, 32),
     Case("heat, 384³, `iterate`", "heat3d", 384, 16, "iterate", target=1.5, rival="OpenMP"),
     Case("lattice Boltzmann, 1024 x 2048", "lbm", 1024, 12, "iterate", target=1.5, rival="OpenMP"),
-    *from_python(4096, 512, 32),
+    *from_python(4096, 512, 16),
     Case("shallow water, 1024²", "shallow_water", 1024, 6, "iterate"),
     Case("k-means, 2^18 x 16", "kmeans", 2**18, 4, "iterate"),
     Case("finite elements, half a million triangles", "assembly", 512, 4, "iterate"),

@@ -25,16 +25,17 @@ constexpr Family cpu{.name = "CPU",
 
 // The registers, groups and longest kernels are what each GPU's compiler takes: see scripts/test-drivers.
 using enum Odds;
+using enum Liberties;
 // clang-format off
-//                        name             units regs group code  tile regs, code  file   dispatch   cache      odds     float64 emulated fma    subgroups huge   drops  untiled
-constexpr Family nvidia  {"NVIDIA",         128, 128, 512,  3000, 240,  16000, 65536, power(38), 8'000'000, faster,  true,   false,   true,  true,     true,  false, power(23)};
-constexpr Family software{"software",       128, 128, 512,  3000, 240,   4000, 65536, power(38), 8'000'000, slower,  true,   false,   false, true};
-constexpr Family amd     {"AMD",            128, 128, 512,  3000, 104,   4000, 65536, power(33), 8'000'000, faster,  true};
-constexpr Family intel   {"Intel",           32,  64, 256,  1500,  66,   2000, 16896, power(33), 4'000'000, faster,  true};
-constexpr Family intel_xe{"Intel Gen11/Xe",  32,  64, 256,  1500,  66,   2000, 16896, power(33), 4'000'000, faster,  false,  true};
-constexpr Family v3d     {"Raspberry Pi",     4,  30, 256,   240,  46,    530, 11776, power(29),   250'000, slower,  false,  false,   false, false,    false, true};
-constexpr Family es31    {"ES 3.1",         128, 128, 512,  3000, 128,   4000, 65536, power(29), 8'000'000, faster,  false,  false,   false, false,    false, true};
-constexpr Family unknown {"unknown",         32,  30, 256,   240,  46,    530, 11776, power(29), 1'000'000, faster,  true,   false,   false, false,    false, true};
+//                        name             units regs group code  tile regs, code  file   dispatch   cache      odds    in ES           float64 emulated fma    subgroups huge   drops  untiled
+constexpr Family nvidia  {"NVIDIA",         128, 128, 512,  3000, 240,  16000, 65536, power(38), 8'000'000, faster, loses_signs,    true,   false,   true,  true,     true,  false, power(23)};
+constexpr Family software{"software",       128, 128, 512,  3000, 240,   4000, 65536, power(38), 8'000'000, slower, none,           true,   false,   false, true};
+constexpr Family amd     {"AMD",            128, 128, 512,  3000, 104,   4000, 65536, power(33), 8'000'000, faster, fuses_products, true};
+constexpr Family intel   {"Intel",           32,  64, 256,  1500,  66,   2000, 16896, power(33), 4'000'000, faster, fuses_products, true};
+constexpr Family intel_xe{"Intel Gen11/Xe",  32,  64, 256,  1500,  66,   2000, 16896, power(33), 4'000'000, faster, fuses_products, false,  true};
+constexpr Family v3d     {"Raspberry Pi",     4,  30, 256,   240,  46,    530, 11776, power(29),   250'000, slower, none,           false,  false,   false, false,    false, true};
+constexpr Family es31    {"ES 3.1",         128, 128, 512,  3000, 128,   4000, 65536, power(29), 8'000'000, faster, loses_signs,    false,  false,   false, false,    false, true};
+constexpr Family unknown {"unknown",         32,  30, 256,   240,  46,    530, 11776, power(29), 1'000'000, faster, fuses_products, true,   false,   false, false,    false, true};
 // clang-format on
 
 struct Sign {

@@ -10,6 +10,9 @@ namespace vgpu::ir {
 /// How a GPU compares with the CPU beside it, where nothing has been measured.
 enum class Odds : std::uint8_t { slower, faster };
 
+/// What a compiler does to arithmetic in OpenGL ES, which has no `precise`. Each includes the one before.
+enum class Liberties : std::uint8_t { none, fuses_products, loses_signs };
+
 struct Family {
     std::string_view name;
     int units = 0;           ///< The groups, or a CPU's tiles, that run at once.
@@ -24,6 +27,7 @@ struct Family {
     std::int64_t dispatch_work = 0;
     std::int64_t cache_bytes = 0;
     Odds odds = Odds::faster;
+    Liberties liberties = Liberties::none;
     bool has_float64 = false;         ///< In hardware.
     bool emulates_float64 = false;    ///< Its driver offers the type, and takes minutes to compile it.
     bool fuses_multiply_add = false;  ///< GLSL's fma() rounds once. The language lets it round twice.

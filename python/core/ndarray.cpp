@@ -152,6 +152,25 @@ nb::object strided_view(Ndarray& a, nb::handle extents, const std::vector<std::i
     return new_view(a, layout);
 }
 
+/// `elements_from` takes the owner's value and the layout of `a` in it.
+void replace_elements(Ndarray& a, const auto& elements_from) {
+    a.check_writeable();
+    Ndarray& cell = a.owner();
+    for (;;) {
+        const Array old = cell.value;
+        const std::optional<Layout> own = a.layout ? std::optional(*a.layout) : std::nullopt;
+        Array changed = unlocked([&] {
+            Array elements = elements_from(old, own);
+            return own ? own->written(old, elements) : elements;
+        });
+        if (Access::held(cell.value) != Access::held(old)) continue;
+        if (own && !cell.layout && shape_of(old) != own->frame)
+            cell.layout = std::make_unique<Layout>(Layout::dense(shape_of(old)));
+        cell.value = std::move(changed);
+        return;
+    }
+}
+
 void bind_views(nb::module_& module) {
     module.def("strided_view", strided_view);
     module.def("strides_of", [](Ndarray& a) {
@@ -202,23 +221,15 @@ void Ndarray::check_writeable() const {
 }
 
 void Ndarray::modify(detail::Callback<Array, const Array&> change) {
-    check_writeable();
-    Ndarray& cell = owner();
-    for (;;) {
-        const Array old = cell.value;
-        const std::optional<Layout> own = layout ? std::optional(*layout) : std::nullopt;
-        Array changed =
-            unlocked([&] { return own ? own->written(old, change(own->read(old))) : change(old); });
-        if (Access::held(cell.value) != Access::held(old)) continue;
-        if (own && !cell.layout && shape_of(old) != own->frame)
-            cell.layout = std::make_unique<Layout>(Layout::dense(shape_of(old)));
-        cell.value = std::move(changed);
-        return;
-    }
+    replace_elements(*this, [&](const Array& shared, const std::optional<Layout>& own) {
+        return change(own ? own->read(shared) : shared);
+    });
 }
 
 void Ndarray::write(const Operand& values) {
-    modify([&](const Array& old) { return fitted("assignment", values, type_of(old), shape_of(old), old); });
+    replace_elements(*this, [&, own_type = type()](const Array& shared, const std::optional<Layout>& own) {
+        return fitted("assignment", values, own_type, own ? own->shape : shape_of(shared), shared);
+    });
 }
 
 Ndarray* as_ndarray(nb::handle object) {

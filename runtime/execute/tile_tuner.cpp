@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "ir/grids/stencil.hpp"
 #include "runtime/cache/disk_cache.hpp"
@@ -18,7 +17,7 @@ constexpr double time_until_hot = 2e12;
 /// A shorter launch, in fixed times of a launch, cannot be timed from the host.
 constexpr double shortest_timed_launch = 20;
 /// NVIDIA's driver runs a new kernel several times slower at first.
-constexpr int trials_each = 32;
+constexpr std::size_t trials_each = 32;
 constexpr std::string_view tiles_label = "tiles";  // Part of the cache's format.
 
 std::vector<std::byte> name_in_cache(const ir::Step& step) {
@@ -46,10 +45,9 @@ void TileTuner::run(const Tiling& planned, std::int64_t steps,
     const Tiling tiling = next(planned);
     if (phase_ == Phase::trying && steps == tiling.step.launch.steps) {
         const double seconds = seconds_on(backend_, [&] { launch(tiling); });
-        seconds_[current_] =
-            std::min(seconds_[current_], seconds * static_cast<double>(ir::ceil_div(loop_steps_, steps)));
-        current_ = ++trials_ % seconds_.size();
-        if (trials_ == trials_each * seconds_.size()) settle(planned);
+        trials_->note(seconds * static_cast<double>(ir::ceil_div(loop_steps_, steps)));
+        current_ = trials_->next();
+        if (trials_->is_over()) settle(planned);
         return;
     }
     launch(tiling);
@@ -58,7 +56,7 @@ void TileTuner::run(const Tiling& planned, std::int64_t steps,
     time_spent_ += planned.step.launch.of<ir::Stencil>().time;
     if (time_spent_ < time_until_hot && !is_forced(backend_.limits())) return;
     enter(ir::rival_tiles(planned.step, loop_steps_, backend_.limits()));
-    seconds_.assign(rivals_.steps.size() + 1, std::numeric_limits<double>::infinity());
+    trials_.emplace(rivals_.steps.size() + 1, trials_each);
     phase_ = Phase::trying;
 }
 
@@ -91,13 +89,12 @@ void TileTuner::enter(std::vector<ir::Step> rivals) {
 }
 
 void TileTuner::settle(const Tiling& planned) {
-    for (current_ = 0; current_ < seconds_.size(); ++current_) {
+    for (current_ = 0; current_ <= rivals_.steps.size(); ++current_) {
         const ir::Step& step = next(planned).step;
-        log_debug(fmt::format("{:.4g} ms in {}, with {} steps in flight", seconds_[current_] * 1e3,
+        log_debug(fmt::format("{:.4g} ms in {}, with {} steps in flight", trials_->seconds()[current_] * 1e3,
                               ir::describe_tiles(step), step.launch.steps));
     }
-    const auto best = std::ranges::min_element(seconds_);
-    current_ = *best < tuning_margin * seconds_.front() ? best - seconds_.begin() : 0;
+    current_ = trials_->winner();
     phase_ = Phase::settled;
     disk_cache().store({subject_of(planned.step), backend_.description(), tiles_label},
                        name_in_cache(next(planned).step));

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runtime/execute/programs.hpp"
+#include "runtime/execute/trials.hpp"
 
 namespace vgpu::runtime {
 
@@ -45,9 +46,8 @@ private:
     double time_spent_ = 0;  ///< By the cost model, so that a program always gets equally far.
     ir::Plan rivals_;
     Programs programs_;
-    std::size_t current_ = 0;      ///< 0 for the planned tiles, and k + 1 for rival k.
-    std::vector<double> seconds_;  ///< Of the whole loop, in the same order.
-    std::size_t trials_ = 0;
+    std::size_t current_ = 0;       ///< 0 for the planned tiles, and k + 1 for rival k.
+    std::optional<Trials> trials_;  ///< In seconds for the whole loop.
 };
 
 }  // namespace vgpu::runtime

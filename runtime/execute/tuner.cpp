@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <chrono>
-#include <limits>
 
 #include "ir/kernel/layout.hpp"
 #include "runtime/cache/disk_cache.hpp"
@@ -20,21 +18,12 @@ constexpr std::int64_t fewest_points = 1 << 22;
 /// Below this, the wait itself would favour the passes with more steps.
 constexpr double shortest_pass_seconds = 400e-6;
 constexpr std::int64_t launches_until_hot = 32;
-constexpr std::int64_t rounds = 3;
-constexpr double untried = std::numeric_limits<double>::infinity();
+constexpr std::size_t rounds = 3;
 constexpr std::string_view cache_label = "stint";  // Part of the cache's format.
 
 std::int64_t magnitude(std::int64_t number) { return std::bit_width(static_cast<std::uint64_t>(number)); }
 
 }  // namespace
-
-double seconds_on(Backend& backend, const std::function<void()>& submit) {
-    backend.synchronize();
-    const auto start = std::chrono::steady_clock::now();
-    submit();
-    backend.synchronize();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
 
 std::optional<ir::Hash> Tuner::subject_of(const ir::Step& step, const ir::Limits& limits) {
     const std::int64_t points = ir::point_count(step.launch) * step.launch.steps;
@@ -55,13 +44,11 @@ Tuner::Tuner(const ir::Hash& subject, const ir::Step& step, const Backend& backe
         if (std::ranges::count(others, parameter) > 0) best_ = parameter;
         return;
     }
-    trials_.push_back({std::nullopt, untried});
-    for (const std::int64_t parameter : others) trials_.push_back({parameter, untried});
+    candidates_.insert(candidates_.end(), others.begin(), others.end());
+    trials_.emplace(candidates_.size(), rounds);
 }
 
-bool Tuner::is_trying() const { return !trials_.empty() && launches_ >= launches_until_hot; }
-
-std::size_t Tuner::next_trial() const { return (launches_ - launches_until_hot) % trials_.size(); }
+bool Tuner::is_trying() const { return trials_ && launches_ >= launches_until_hot; }
 
 void Tuner::dispatch(Backend& backend, const ir::Kernel& kernel, Program& program, const Dispatch& planned) {
     const std::optional<std::int64_t> parameter = next_parameter();
@@ -77,24 +64,21 @@ void Tuner::dispatch(Backend& backend, const ir::Kernel& kernel, Program& progra
 
     const double seconds = seconds_on(backend, [&] { backend.dispatch(program, chosen); });
     const auto work = static_cast<double>(ir::point_count(chosen.launch) * chosen.launch.steps);
-    Trial& trial = trials_[next_trial()];
     const auto* const stencil = kernel.as<ir::Stencil>();
     const bool is_fair = stencil == nullptr || (stencil->streams ? chosen.launch.steps == stencil->depth
                                                                  : seconds >= shortest_pass_seconds);
-    if (is_fair) trial.seconds = std::min(trial.seconds, seconds / work);
-    if (++launches_ == launches_until_hot + rounds * std::ssize(trials_)) settle();
+    trials_->note(is_fair ? seconds / work : Trials::untimed);
+    if (trials_->is_over()) settle();
 }
 
 void Tuner::settle() {
     std::string figures;
-    for (const Trial& trial : trials_)
-        figures += fmt::format(" {}: {:.3g}", trial.parameter ? std::to_string(*trial.parameter) : "planned",
-                               trial.seconds * 1e12);
+    for (std::size_t k = 0; k < candidates_.size(); ++k)
+        figures += fmt::format(" {}: {:.3g}", candidates_[k] ? std::to_string(*candidates_[k]) : "planned",
+                               trials_->seconds()[k] * 1e12);
     log_debug(fmt::format("picoseconds per point, by parameter:{}", figures));
-    const Trial best = std::ranges::min(trials_, {}, &Trial::seconds);
-    const double planned = trials_.front().seconds;
-    if (planned != untried && best.seconds < tuning_margin * planned) best_ = best.parameter;
-    trials_.clear();
+    best_ = candidates_[trials_->winner()];
+    trials_.reset();
     disk_cache().store({subject_, device_, cache_label},
                        std::array{static_cast<std::byte>(best_.value_or(0))});
 }

@@ -1,20 +1,13 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "ir/plan/plan.hpp"
-#include "runtime/execute/backend.hpp"
+#include "runtime/execute/trials.hpp"
 
 namespace vgpu::runtime {
-
-/// Another choice than the planned one must win by more than the noise.
-inline constexpr double tuning_margin = 0.95;
-
-/// Waits for earlier work, and times what `submit` gives the device.
-double seconds_on(Backend& backend, const std::function<void()>& submit);
 
 /// Finds the `ir::TuningParameter` at which a large kernel is fastest on this GPU, and remembers
 /// it in the disk cache.
@@ -30,24 +23,19 @@ public:
 
     /// That of the next launch. None stands for the planned one.
     std::optional<std::int64_t> next_parameter() const {
-        return is_trying() ? trials_[next_trial()].parameter : best_;
+        return is_trying() ? candidates_[trials_->next()] : best_;
     }
 
     void dispatch(Backend& backend, const ir::Kernel& kernel, Program& program, const Dispatch& planned);
 
 private:
-    struct Trial {
-        std::optional<std::int64_t> parameter;
-        double seconds;  ///< Per point and step.
-    };
-
     bool is_trying() const;
-    std::size_t next_trial() const;
     void settle();
 
     ir::Hash subject_;
     std::string device_;
-    std::vector<Trial> trials_;  ///< The planned parameter first. Empty once settled.
+    std::vector<std::optional<std::int64_t>> candidates_{std::nullopt};
+    std::optional<Trials> trials_;  ///< In seconds per point and step. None once settled.
     std::int64_t launches_ = 0;
     std::optional<std::int64_t> best_;
     ir::Launch launch_;

@@ -11,6 +11,8 @@ namespace {
 /// The pending nodes at which a value evaluates by itself, if it is at the same phase of a loop as the last
 /// one that did. Half as many again, any assigned value does; at twice as many, any value.
 constexpr std::int64_t backlog_limit = 2048;
+/// Somewhat earlier, so that a step's large work is seen before one of its small values reaches the limit.
+constexpr std::int64_t first_look = backlog_limit * 7 / 8;
 
 /// A loop on large arrays may pile up more, since each cut costs it a pass over memory. But until the first
 /// cut, a GPU has nothing to do.
@@ -18,13 +20,25 @@ constexpr std::int64_t large_array = 1 << 20;
 constexpr std::int64_t large_allowance = 2;
 constexpr std::int64_t longest_row = 1 << 14;
 
+/// A node's count misses the work that a side branch has claimed, such as a slice that is only assigned to.
+/// So a share of all that was recorded since the last cut counts too, up to a multiple of the node's count.
+constexpr std::int64_t recorded_per_counted = 3;
+constexpr std::int64_t greatest_shortfall = 16;
+
 struct Recorder {
     std::uint64_t clock = 0;
+    std::uint64_t last_cut = 0;
     std::int64_t phase = 0;  ///< Of the last value that evaluated by itself.
-    std::uint64_t large_until =
-        0;  ///< Up to this clock, small values count as a part of work on large arrays.
+    /// Up to this clock, small values count as a part of work on large arrays.
+    std::uint64_t large_until = 0;
 };
 thread_local constinit Recorder recorder;
+
+std::int64_t backlog_of(const ir::Node& node) {
+    const std::int64_t counted = node.backlog.total.load(std::memory_order_relaxed);
+    const auto recorded = static_cast<std::int64_t>(recorder.clock - recorder.last_cut);
+    return std::clamp(recorded / recorded_per_counted, counted, greatest_shortfall * counted);
+}
 
 /// Tells the values of one step apart well enough, and is the same in each step.
 std::int64_t phase_of(const ir::Operation& operation) {
@@ -57,6 +71,7 @@ void relieve(const ir::NodeRef& node, std::int64_t backlog) {
         !(is_state && (phase == recorder.phase || 2 * backlog > 3 * backlog_limit)))
         return;
     recorder.phase = phase;
+    recorder.last_cut = recorder.clock;
     Device& device = device_of(*node);
     is_large ? device.evaluate_whole_steps(node) : device.evaluate({&node, 1}, ir::Occasion::overflow);
 }
@@ -65,8 +80,8 @@ void relieve(const ir::NodeRef& node, std::int64_t backlog) {
 
 ir::NodeRef record(const ir::Operation& operation, std::span<ir::Node* const> operands) {
     for (ir::Node* operand : operands) {
-        const std::int64_t backlog = operand->backlog.total.load(std::memory_order_relaxed);
-        if (backlog > backlog_limit) [[unlikely]] {
+        const std::int64_t backlog = backlog_of(*operand);
+        if (backlog > first_look) [[unlikely]] {
             relieve(ir::NodeRef(operand), backlog);
         }
     }
@@ -77,6 +92,7 @@ ir::NodeRef record(const ir::Operation& operation, std::span<ir::Node* const> op
 }
 
 void start_cuts_anew() {
+    recorder.last_cut = recorder.clock;
     recorder.phase = 0;
     recorder.large_until = 0;
 }

@@ -300,6 +300,24 @@ TEST_CASE("a long plain loop on a large grid needs hardly more kernels than iter
     CHECK(max(abs(plain - traced)).item<float>() < 1e-5);
 }
 
+TEST_CASE("a plain loop over many grids with assigned borders does not pile up") {
+    constexpr int grids = 32;
+    constexpr int steps = 80;
+    const auto step = [](const Fields& s) {
+        Fields next;
+        for (int k = 0; k < grids; ++k) {
+            next.push_back(s[k] + 0.25 * (s[(k + 1) % grids] - s[k]));
+            next.back()(0) = 2;
+        }
+        return next;
+    };
+    Fields s(grids, evaluated(vg::ones({2, 8})));
+    const Meter meter;
+    for (int t = 0; t < steps; ++t) s = step(s);
+    CHECK(meter.dispatches() > 0);
+    CHECK(difference(sum(vg::stack(s)), 24 * grids) == "");
+}
+
 TEST_CASE("a plain loop with a clock and a source is rolled from its first steps on" * slow) {
     if (delegated()) return;
     const Array wavelet = scattered({400});

@@ -18,7 +18,7 @@ Writer::Writer(const ir::Kernel& written, const GlslTarget& device)
            .native_int64 = false,
            .fast = device.fast_math,
            .fused_multiply_add = !device.es && device.limits.family.fuses_multiply_add,
-           .loses_signs = device.es && device.limits.family.fuses_multiply_add},
+           .loses_signs = device.es && device.limits.family.liberties == ir::Liberties::loses_signs},
       invocations(device.limits.group_size()) {
     const auto unique_name = [&](const std::string& label) {
         std::string name = identifier(label);

@@ -45,7 +45,7 @@ Expr unfused(Writer& w, const Expr& x) {
 
 Expr unfused_product(Writer& w, const Expr& a, const Expr& b) {
     const Expr product = infix(a, "*", b);
-    return w.target.limits.family.fuses_multiply_add ? opaque(w, product) : product;
+    return w.target.limits.family.liberties >= ir::Liberties::fuses_products ? opaque(w, product) : product;
 }
 
 Expr logical_not(Writer& w, const Expr& x) {

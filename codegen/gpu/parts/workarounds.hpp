@@ -13,7 +13,7 @@ Expr select(Writer& w, const Expr& condition, const Expr& a, const Expr& b);
 Expr opaque(Writer& w, const Expr& x);
 /// NVIDIA's compiler would fuse max(max(a, -b), c) on integers into one instruction, and lose the minus.
 Expr unfused(Writer& w, const Expr& x);
-/// In ES, NVIDIA's compiler would fuse products with sums as it likes, and make x * y - x * y differ from 0.
+/// In ES, most compilers would fuse products with sums as they like, and make x * y - x * y differ from 0.
 Expr unfused_product(Writer& w, const Expr& a, const Expr& b);
 /// NVIDIA's compiler would turn !(a < b) into a >= b, which differs for NaN.
 Expr logical_not(Writer& w, const Expr& x);
