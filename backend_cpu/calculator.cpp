@@ -50,7 +50,7 @@ void fill_with(ir::Bits bits, int bytes, std::int64_t count, std::byte* result) 
     });
 }
 
-codegen::Buffer buffer_of_operand(const Calculator::Operand& operand) {
+codegen::BlockBuffer buffer_of_operand(const Calculator::Operand& operand) {
     return {const_cast<std::byte*>(operand.data), ir::element_count(operand.operation->shape)};
 }
 

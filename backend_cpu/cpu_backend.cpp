@@ -138,7 +138,7 @@ private:
     const runtime::JitMode mode_;
     Threads threads_;
     Jit jit_;
-    std::vector<codegen::Buffer> buffers_;  ///< Kept between dispatches to spare an allocation.
+    std::vector<codegen::BlockBuffer> buffers_;  ///< Kept between dispatches to spare an allocation.
 };
 
 }  // namespace

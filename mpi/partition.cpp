@@ -1,7 +1,7 @@
 #include "frontend/array/transfer.hpp"
 #include "frontend/autodiff/tape.hpp"
 #include "frontend/devices/device_list.hpp"
-#include "mpi/team.hpp"
+#include "mpi/ranks.hpp"
 #include "vgpu/devices.hpp"
 #include "vgpu/manipulation.hpp"
 #include "vgpu/mpi.hpp"
@@ -35,12 +35,12 @@ void check_rows(Name name, std::string_view what, const Array& a, std::int64_t r
 
 struct Partition::State {
     State(MPI_Comm communicator, std::int64_t total, const Options& options)
-        : team(communicator), rows(total), halo(options.halo), periodic(options.periodic) {
-        team.agree("Partition", [&] {
+        : ranks(communicator), rows(total), halo(options.halo), periodic(options.periodic) {
+        ranks.agree("Partition", [&] {
             if (halo < 0) fail("Partition: the halo {} is negative", halo);
-            if (const std::int64_t least = std::max(halo, 1); rows / team.size() < least) {
-                fail("Partition: {} rows are too few for {} ranks: each needs at least {}", rows, team.size(),
-                     least);
+            if (const std::int64_t least = std::max(halo, 1); rows / ranks.size() < least) {
+                fail("Partition: {} rows are too few for {} ranks: each needs at least {}", rows,
+                     ranks.size(), least);
             }
             return fmt::format("{} {}rows with a halo of {}", rows, periodic ? "periodic " : "", halo);
         });
@@ -48,15 +48,15 @@ struct Partition::State {
 
     /// The first ranks take one row more than the others.
     std::int64_t first_row(int rank) const {
-        return rank * (rows / team.size()) + std::min<std::int64_t>(rank, rows % team.size());
+        return rank * (rows / ranks.size()) + std::min<std::int64_t>(rank, rows % ranks.size());
     }
-    std::int64_t first() const { return first_row(team.rank()); }
-    std::int64_t count() const { return first_row(team.rank() + 1) - first(); }
+    std::int64_t first() const { return first_row(ranks.rank()); }
+    std::int64_t count() const { return first_row(ranks.rank() + 1) - first(); }
 
     int neighbour(int side) const {
-        const int rank = team.rank() + side;
-        if (rank >= 0 && rank < team.size()) return rank;
-        return periodic ? (rank + team.size()) % team.size() : MPI_PROC_NULL;
+        const int rank = ranks.rank() + side;
+        if (rank >= 0 && rank < ranks.size()) return rank;
+        return periodic ? (rank + ranks.size()) % ranks.size() : MPI_PROC_NULL;
     }
     std::int64_t halo_on(int side) const { return neighbour(side) == MPI_PROC_NULL ? 0 : halo; }
 
@@ -67,7 +67,7 @@ struct Partition::State {
 
     /// Runs `prepare` on the rank's own rows, and goes on only if it works on every rank.
     void begin(Name name, const Array& part, const std::function<void(const Array&)>& prepare) const {
-        team.agree(name, [&] {
+        ranks.agree(name, [&] {
             check_closed(name, part);
             if (Tape::any_has(part)) fail("{}: no gradient passes between ranks: use stop_gradient", name);
             prepare(own(name, part));
@@ -86,10 +86,10 @@ struct Partition::State {
             type = result.dtype();
             partial = download(name, result);
         });
-        return reduce(upload(device_of(part), team.size(), type, team.collect(partial)));
+        return reduce(upload(device_of(part), ranks.size(), type, ranks.collect(partial)));
     }
 
-    Team team;
+    Ranks ranks;
     std::int64_t rows;
     int halo;
     bool periodic;
@@ -98,8 +98,8 @@ struct Partition::State {
 Partition::Partition(MPI_Comm communicator, std::int64_t rows, const Options& options)
     : state_(std::make_shared<const State>(communicator, rows, options)) {}
 
-int Partition::rank() const { return state_->team.rank(); }
-int Partition::ranks() const { return state_->team.size(); }
+int Partition::rank() const { return state_->ranks.rank(); }
+int Partition::ranks() const { return state_->ranks.size(); }
 slice Partition::own_rows() const { return {state_->first(), state_->first() + state_->count()}; }
 Array Partition::own(const Array& part) const { return state_->own("own", part); }
 
@@ -126,8 +126,8 @@ Array Partition::exchange(const Array& part) const {
     });
     const std::span<const std::byte> both(edges);
     Bytes above(both.size() / 2), below(above.size());
-    grid.team.pass(both.first(above.size()), grid.neighbour(-1), below, grid.neighbour(1));
-    grid.team.pass(both.last(above.size()), grid.neighbour(1), above, grid.neighbour(-1));
+    grid.ranks.pass(both.first(above.size()), grid.neighbour(-1), below, grid.neighbour(1));
+    grid.ranks.pass(both.last(above.size()), grid.neighbour(1), above, grid.neighbour(-1));
 
     Array renewed = part;
     if (grid.halo_on(-1) > 0) renewed(slice(0, halo)) = rows_like(part, halo, above);
@@ -147,7 +147,7 @@ Array Partition::max(const Array& part) const {
 
 Array Partition::gather(const Array& part, int root) const {
     const State& grid = *state_;
-    grid.team.agree("gather", [&] {
+    grid.ranks.agree("gather", [&] {
         if (root < 0 || root >= ranks()) fail("gather: there is no rank {} among {}", root, ranks());
         return fmt::format("the root {}", root);
     });
@@ -157,13 +157,13 @@ Array Partition::gather(const Array& part, int root) const {
         if (rank() == root) whole.resize(checked_product("gather", grid.rows, row_bytes(part)));
     });
     if (rank() != root) {
-        grid.team.pass(sent, root, {}, MPI_PROC_NULL);
+        grid.ranks.pass(sent, root, {}, MPI_PROC_NULL);
         return rows_like(part, 0, {});
     }
     for (int source = 0; source < ranks(); ++source) {
         const std::span place(whole.begin() + grid.first_row(source) * row_bytes(part),
                               whole.begin() + grid.first_row(source + 1) * row_bytes(part));
-        grid.team.pass(source == root ? sent : std::span<std::byte>(), root, place, source);
+        grid.ranks.pass(source == root ? sent : std::span<std::byte>(), root, place, source);
     }
     return rows_like(part, grid.rows, whole);
 }

@@ -39,7 +39,7 @@ private:
 class BlockCaller {
 public:
     BlockCaller(const BlockFunction& function, std::span<const ir::Bits> scalars,
-                std::span<const codegen::Buffer> buffers, Scratch& scratch)
+                std::span<const codegen::BlockBuffer> buffers, Scratch& scratch)
         : function_(function), scalars_(scalars), buffers_(buffers), scratch_(scratch) {}
 
     /// Computes `count` points. Each input must be followed by `codegen::stream_slack` readable bytes.
@@ -67,7 +67,7 @@ public:
 private:
     const BlockFunction& function_;
     std::span<const ir::Bits> scalars_;
-    std::span<const codegen::Buffer> buffers_;
+    std::span<const codegen::BlockBuffer> buffers_;
     Scratch& scratch_;
     std::optional<Interpreter> interpreter_;
 };

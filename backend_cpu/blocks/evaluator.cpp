@@ -180,7 +180,7 @@ const std::byte* Evaluator::addressed(const Block& block, const ir::Statement& s
     address.offset += step * address.rates[ir::step_index];
     const Footprint footprint(block, address);
     const int bytes = ir::bytes_of(statement.type);
-    const codegen::Buffer* buffer =
+    const codegen::BlockBuffer* buffer =
         statement.op == ir::Op::load ? &job_.buffers[job_.kernel.accesses[statement.access].buffer] : nullptr;
     const std::int64_t margin = job_.has_slack ? 0 : std::int64_t{codegen::stream_slack} / bytes;
     if (buffer != nullptr && footprint.contiguous &&

@@ -15,7 +15,7 @@ struct Job {
     std::span<const std::shared_ptr<BlockFunction>> bodies;  ///< As in the kernel.
     std::int64_t point_cost;                                 ///< `ir::cost_of(kernel)`.
     const ir::Launch& launch;
-    std::span<const codegen::Buffer> buffers;
+    std::span<const codegen::BlockBuffer> buffers;
     std::span<const ir::Bits> scalars;
     bool has_slack = true;  ///< Each buffer is followed by `codegen::stream_slack` readable bytes.
 };

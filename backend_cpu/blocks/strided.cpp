@@ -152,8 +152,8 @@ template <class Word>
 
 }  // namespace
 
-void read_strided(const Block& block, const ir::Affine& address, const codegen::Buffer& buffer, int bytes,
-                  std::byte* stream) {
+void read_strided(const Block& block, const ir::Affine& address, const codegen::BlockBuffer& buffer,
+                  int bytes, std::byte* stream) {
     const Footprint footprint(block, address);
     const bool within = footprint.within(buffer);
     if (within && footprint.contiguous) {
@@ -179,8 +179,8 @@ void read_strided(const Block& block, const ir::Affine& address, const codegen::
     });
 }
 
-void write_strided(const Block& block, const ir::Affine& address, const codegen::Buffer& buffer, int bytes,
-                   const std::byte* stream) {
+void write_strided(const Block& block, const ir::Affine& address, const codegen::BlockBuffer& buffer,
+                   int bytes, const std::byte* stream) {
     with_word_type(bytes, [&]<class Word>(Word) {
         Lines(block, address).for_each([&](const Line& line) {
             copy_line(elements<Word>(buffer.data) + line.address, line.stride.buffer,

@@ -29,16 +29,16 @@ struct Footprint {
         }
     }
 
-    bool within(const codegen::Buffer& buffer) const { return least >= 0 && greatest < buffer.size; }
+    bool within(const codegen::BlockBuffer& buffer) const { return least >= 0 && greatest < buffer.size; }
 };
 
 // These move a block's elements, of `bytes` each, between a stream and the addresses of an access.
 
 /// Addresses outside the buffer give zeros.
-void read_strided(const Block& block, const ir::Affine& address, const codegen::Buffer& buffer, int bytes,
-                  std::byte* stream);
-void write_strided(const Block& block, const ir::Affine& address, const codegen::Buffer& buffer, int bytes,
-                   const std::byte* stream);
+void read_strided(const Block& block, const ir::Affine& address, const codegen::BlockBuffer& buffer,
+                  int bytes, std::byte* stream);
+void write_strided(const Block& block, const ir::Affine& address, const codegen::BlockBuffer& buffer,
+                   int bytes, const std::byte* stream);
 
 /// Fills a stream with the addresses themselves.
 void fill_addresses(const Block& block, const ir::Affine& address, int bytes, std::byte* stream);

@@ -59,7 +59,7 @@ private:
     }
 
     /// Reuses an equal step, such as the range reduction that sin(x) and cos(x) both start with.
-    int compute(Loop loop, const std::vector<int>& operands) {
+    int compute(LaneLoop loop, const std::vector<int>& operands) {
         const Computation computation{reinterpret_cast<std::uintptr_t>(loop), operands};
         if (const auto found = computed_.find(computation); found != computed_.end()) return found->second;
         const int value = emit({.loop = loop}, operands);

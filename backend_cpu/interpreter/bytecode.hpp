@@ -21,7 +21,7 @@ struct BytecodeStep {
     DType type = float32;
     DType position_type = int32;
     Wiring wiring;
-    Loop loop = nullptr;
+    LaneLoop loop = nullptr;
     std::uint64_t immediate = 0;
 };
 

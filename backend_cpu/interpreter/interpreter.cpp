@@ -26,8 +26,8 @@ void prefetch(const std::byte* stream, std::int64_t first, int bytes) {
 }  // namespace
 
 Interpreter::Interpreter(const Bytecode& code, std::span<const ir::Bits> scalars,
-                         std::span<const codegen::Buffer> buffers, Scratch& scratch)
-    : code_(code), scalars_(scalars), buffers_(buffers), slots_(scratch.array<Lanes>(code.slot_count)) {
+                         std::span<const codegen::BlockBuffer> buffers, Scratch& scratch)
+    : code_(code), scalars_(scalars), buffers_(buffers), slots_(scratch.array<ValueLanes>(code.slot_count)) {
     for (const int slot : code.uniforms) slots_[slot] = {scratch.bytes(chunk_lanes * sizeof(double)), 0};
     // The extra line keeps registers from competing for the same sets of the cache.
     for (const int slot : code.registers)
@@ -58,7 +58,7 @@ void Interpreter::execute(std::span<const BytecodeStep> steps, int count) {
     for (std::size_t next = 0; next < steps.size();) {
         const BytecodeStep& step = steps[next++];
         std::byte* const result = slots_[step.wiring.result].data;
-        const Lanes& operand = slots_[step.wiring.operands[0]];
+        const ValueLanes& operand = slots_[step.wiring.operands[0]];
         switch (step.action) {
             case Action::loop: step.loop(slots_.data(), step.wiring, count); break;
             case Action::constant: fill_chunk(result, step.type, step.immediate); break;

@@ -11,7 +11,7 @@ namespace vgpu::cpu {
 class Interpreter {
 public:
     Interpreter(const Bytecode& code, std::span<const ir::Bits> scalars,
-                std::span<const codegen::Buffer> buffers, Scratch& scratch);
+                std::span<const codegen::BlockBuffer> buffers, Scratch& scratch);
 
     /// Computes the values that are the same at every point, from the scalars as they are now.
     void compute_uniforms() { execute(code_.setup, chunk_lanes); }
@@ -24,8 +24,8 @@ private:
 
     const Bytecode& code_;
     std::span<const ir::Bits> scalars_;
-    std::span<const codegen::Buffer> buffers_;
-    std::span<Lanes> slots_;
+    std::span<const codegen::BlockBuffer> buffers_;
+    std::span<ValueLanes> slots_;
 };
 
 }  // namespace vgpu::cpu

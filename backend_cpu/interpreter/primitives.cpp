@@ -16,7 +16,7 @@ using codegen::Prim;
 using Mask = std::uint32_t;
 
 template <class T>
-[[gnu::always_inline]] inline T* chunk_at(const Lanes& lanes, std::int64_t position) {
+[[gnu::always_inline]] inline T* chunk_at(const ValueLanes& lanes, std::int64_t position) {
     return elements<T>(lanes.data) + (position & lanes.position_mask);
 }
 
@@ -26,7 +26,7 @@ struct Lanewise {
     using Result = std::invoke_result_t<Function, Operands...>;
 
     template <std::size_t... k>
-    [[gnu::always_inline]] static void run(const Lanes* values, const Wiring& wiring, int count) {
+    [[gnu::always_inline]] static void run(const ValueLanes* values, const Wiring& wiring, int count) {
         Result* const results = elements<Result>(values[wiring.result].data);
         const std::array operands{values[wiring.operands[k]]...};
         for (std::int64_t first = 0; first < count; first += chunk_lanes) {
@@ -40,13 +40,13 @@ struct Lanewise {
     }
 
     template <std::size_t... k>
-    static Loop loop(std::index_sequence<k...> /*operands*/) {
+    static LaneLoop loop(std::index_sequence<k...> /*operands*/) {
         return vectorised<&run<k...>>();
     }
 };
 
 template <class... Operands, class Function>
-Loop lanewise(Function /*function*/) {
+LaneLoop lanewise(Function /*function*/) {
     return Lanewise<Function, Operands...>::loop(std::index_sequence_for<Operands...>());
 }
 
@@ -62,7 +62,7 @@ struct Convert {
 };
 
 template <class T>
-Loop float_loop(Prim prim) {
+LaneLoop float_loop(Prim prim) {
     switch (prim) {
         case Prim::divide: return lanewise<T, T>(std::divides<T>());
         case Prim::abs: return lanewise<T>([](T a) { return std::abs(a); });
@@ -78,7 +78,7 @@ Loop float_loop(Prim prim) {
 }
 
 template <class T>
-Loop integer_loop(Prim prim) {
+LaneLoop integer_loop(Prim prim) {
     using U = Wrapping<T>;
     using std::uint32_t;
     static constexpr uint32_t counts = 8 * sizeof(T) - 1;
@@ -97,7 +97,7 @@ Loop integer_loop(Prim prim) {
 }
 
 template <class T>
-Loop number_loop(Prim prim) {
+LaneLoop number_loop(Prim prim) {
     using W = Wrapping<T>;
     switch (prim) {
         case Prim::add: return lanewise<W, W>(std::plus<W>());
@@ -120,18 +120,18 @@ Loop number_loop(Prim prim) {
 }
 
 template <class Word>
-Loop select_loop() {
+LaneLoop select_loop() {
     return lanewise<Mask, Word, Word>([](Mask condition, Word a, Word b) { return condition != 0 ? a : b; });
 }
 
-Loop convert_loop(DType to, DType from) {
+LaneLoop convert_loop(DType to, DType from) {
     return with_number_type(to, [from]<class To>(To) {
         return with_number_type(from, []<class From>(From) { return lanewise<From>(Convert<To>()); });
     });
 }
 
 template <class Word, class Position>
-void look_up_words(const codegen::Buffer& table, const Position* positions, Word* results, int count) {
+void look_up_words(const codegen::BlockBuffer& table, const Position* positions, Word* results, int count) {
     const Word* const words = elements<Word>(table.data);
     const std::int64_t last = std::max<std::int64_t>(table.size - 1, 0);
     for (int lane = 0; lane < count; ++lane) {
@@ -145,7 +145,7 @@ void look_up_words(const codegen::Buffer& table, const Position* positions, Word
 
 }  // namespace
 
-Loop loop_for(Prim prim, DType result, DType operand) {
+LaneLoop loop_for(Prim prim, DType result, DType operand) {
     switch (prim) {
         case Prim::convert: return convert_loop(result, operand);
         case Prim::select:
@@ -159,7 +159,7 @@ Loop loop_for(Prim prim, DType result, DType operand) {
     }
 }
 
-Loop widening_loop(DType type) {
+LaneLoop widening_loop(DType type) {
     switch (type) {
         case bool_: return lanewise<std::uint8_t>([](std::uint8_t a) { return mask(a != 0); });
         case int8: return lanewise<std::int8_t>(Convert<std::int32_t>());
@@ -169,13 +169,13 @@ Loop widening_loop(DType type) {
     }
 }
 
-Loop narrowing_loop(DType type) {
+LaneLoop narrowing_loop(DType type) {
     if (type == bool_) return lanewise<Mask>([](Mask a) { return static_cast<std::uint8_t>(a & 1); });
     if (ir::bytes_of(type) == 1) return lanewise<std::uint32_t>(Convert<std::uint8_t>());
     return lanewise<std::uint32_t>(Convert<std::uint16_t>());
 }
 
-void look_up(const codegen::Buffer& table, DType type, const std::byte* positions, DType position_type,
+void look_up(const codegen::BlockBuffer& table, DType type, const std::byte* positions, DType position_type,
              std::byte* result, int count) {
     with_word_type(ir::bytes_of(type), [&]<class Word>(Word) {
         if (position_type == int64) {

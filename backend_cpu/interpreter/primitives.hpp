@@ -17,30 +17,30 @@ static_assert(chunk_lanes * sizeof(double) <= codegen::stream_slack);
 constexpr DType register_type(DType type) { return type == bool_ ? uint32 : codegen::transfer_type(type); }
 
 /// Where a value's lanes are.
-struct Lanes {
+struct ValueLanes {
     std::byte* data = nullptr;
     /// Masks a chunk's position. It is 0 for a value that is the same at every point and has only one chunk.
     std::int64_t position_mask = -1;
 };
 
-/// Which `Lanes` a loop writes and reads.
+/// Which `ValueLanes` a loop writes and reads.
 struct Wiring {
     int result = 0;
     std::array<int, 3> operands{};
 };
 
 /// Computes `count` lanes, rounded up to whole chunks. The result must not be one of the operands.
-using Loop = void (*)(const Lanes* values, const Wiring& wiring, int count);
+using LaneLoop = void (*)(const ValueLanes* values, const Wiring& wiring, int count);
 
 /// The loop of an arithmetic instruction. `operand` is the type of its first operand.
-Loop loop_for(codegen::Prim prim, DType result, DType operand);
+LaneLoop loop_for(codegen::Prim prim, DType result, DType operand);
 
 /// The loops between elements of a type narrower than 32 bits and its register type.
-Loop widening_loop(DType type);
-Loop narrowing_loop(DType type);
+LaneLoop widening_loop(DType type);
+LaneLoop narrowing_loop(DType type);
 
 /// Reads elements of `type` at clamped positions, without widening them.
-void look_up(const codegen::Buffer& table, DType type, const std::byte* positions, DType position_type,
+void look_up(const codegen::BlockBuffer& table, DType type, const std::byte* positions, DType position_type,
              std::byte* result, int count);
 
 bool any_lane(const std::byte* bools, int count);

@@ -11,7 +11,7 @@ namespace {
 constexpr int axes = ir::max_grid_rank;
 
 /// Cuts a region wherever it crosses from one period of the grid to the next.
-std::vector<Piece> pieces_of(const Region& whole, const Cell& extents, const Cell& wraps) {
+std::vector<Piece> pieces_of(const CellBox& whole, const Cell& extents, const Cell& wraps) {
     std::vector<Piece> pieces{{whole, {}}};
     for (int axis = 0; axis < axes; ++axis) {
         if (wraps[axis] == 0) continue;
@@ -30,10 +30,10 @@ std::vector<Piece> pieces_of(const Region& whole, const Cell& extents, const Cel
 }
 
 /// Adds the regions that make up what `part` leaves of `whole`.
-void add_remainder(Region whole, const Region& part, std::vector<Region>& regions) {
+void add_remainder(CellBox whole, const CellBox& part, std::vector<CellBox>& regions) {
     for (int axis = 0; axis < axes; ++axis) {
-        Region below = whole;
-        Region above = whole;
+        CellBox below = whole;
+        CellBox above = whole;
         below.high[axis] = whole.low[axis] = part.low[axis];
         above.low[axis] = whole.high[axis] = part.high[axis];
         if (!below.empty()) regions.push_back(below);
@@ -88,7 +88,7 @@ Tile Grid::tile(std::int64_t index) const {
     return tile;
 }
 
-Region Grid::box(int index) const {
+CellBox Grid::box(int index) const {
     return {padded(launch_.boxes[index].low, 0), padded(launch_.boxes[index].high, 1)};
 }
 
@@ -100,7 +100,7 @@ bool Grid::box_meets(int index, std::int64_t layer) const {
 BoxSplit Grid::cut(const Tile& tile, int box_index) const {
     BoxSplit cut;
     for (const Piece& piece : tile.pieces) {
-        Region part = box(box_index);
+        CellBox part = box(box_index);
         for (int axis = 0; axis < axes; ++axis) {
             part.low[axis] += piece.period[axis];
             part.high[axis] += piece.period[axis];
@@ -123,8 +123,8 @@ std::int64_t Grid::on_grid(std::int64_t layer) const {
                : layer;
 }
 
-Region Grid::needed(const Tile& tile, const ir::Stage& stage, std::int64_t steps) const {
-    Region region = tile.middle;
+CellBox Grid::needed(const Tile& tile, const ir::Stage& stage, std::int64_t steps) const {
+    CellBox region = tile.middle;
     const Cell own = padded(stage.reach, 0);
     for (int axis = 0; axis < axes; ++axis) {
         region.low[axis] -= steps * reach_[axis] + own[axis];

@@ -14,7 +14,7 @@ namespace vgpu::cpu {
 using Cell = std::array<std::int64_t, ir::max_grid_rank>;
 
 /// The cells with low[d] <= i[d] < high[d].
-struct Region {
+struct CellBox {
     Cell low{};
     Cell high{};
 
@@ -32,7 +32,7 @@ struct Region {
     }
 };
 
-inline Region intersection(Region a, const Region& b) {
+inline CellBox intersection(CellBox a, const CellBox& b) {
     for (int axis = 0; axis < ir::max_grid_rank; ++axis) {
         a.low[axis] = std::max(a.low[axis], b.low[axis]);
         a.high[axis] = std::min(a.high[axis], b.high[axis]);
@@ -42,14 +42,14 @@ inline Region intersection(Region a, const Region& b) {
 
 /// A region of a tile that lies within one period of the grid.
 struct Piece {
-    Region region;
+    CellBox region;
     Cell period;  ///< What to subtract from its cells to get those of the grid.
 };
 
 /// A tile's cells, which may lie beyond the grid along an axis that wraps.
 struct Tile {
-    Region whole;
-    Region middle;  ///< What it stores.
+    CellBox whole;
+    CellBox middle;  ///< What it stores.
     std::vector<Piece> pieces;
     // The layers that it stores. A tile that does not stream has one.
     std::int64_t first_layer = 0;
@@ -58,8 +58,8 @@ struct Tile {
 
 /// How a box cuts the layers of a tile that it meets.
 struct BoxSplit {
-    std::vector<Region> inside;
-    std::vector<Region> outside;
+    std::vector<CellBox> inside;
+    std::vector<CellBox> outside;
 };
 
 /// The geometry of a stencil launch: its tiles, and where a tile's cells lie in a layer of a plane.
@@ -69,14 +69,14 @@ public:
 
     Tile tile(std::int64_t index) const;
     /// What a box has of each layer that it meets.
-    Region box(int index) const;
+    CellBox box(int index) const;
     bool box_meets(int index, std::int64_t layer) const;
     BoxSplit cut(const Tile& tile, int box) const;
     /// The layer of the grid that one stands for.
     std::int64_t on_grid(std::int64_t layer) const;
 
     /// The cells of a tile that its middle needs of a stage, when `steps` more steps follow.
-    Region needed(const Tile& tile, const ir::Stage& stage, std::int64_t steps) const;
+    CellBox needed(const Tile& tile, const ir::Stage& stage, std::int64_t steps) const;
     bool is_needed(const Tile& tile, const ir::Stage& stage, std::int64_t steps, std::int64_t layer) const;
 
     /// The elements in a layer, and from one cell to the next along each axis.

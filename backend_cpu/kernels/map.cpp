@@ -39,7 +39,8 @@ bool writes_past_cache(const Job& job, const Tiling& blocks) {
     const auto inputs = job.buffers.first(job.kernel.input_count);
     std::int64_t bytes = 0;
     for (const ir::Store& store : job.kernel.body().stores) {
-        if (std::ranges::find(inputs, job.buffers[store.buffer].data, &codegen::Buffer::data) != inputs.end())
+        if (std::ranges::find(inputs, job.buffers[store.buffer].data, &codegen::BlockBuffer::data) !=
+            inputs.end())
             return false;
         bytes += blocks.size() * blocks.full_count() * ir::bytes_of(job.kernel.buffers[store.buffer]);
     }

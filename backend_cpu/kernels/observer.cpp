@@ -15,8 +15,8 @@ Observer::Observer(const Job& job, const ir::Observation& observation)
 
 void Observer::take(const TileData& data, std::int64_t step, std::int64_t layer, const Layer& values,
                     const Layer& positions) {
-    const Region region = data.own_cells(observation_.box, layer);
-    const codegen::Buffer& buffer = job_.buffers[observation_.buffer];
+    const CellBox region = data.own_cells(observation_.box, layer);
+    const codegen::BlockBuffer& buffer = job_.buffers[observation_.buffer];
     region.for_each_row([&](const Cell& first) {
         const std::byte* const row = values.data() + data.position(first) * bytes_;
         if (combiner_) {

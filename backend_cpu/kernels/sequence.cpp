@@ -120,7 +120,7 @@ private:
     const ir::Sequence& sequence_;
     const ir::SequenceLayout& layout_ = *job_.launch.of<ir::Sequence>().layout;
     ir::Launch now_;
-    std::vector<codegen::Buffer> buffers_;
+    std::vector<codegen::BlockBuffer> buffers_;
     Job part_job_{job_.kernel, job_.bodies, job_.point_cost, now_, {}, job_.scalars, job_.has_slack};
     std::vector<std::byte*> slots_;
     std::vector<std::byte*> old_slots_;

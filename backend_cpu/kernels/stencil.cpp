@@ -111,8 +111,8 @@ private:
             for (const int plane : stage.planes) push(plane, data_.blank());
             return release_taps(forms);
         }
-        const Region& region = stencil_.streams ? regions_[step * stages_.size() + (&forms - stages_.data())]
-                                                : grid_.needed(data_.tile(), stage, steps_left);
+        const CellBox& region = stencil_.streams ? regions_[step * stages_.size() + (&forms - stages_.data())]
+                                                 : grid_.needed(data_.tile(), stage, steps_left);
         const Place place{step, grid_.on_grid(unwrapped)};
         const bool takes_patches = find_patches(forms, place.layer, region);
         if (takes_patches) make_patches(forms, place);
@@ -127,12 +127,12 @@ private:
 
     /// Lists the parts of a region in which a stage's form for the interior is wrong. Says whether there are
     /// any, and so few that to mend them costs less than the general form.
-    bool find_patches(const StageForms& forms, std::int64_t layer, const Region& region) {
+    bool find_patches(const StageForms& forms, std::int64_t layer, const CellBox& region) {
         patches_.clear();
         std::int64_t cost = 0;
         for (const auto& usual : forms.usual) {
-            for (const Region& unusual : data_.unusual(usual, layer)) {
-                const Region patch = intersection(unusual, region);
+            for (const CellBox& unusual : data_.unusual(usual, layer)) {
+                const CellBox patch = intersection(unusual, region);
                 if (patch.empty()) continue;
                 patches_.push_back(patch);
                 cost += patch.size() +
@@ -146,7 +146,7 @@ private:
     void make_patches(const StageForms& forms, const Place& place) {
         const ir::Stage& stage = *forms.anywhere;
         for (std::size_t k = 0; k < stage.planes.size(); ++k) mended_.push_back(data_.fresh());
-        for (const Region& patch : patches_) {
+        for (const CellBox& patch : patches_) {
             for (std::size_t k = 0; k < forms.borders.size(); ++k) {
                 const int tap = forms.borders[k];
                 data_.copy(tapped(stencil_.taps[tap], stage), distances_[tap], bytes_in(stage.planes[k]),
@@ -161,17 +161,17 @@ private:
         }
     }
 
-    void apply_patches(const ir::Stage& stage, const Region& region) {
+    void apply_patches(const ir::Stage& stage, const CellBox& region) {
         for (std::size_t k = 0; k < stage.planes.size(); ++k) {
             const int bytes = bytes_in(stage.planes[k]);
             Layer& layer = layer_of(stage.planes[k]);
             data_.unshare(layer, bytes, region);
-            for (const Region& patch : patches_) data_.copy(mended_[k], 0, bytes, patch, layer);
+            for (const CellBox& patch : patches_) data_.copy(mended_[k], 0, bytes, patch, layer);
         }
         mended_.clear();
     }
 
-    void make_planes(const ir::Stage& stage, const Place& place, const Region& region) {
+    void make_planes(const ir::Stage& stage, const Place& place, const CellBox& region) {
         if (stage.body < 0) {
             for (std::size_t k = 0; k < stage.planes.size(); ++k) {
                 const int tap = stage.taps[k];
@@ -189,7 +189,7 @@ private:
     }
 
     /// Starts the list of a body's streams.
-    void gather_inputs(const ir::Stage& stage, const Place& place, const Region& region) {
+    void gather_inputs(const ir::Stage& stage, const Place& place, const CellBox& region) {
         const auto [step, layer] = place;
         loaded_.clear();
         const codegen::BlockSource& source = job_.bodies[stage.body]->source();
@@ -211,9 +211,9 @@ private:
     }
 
     /// Computes a region, and with it the cells between its rows or slabs where that spares many calls.
-    void compute(const ir::Stage& stage, const Region& region) {
+    void compute(const ir::Stage& stage, const CellBox& region) {
         const Cell& strides = grid_.strides();
-        Region starts = region;
+        CellBox starts = region;
         std::int64_t count = region.extent(2);
         for (int axis = 1; axis >= 0 && strides[axis] - count <= cells_per_call; --axis) {
             count += (region.extent(axis) - 1) * strides[axis];
@@ -253,7 +253,7 @@ private:
     std::vector<int> histories_;
     std::vector<std::int64_t> distances_;  ///< Of each tap, within a layer.
     std::vector<StageForms> stages_;
-    std::vector<Region> regions_;  ///< What a streaming tile needs of each stage, step by step.
+    std::vector<CellBox> regions_;  ///< What a streaming tile needs of each stage, step by step.
 
     std::vector<Layer> layers_;  ///< For each step in flight, for each plane, by age.
     std::vector<int> newest_;    ///< Where each plane's are within a step's.
@@ -262,7 +262,7 @@ private:
     std::vector<Layer> given_;  ///< For the next step.
 
     // Kept between stages to spare allocations.
-    std::vector<Region> patches_;
+    std::vector<CellBox> patches_;
     std::vector<Layer> mended_;
     std::vector<Layer> loaded_;
     std::vector<Stream> streams_;

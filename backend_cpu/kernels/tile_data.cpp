@@ -44,7 +44,7 @@ void TileData::start(std::int64_t index) {
     for (int box = 0; box < std::ssize(boxes_); ++box) boxes_[box] = {grid_.cut(tile_, box)};
 }
 
-std::span<const Region> TileData::unusual(const std::pair<int, bool>& usual, std::int64_t layer) const {
+std::span<const CellBox> TileData::unusual(const std::pair<int, bool>& usual, std::int64_t layer) const {
     const auto& [box, holds_most] = usual;
     if (grid_.box_meets(box, layer)) return holds_most ? boxes_[box].cut.outside : boxes_[box].cut.inside;
     return std::span(&tile_.whole, holds_most ? 1 : 0);
@@ -56,13 +56,13 @@ const Layer& TileData::mask(int box, std::int64_t layer) {
     if (mask) return mask;
     mask = fresh();
     std::memset(mask.data(), 0, grid_.layer_size());
-    for (const Region& part : boxes_[box].cut.inside)
+    for (const CellBox& part : boxes_[box].cut.inside)
         part.for_each_row(
             [&](const Cell& first) { std::memset(mask.data() + position(first), 1, part.extent(2)); });
     return mask;
 }
 
-Layer TileData::load(int access, DType type, std::int64_t layer, std::int64_t step, const Region& region) {
+Layer TileData::load(int access, DType type, std::int64_t layer, std::int64_t step, const CellBox& region) {
     Layer values = fresh();
     const int buffer = job_.kernel.accesses[access].buffer;
     const int bytes = ir::bytes_of(type);
@@ -78,9 +78,9 @@ Layer TileData::load(int access, DType type, std::int64_t layer, std::int64_t st
     return values;
 }
 
-Region TileData::own_cells(int box, std::int64_t layer) const {
+CellBox TileData::own_cells(int box, std::int64_t layer) const {
     const bool is_own = layer >= tile_.first_layer && layer < tile_.end_layer && grid_.box_meets(box, layer);
-    return is_own ? intersection(tile_.middle, grid_.box(box)) : Region{};
+    return is_own ? intersection(tile_.middle, grid_.box(box)) : CellBox{};
 }
 
 void TileData::store(const ir::StencilOutput& output, std::int64_t layer, const Layer& values) const {
@@ -93,7 +93,7 @@ void TileData::store(const ir::StencilOutput& output, std::int64_t layer, const 
     });
 }
 
-void TileData::copy(const Layer& source, std::int64_t distance, int bytes, const Region& region,
+void TileData::copy(const Layer& source, std::int64_t distance, int bytes, const CellBox& region,
                     const Layer& target) const {
     const std::int64_t count = region.extent(2);
     with_word_type(bytes, [&]<class Word>(Word) {
@@ -106,17 +106,17 @@ void TileData::copy(const Layer& source, std::int64_t distance, int bytes, const
     });
 }
 
-Layer TileData::shifted(const Layer& source, std::int64_t distance, int bytes, const Region& region) {
+Layer TileData::shifted(const Layer& source, std::int64_t distance, int bytes, const CellBox& region) {
     if (std::abs(source.offset() + distance * bytes) <= farthest_tap_)
         return source.moved_by(distance * bytes);
     return copied(source, distance, bytes, region);
 }
 
-void TileData::unshare(Layer& layer, int bytes, const Region& region) {
+void TileData::unshare(Layer& layer, int bytes, const CellBox& region) {
     if (layer.is_shared()) layer = copied(layer, 0, bytes, region);
 }
 
-Layer TileData::copied(const Layer& source, std::int64_t distance, int bytes, const Region& region) {
+Layer TileData::copied(const Layer& source, std::int64_t distance, int bytes, const CellBox& region) {
     Layer values = fresh();
     copy(source, distance, bytes, region, values);
     return values;

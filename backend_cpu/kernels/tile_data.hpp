@@ -25,22 +25,22 @@ public:
 
     // These take layers of the grid.
     /// The cells at which the test of a box does not have its usual answer.
-    std::span<const Region> unusual(const std::pair<int, bool>& usual, std::int64_t layer) const;
+    std::span<const CellBox> unusual(const std::pair<int, bool>& usual, std::int64_t layer) const;
     /// The answers of one test, as bools.
     const Layer& mask(int box, std::int64_t layer);
     /// An access's elements, or its addresses if it is an iota.
-    Layer load(int access, DType type, std::int64_t layer, std::int64_t step, const Region& region);
+    Layer load(int access, DType type, std::int64_t layer, std::int64_t step, const CellBox& region);
 
     /// The cells of a box that this tile stores.
-    Region own_cells(int box, std::int64_t layer) const;
+    CellBox own_cells(int box, std::int64_t layer) const;
     void store(const ir::StencilOutput& output, std::int64_t layer, const Layer& values) const;
     /// Gives a region of one layer the values that another has `distance` elements further on.
-    void copy(const Layer& source, std::int64_t distance, int bytes, const Region& region,
+    void copy(const Layer& source, std::int64_t distance, int bytes, const CellBox& region,
               const Layer& target) const;
     /// A layer with those values. Mostly it shares the source's memory.
-    Layer shifted(const Layer& source, std::int64_t distance, int bytes, const Region& region);
+    Layer shifted(const Layer& source, std::int64_t distance, int bytes, const CellBox& region);
     /// Gives a layer memory of its own, if it has none.
-    void unshare(Layer& layer, int bytes, const Region& region);
+    void unshare(Layer& layer, int bytes, const CellBox& region);
 
 private:
     struct BoxInTile {
@@ -48,7 +48,7 @@ private:
         Layer mask;  ///< Made on first use.
     };
 
-    Layer copied(const Layer& source, std::int64_t distance, int bytes, const Region& region);
+    Layer copied(const Layer& source, std::int64_t distance, int bytes, const CellBox& region);
 
     const Job& job_;
     const ir::Stencil& stencil_;

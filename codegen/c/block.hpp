@@ -30,7 +30,7 @@ inline int argument_of_plane(const ir::Kernel& kernel, int plane) {
 }
 
 /// One of a kernel's buffers.
-struct Buffer {
+struct BlockBuffer {
     std::byte* data = nullptr;
     std::int64_t size = 0;  ///< In elements.
 };
@@ -42,6 +42,7 @@ inline constexpr std::size_t stream_slack = 256;
 /// With `past_cache` it may write straight to memory. The outputs must then start on cache lines.
 /// With `one_row` it reads only the first vector of each input whose walk is `repeated`.
 using NativeBlock = void (*)(std::int64_t count, const std::byte* const* inputs, const ir::Bits* scalars,
-                             const Buffer* buffers, std::byte* const* outputs, int past_cache, int one_row);
+                             const BlockBuffer* buffers, std::byte* const* outputs, int past_cache,
+                             int one_row);
 
 }  // namespace vgpu::codegen

@@ -12,7 +12,7 @@
 namespace vgpu::codegen::glsl {
 namespace {
 
-using gpu::Storage;
+using gpu::StorageClass;
 using gpu::Verb;
 
 int elements_of(const gpu::Variable& variable) {
@@ -82,15 +82,16 @@ private:
     }
 
     std::string declarator(const gpu::Variable& variable) {
-        std::string text =
-            variable.storage < Storage::global ? claim(&variable, variable.name) : spell_.names.at(&variable);
+        std::string text = variable.storage < StorageClass::global ? claim(&variable, variable.name)
+                                                                   : spell_.names.at(&variable);
         for (const int extent : variable.extents) text += fmt::format("[{}]", extent);
         return text;
     }
 
     std::string declaration(const gpu::Variable& variable) {
-        const std::map<Storage, std::string> qualifiers{
-            {Storage::counter, "const "}, {Storage::result, "out "}, {Storage::shared, "shared "}};
+        const std::map<StorageClass, std::string> qualifiers{{StorageClass::counter, "const "},
+                                                             {StorageClass::result, "out "},
+                                                             {StorageClass::shared, "shared "}};
         return fmt::format(
             "{}{}{} {}", qualifiers.contains(variable.storage) ? qualifiers.at(variable.storage) : "",
             variable.precise && !es_ ? "precise " : "", type_name(variable.type), declarator(variable));
@@ -103,11 +104,12 @@ private:
                               each->name);
         });
         for (const gpu::Variable* variable : globals) {
-            const Storage storage = variable->storage;
-            if (storage == Storage::buffer) print_buffer(*variable);
-            if (storage == Storage::uniform) print_uniform(*variable);
-            if (storage == Storage::shared || storage == Storage::global) line("{};", declaration(*variable));
-            if (storage == Storage::shared)
+            const StorageClass storage = variable->storage;
+            if (storage == StorageClass::buffer) print_buffer(*variable);
+            if (storage == StorageClass::uniform) print_uniform(*variable);
+            if (storage == StorageClass::shared || storage == StorageClass::global)
+                line("{};", declaration(*variable));
+            if (storage == StorageClass::shared)
                 shader_.shared_bytes += elements_of(*variable) * variable->type.lanes *
                                         std::max(4, ir::bytes_of(variable->type.element));
         }

@@ -48,7 +48,7 @@ struct Refusal {
 using ArrayOrRefusal = std::variant<HostArray, Refusal>;
 
 /// A member of an archive or a column of a table.
-struct Entry {
+struct NamedEntry {
     std::string name;
     ArrayOrRefusal contents;
 };

@@ -30,7 +30,7 @@ public:
 
     void add(std::string_view text, std::int64_t line) {
         if (refusal_) return;
-        Cell cell(text);
+        CsvCell cell(text);
         if (decimal_) (decimal_ == '.' ? cell.with_comma : cell.with_point).reset();
         const double value =
             cell.with_point.value_or(cell.with_comma.value_or(std::numeric_limits<double>::quiet_NaN()));
@@ -93,10 +93,10 @@ private:
 /// Reads the rows from a layout's first line on.
 class Table {
 public:
-    Table(Layout layout, const CsvOptions& options)
+    Table(TableLayout layout, const CsvOptions& options)
         : layout_(std::move(layout)), columns_(layout_.width(), Column(options)) {}
 
-    std::vector<Entry> read(std::string_view text) {
+    std::vector<NamedEntry> read(std::string_view text) {
         RowReader reader(text, layout_.delimiter);
         for (Row row; reader.next(row);) {
             if (row.is_comment && row.line > layout_.header_line) check_comment(row);
@@ -111,7 +111,7 @@ public:
         }
         Marks marks;
         for (const Column& column : columns_) marks = marks | column.marks();
-        std::vector<Entry> entries;
+        std::vector<NamedEntry> entries;
         for (std::size_t k = 0; k < columns_.size(); ++k) {
             entries.push_back({layout_.names.empty() ? "" : layout_.names[k],
                                columns_[k].finish(marks, layout_.delimiter)});
@@ -124,7 +124,7 @@ private:
     void check_comment(const Row& row) const {
         const bool spaced = row.text.starts_with(' ') || row.text.starts_with('\t');
         if (spaced || layout_.numeric[0] || row.cells.size() != layout_.width()) return;
-        if (std::ranges::none_of(row.cells, [](std::string_view cell) { return Cell(cell).is_number(); }))
+        if (std::ranges::none_of(row.cells, [](std::string_view cell) { return CsvCell(cell).is_number(); }))
             return;
         fail("line {} may be a comment or a row: put a space after its '#', or its first cell in quotes",
              row.line);
@@ -140,7 +140,7 @@ private:
         constexpr std::array summaries{"total", "totals", "grand total", "sum", "subtotal"};
         if (layout_.width() == 1 && row.cells.size() == 1) return false;
         const std::string_view label = *std::ranges::find_if_not(row.cells, &std::string_view::empty);
-        if (!Cell(label).is_text()) return false;
+        if (!CsvCell(label).is_text()) return false;
         if (std::ranges::any_of(summaries, [&](std::string_view word) { return is_label(label, word); }))
             return true;
         if (layout_.delimiter == blanks) return row.cells.size() != layout_.width() && layout_.numeric[0];
@@ -160,7 +160,7 @@ private:
         for (std::size_t k = 0; k < columns_.size(); ++k) columns_[k].add(row.cells[k], row.line);
     }
 
-    Layout layout_;
+    TableLayout layout_;
     std::vector<Column> columns_;
     std::vector<Row> notes_;
 };
@@ -176,7 +176,7 @@ void check_options(const CsvOptions& options) {
 
 }  // namespace
 
-std::vector<Entry> read_csv(std::string bytes, const CsvOptions& options) {
+std::vector<NamedEntry> read_csv(std::string bytes, const CsvOptions& options) {
     check_options(options);
     const std::string text = decode_text(std::move(bytes));
     return Table(find_layout(text, options), options).read(text);

@@ -9,6 +9,6 @@
 namespace vgpu::files {
 
 /// The columns of a table. One that is not all numbers is refused, and does not hold up the others.
-std::vector<Entry> read_csv(std::string bytes, const CsvOptions& options);
+std::vector<NamedEntry> read_csv(std::string bytes, const CsvOptions& options);
 
 }  // namespace vgpu::files

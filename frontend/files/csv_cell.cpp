@@ -86,7 +86,7 @@ private:
 
 }  // namespace
 
-Cell::Cell(std::string_view text) {
+CsvCell::CsvCell(std::string_view text) {
     const bool negative = text.starts_with('-');
     const std::string_view magnitude = text.substr(negative || text.starts_with('+') ? 1 : 0);
     with_point = NumberReader(magnitude, '.').read();

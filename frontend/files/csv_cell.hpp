@@ -6,9 +6,9 @@
 namespace vgpu::files {
 
 /// What a cell of a table may mean. "1,234" means one number under each decimal mark.
-struct Cell {
+struct CsvCell {
     /// Takes trimmed text.
-    explicit Cell(std::string_view text);
+    explicit CsvCell(std::string_view text);
 
     bool is_number() const { return with_point || with_comma; }
     bool is_text() const { return !is_number() && !missing; }

@@ -19,7 +19,7 @@ constexpr std::size_t sample_rows = 1000;
 constexpr std::size_t sample_cells = 200'000;
 constexpr std::size_t kept_comments = 8;
 
-bool is_number(std::string_view cell) { return Cell(cell).is_number(); }
+bool is_number(std::string_view cell) { return CsvCell(cell).is_number(); }
 bool has_number(const Row& row) { return !row.is_comment && std::ranges::any_of(row.cells, is_number); }
 
 std::int64_t digits_in_numbers(const Row& row) {
@@ -88,9 +88,10 @@ public:
     }
 
     /// Throws if the header and the numbers disagree.
-    Layout layout(std::optional<bool> header) const {
+    TableLayout layout(std::optional<bool> header) const {
         if (!has_header() && header != false) check_row_above(header.has_value());
-        Layout layout{delimiter_, start_ < rows_.size() ? first_row().line : rows_.back().line + 1, numeric_};
+        TableLayout layout{delimiter_, start_ < rows_.size() ? first_row().line : rows_.back().line + 1,
+                           numeric_};
         if (!header_) return layout;
         layout.header_line = header_->line;
         for (const std::string_view cell : header_->cells) layout.names.push_back(unescaped(cell));
@@ -139,7 +140,7 @@ private:
         for (const Row& row : rows_) {
             if (row.cells.size() != length_ || !has_number(row)) continue;
             for (std::size_t column = 0; column < width(); ++column) {
-                const Cell cell(row.cells[column]);
+                const CsvCell cell(row.cells[column]);
                 if (!cell.missing) balance[column] += cell.is_number() ? 3 : -2;
             }
         }
@@ -155,7 +156,7 @@ private:
     Tally tally(const Row& row) const {
         Tally found;
         for (std::size_t column = 0; column < std::min(width(), row.cells.size()); ++column) {
-            const Cell cell(row.cells[column]);
+            const CsvCell cell(row.cells[column]);
             if (numeric_[column] && !cell.missing) ++(cell.is_number() ? found.numbers : found.words);
         }
         return found;
@@ -219,7 +220,8 @@ private:
     bool is_gap(const Row& row) const {
         if (!fits(row) || tally(row).words > 0 || std::ranges::all_of(row.cells, is_unit)) return false;
         if (header_) return !is_units_label(row.cells.front());
-        return std::ranges::any_of(row.cells, [](auto cell) { return !is_unit(cell) && Cell(cell).missing; });
+        return std::ranges::any_of(row.cells,
+                                   [](auto cell) { return !is_unit(cell) && CsvCell(cell).missing; });
     }
 
     void include_leading_gaps() {
@@ -294,7 +296,7 @@ Reading best_reading(std::string_view text, std::optional<bool> header) {
 
 }  // namespace
 
-Layout find_layout(std::string_view text, const CsvOptions& options) {
+TableLayout find_layout(std::string_view text, const CsvOptions& options) {
     const std::optional<char> delimiter = options.delimiter ? options.delimiter : declared_delimiter(text);
     const Reading reading =
         delimiter ? Reading(text, *delimiter, options.header) : best_reading(text, options.header);

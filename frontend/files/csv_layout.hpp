@@ -11,7 +11,7 @@
 namespace vgpu::files {
 
 /// Where the table stands in a text file, and what its columns are.
-struct Layout {
+struct TableLayout {
     char delimiter = ',';
     std::int64_t first_line = 0;     ///< Of the numbers.
     std::vector<bool> numeric;       ///< For each column, whether most of its first cells are numbers.
@@ -22,6 +22,6 @@ struct Layout {
 };
 
 /// Judges by the first thousand rows. Throws if they hold no table, or could be read in two ways.
-Layout find_layout(std::string_view text, const CsvOptions& options);
+TableLayout find_layout(std::string_view text, const CsvOptions& options);
 
 }  // namespace vgpu::files

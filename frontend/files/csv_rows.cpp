@@ -20,7 +20,7 @@ std::size_t comment_marker(std::string_view line) {
     const std::string_view start = line.substr(std::min(line.find_first_not_of(" \t"), line.size()));
     const std::size_t indent = line.size() - start.size();
     if (start.starts_with('#')) {
-        if (Cell(start.substr(0, start.find_first_of(" \t,;|"))).missing) return 0;  // Such as #N/A.
+        if (CsvCell(start.substr(0, start.find_first_of(" \t,;|"))).missing) return 0;  // Such as #N/A.
         return indent + std::min(start.find_first_not_of('#'), start.size());
     }
     const std::string_view word = start.substr(0, start.substr(0, 3).find_first_of(" \t"));
@@ -39,7 +39,7 @@ std::size_t closing_quote(std::string_view text) {
 std::size_t first_number_length(std::string_view word) {
     for (std::size_t sign = word.find('-', 1); sign < 32; sign = word.find('-', sign + 1)) {
         const std::string_view first = word.substr(0, sign);
-        if (first.find('.') != nowhere && word.find('.', sign) != nowhere && Cell(first).is_number())
+        if (first.find('.') != nowhere && word.find('.', sign) != nowhere && CsvCell(first).is_number())
             return sign;
     }
     return word.size();

@@ -9,7 +9,7 @@
 #include "frontend/files/matrix_market.hpp"
 #include "frontend/files/npy.hpp"
 #include "frontend/files/npz.hpp"
-#include "frontend/sparse/pattern.hpp"
+#include "frontend/sparse/sparsity.hpp"
 #include "ir/base/errors.hpp"
 #include "ir/base/types.hpp"
 #include "runtime/os/files.hpp"
@@ -60,10 +60,10 @@ HostArray to_host(const Array& array) {
     return host;
 }
 
-NamedArrays to_device(std::string origin, Catalogue::Kind kind, std::vector<files::Entry> entries) {
+NamedArrays to_device(std::string origin, Catalogue::Kind kind, std::vector<files::NamedEntry> entries) {
     std::vector<Catalogue::Item> items;
-    for (files::Entry& slot : entries) {
-        const files::Entry entry = std::move(slot);  // Frees each copy on the host in turn.
+    for (files::NamedEntry& slot : entries) {
+        const files::NamedEntry entry = std::move(slot);  // Frees each copy on the host in turn.
         if (const auto* const host = std::get_if<HostArray>(&entry.contents)) {
             items.push_back({entry.name, to_device(*host)});
         } else {
@@ -93,7 +93,7 @@ void save(const detail::Path& path, const Array& a) {
 
 NamedArrays load_npz(const detail::Path& path) {
     return on_file("load_npz", path, [&] {
-        std::vector<files::Entry> members = files::read_npz(Source::open(path.name).read_rest());
+        std::vector<files::NamedEntry> members = files::read_npz(Source::open(path.name).read_rest());
         return to_device(origin("load_npz", path), Catalogue::Kind::members, std::move(members));
     });
 }
@@ -143,7 +143,7 @@ void sparse::save_mtx(const detail::Path& path, const Matrix& a) {
     on_file("save_mtx", path, [&] {
         const Array values = a.data();
         files::Triplets file{.shape = a.shape(),
-                             .rows = Pattern::of(a)->rows_of_entries().to_vector<std::int32_t>(),
+                             .rows = Sparsity::of(a)->rows_of_entries().to_vector<std::int32_t>(),
                              .columns = a.indices().to_vector<std::int32_t>(),
                              .real = real(values).to_vector<double>(),
                              .is_complex = ir::is_complex(a.dtype())};

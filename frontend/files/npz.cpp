@@ -78,7 +78,7 @@ std::string contents_of(const ZipSource& source) {
 
 }  // namespace
 
-std::vector<Entry> read_npz(std::string_view bytes) {
+std::vector<NamedEntry> read_npz(std::string_view bytes) {
     if (bytes.empty()) fail("it is empty");
     if (bytes.starts_with("\x93NUMPY")) fail("it is a single .npy array: use load");
     const Archive archive =
@@ -91,7 +91,7 @@ std::vector<Entry> read_npz(std::string_view bytes) {
     }
     check_size_limit(total);
 
-    std::vector<Entry> entries;
+    std::vector<NamedEntry> entries;
     for (const zip_stat_t& member : members) {
         std::string_view name = member.name;
         if (name.ends_with('/') || name.starts_with("__MACOSX/")) continue;

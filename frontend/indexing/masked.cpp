@@ -153,12 +153,12 @@ Array apply_to_masked(DType result, std::span<const Operand> operands, const OfO
     return deferred(result, counted, masked);
 }
 
-std::optional<Uncounted> in_their_places(const Array& selection) {
+std::optional<UncountedSelection> in_their_places(const Array& selection) {
     const auto masked = masked_of(selection);
     const std::optional<Array> whole =
         masked != nullptr && masked->later_axes == 0 ? masked->whole() : std::nullopt;
     if (!whole || shape_of(*whole) != shape_of(masked->mask)) return std::nullopt;
-    return Uncounted{where(masked->mask, *whole, false), masked->mask};
+    return UncountedSelection{where(masked->mask, *whole, false), masked->mask};
 }
 
 std::optional<Array> over_whole_region(const Array& value, const detail::MaskedRegion& region) {

@@ -20,11 +20,11 @@ Array apply_to_masked(DType result, std::span<const Operand> operands, const OfO
 std::optional<Array> over_whole_region(const Array& value, const detail::MaskedRegion& region);
 
 /// An uncounted selection of single elements, in their places among zeros.
-struct Uncounted {
+struct UncountedSelection {
     Array among_zeros;
     Array mask;
 };
-std::optional<Uncounted> in_their_places(const Array& selection);
+std::optional<UncountedSelection> in_their_places(const Array& selection);
 
 /// Throws if the mask depends on a loop's state.
 void require_countable(const Array& mask);

@@ -99,7 +99,7 @@ Array extreme_without_nan(const Reducing& over, Op combine, const Array& a) {
 }
 
 /// A total of all that a mask selects needs neither their number nor their positions.
-std::optional<Uncounted> wholly_reduced_selection(const Array& a, const Over& axes, KeepDims keep) {
+std::optional<UncountedSelection> wholly_reduced_selection(const Array& a, const Over& axes, KeepDims keep) {
     return axes.all && keep == KeepDims::no && axes.keep == KeepDims::no ? in_their_places(a) : std::nullopt;
 }
 

@@ -4,7 +4,7 @@
 #include "frontend/complex/pair.hpp"
 #include "frontend/loops/open_loop.hpp"
 #include "frontend/ops/elementwise.hpp"
-#include "frontend/sparse/pattern.hpp"
+#include "frontend/sparse/sparsity.hpp"
 #include "vgpu/complex.hpp"
 #include "vgpu/grad.hpp"
 #include "vgpu/manipulation.hpp"
@@ -154,10 +154,10 @@ Solution solve_matrix(Method method, const Matrix& a, const Array& b, const Solv
     if (a.shape()[0] != a.shape()[1] || shape_of(b) != Shape{a.shape()[0]})
         fail("{}: takes a square matrix and a vector of its size, but the shapes are {} and {}", name,
              to_string(a.shape()), to_string(shape_of(b)));
-    check_same_device(name, Pattern::values_of(a), b);
+    check_same_device(name, Sparsity::values_of(a), b);
     Array info;
     const auto compute = [&](const Arrays& given) {
-        const Matrix matrix = Pattern::matrix(Pattern::of(a), is_adjoint ? conj(given[0]) : given[0]);
+        const Matrix matrix = Sparsity::matrix(Sparsity::of(a), is_adjoint ? conj(given[0]) : given[0]);
         const LinearOperator product = [&](const Array& v) {
             return is_adjoint ? transposed_product(matrix, v) : matmul(matrix, v);
         };
@@ -169,19 +169,19 @@ Solution solve_matrix(Method method, const Matrix& a, const Array& b, const Solv
         return Arrays{stop_gradient(found.x)(newaxis, newaxis)};
     };
     const auto rule =
-        [method, is_adjoint, pattern = Pattern::of(a),
+        [method, is_adjoint, sparsity = Sparsity::of(a),
          again = SolverOptions{.rtol = options.rtol, .maxiter = options.maxiter}](const RuleCall& call) {
             const Array x = ravel(call.results[0]);
             const Array of_b =
-                solve_matrix(method, Pattern::matrix(pattern, call.arguments[0]), ravel(call.gradients[0]),
+                solve_matrix(method, Sparsity::matrix(sparsity, call.arguments[0]), ravel(call.gradients[0]),
                              again, method == Method::bicgstab && !is_adjoint)
                     .x;
-            const Array products = primitive::gather(is_adjoint ? x : of_b, pattern->rows_of_slots()) *
-                                   conj(primitive::gather(is_adjoint ? of_b : x, pattern->columns));
-            return Arrays{where(pattern->columns >= 0, -products, 0), of_b};
+            const Array products = primitive::gather(is_adjoint ? x : of_b, sparsity->rows_of_slots()) *
+                                   conj(primitive::gather(is_adjoint ? of_b : x, sparsity->columns));
+            return Arrays{where(sparsity->columns >= 0, -products, 0), of_b};
         };
     const Array x =
-        with_rule({Pattern::values_of(a), b.astype(working_type(type_of(b)))}, compute, rule).front();
+        with_rule({Sparsity::values_of(a), b.astype(working_type(type_of(b)))}, compute, rule).front();
     return {ravel(x), info};
 }
 

@@ -3,7 +3,7 @@
 #include "frontend/array/promotion.hpp"
 #include "frontend/array/views.hpp"
 #include "frontend/ops/elementwise.hpp"
-#include "frontend/sparse/pattern.hpp"
+#include "frontend/sparse/sparsity.hpp"
 #include "ir/base/limits.hpp"
 #include "vgpu/devices.hpp"
 #include "vgpu/operators.hpp"
@@ -55,38 +55,38 @@ Matrix assembled(Name name, const Array& rows, const Array& columns, const Opera
     const DType wide = index_type(ir::element_count(shape));
     const auto [keys, entry_of_term] =
         unique_inverse(broadcast(rows.astype(wide) * shape[1] + columns.astype(wide), terms));
-    const auto pattern = std::make_shared<const Pattern>(shape, floor_divide(keys, shape[1]).astype(int32),
-                                                         (keys % shape[1]).astype(int32));
-    const Array slots = primitive::gather(pattern->slots_of_entries(), entry_of_term);
+    const auto sparsity = std::make_shared<const Sparsity>(shape, floor_divide(keys, shape[1]).astype(int32),
+                                                           (keys % shape[1]).astype(int32));
+    const Array slots = primitive::gather(sparsity->slots_of_entries(), entry_of_term);
     eval(slots);
-    const Array zeros = primitive::constant(0, type_of(given), shape_of(pattern->columns), place_of(rows));
+    const Array zeros = primitive::constant(0, type_of(given), shape_of(sparsity->columns), place_of(rows));
     const auto repeats = keys.size() == slots.size() ? primitive::Repeats::none : primitive::Repeats::add_up;
-    return Pattern::matrix(pattern, primitive::scatter(zeros, slots, broadcast(given, terms), repeats));
+    return Sparsity::matrix(sparsity, primitive::scatter(zeros, slots, broadcast(given, terms), repeats));
 }
 
 }  // namespace
 
-Shape Matrix::shape() const { return pattern_->shape; }
-std::int64_t Matrix::nnz() const { return pattern_->entries; }
-Array Matrix::indptr() const { return pattern_->starts; }
-Array Matrix::indices() const { return primitive::gather(pattern_->columns, pattern_->slots_of_entries()); }
-Array Matrix::data() const { return primitive::gather(values_, pattern_->slots_of_entries()); }
+Shape Matrix::shape() const { return sparsity_->shape; }
+std::int64_t Matrix::nnz() const { return sparsity_->entries; }
+Array Matrix::indptr() const { return sparsity_->starts; }
+Array Matrix::indices() const { return primitive::gather(sparsity_->columns, sparsity_->slots_of_entries()); }
+Array Matrix::data() const { return primitive::gather(values_, sparsity_->slots_of_entries()); }
 
 Array Matrix::toarray() const {
     check_shape("toarray", shape());
     const Array positions =
-        pattern_->rows_of_entries().astype(index_type(ir::element_count(shape()))) * shape()[1] + indices();
+        sparsity_->rows_of_entries().astype(index_type(ir::element_count(shape()))) * shape()[1] + indices();
     return primitive::scatter(primitive::constant(0, dtype(), shape(), place_of(values_)), positions, data(),
                               primitive::Repeats::none);
 }
 
 Array Matrix::diagonal() const {
-    return pattern_->row_sums(where(pattern_->columns == pattern_->rows_of_slots(), values_, 0))(
+    return sparsity_->row_sums(where(sparsity_->columns == sparsity_->rows_of_slots(), values_, 0))(
         slice(shape()[1]));
 }
 
 Matrix Matrix::transpose() const {
-    return assembled("transpose", indices(), pattern_->rows_of_entries(), data(), {shape()[1], shape()[0]});
+    return assembled("transpose", indices(), sparsity_->rows_of_entries(), data(), {shape()[1], shape()[0]});
 }
 
 Matrix from_coo(const Array& rows, const Array& columns, const Operand& values, const Shape& shape) {

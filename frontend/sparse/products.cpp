@@ -1,6 +1,6 @@
 #include "frontend/array/promotion.hpp"
 #include "frontend/array/views.hpp"
-#include "frontend/sparse/pattern.hpp"
+#include "frontend/sparse/sparsity.hpp"
 #include "vgpu/iterate.hpp"
 #include "vgpu/manipulation.hpp"
 #include "vgpu/operators.hpp"
@@ -28,21 +28,21 @@ Array padded_terms_of(const Array& values, const Array& columns, const Array& de
                  terms_of(values, columns, dense), 0);
 }
 
-Array padded_product(const Pattern& pattern, const Array& values, const Array& dense) {
+Array padded_product(const Sparsity& sparsity, const Array& values, const Array& dense) {
     // Written out, the product fuses with the work around it.
     constexpr std::int64_t most_unrolled_terms = 12;
     const std::int64_t width = shape_of(values)[0];
     if (width == 0 || width > most_unrolled_terms)
-        return pattern.row_sums(padded_terms_of(values, pattern.columns, dense));
-    Array total = padded_terms_of(values(0), pattern.columns(0), dense);
+        return sparsity.row_sums(padded_terms_of(values, sparsity.columns, dense));
+    Array total = padded_terms_of(values(0), sparsity.columns(0), dense);
     for (std::int64_t k = 1; k < width; ++k)
-        rebind(total, total + padded_terms_of(values(k), pattern.columns(k), dense));
+        rebind(total, total + padded_terms_of(values(k), sparsity.columns(k), dense));
     return total;
 }
 
 void check_inner_sizes(const Matrix& a, const Array& dense, bool dense_is_first) {
     check_axes_between("matmul", dense, 1, 2);
-    check_same_device("matmul", Pattern::values_of(a), dense);
+    check_same_device("matmul", Sparsity::values_of(a), dense);
     const Shape left = dense_is_first ? shape_of(dense) : a.shape();
     const Shape right = dense_is_first ? a.shape() : shape_of(dense);
     if (left[-1] != right[0])
@@ -54,10 +54,10 @@ void check_inner_sizes(const Matrix& a, const Array& dense, bool dense_is_first)
 
 Array matmul(const Matrix& a, const Array& dense) {
     check_inner_sizes(a, dense, false);
-    const Pattern& pattern = *Pattern::of(a);
-    const Array& values = Pattern::values_of(a);
-    if (pattern.is_padded()) return padded_product(pattern, values, dense);
-    if (dense.ndim() == 1) return pattern.row_sums(terms_of(values, pattern.columns, dense));
+    const Sparsity& sparsity = *Sparsity::of(a);
+    const Array& values = Sparsity::values_of(a);
+    if (sparsity.is_padded()) return padded_product(sparsity, values, dense);
+    if (dense.ndim() == 1) return sparsity.row_sums(terms_of(values, sparsity.columns, dense));
 
     const Array vectors = transpose(dense);
     const Array products = primitive::constant(0, common_type(values, dense),
@@ -71,11 +71,11 @@ Array matmul(const Matrix& a, const Array& dense) {
 }
 
 Array transposed_product(const Matrix& a, const Array& dense) {
-    const Pattern& pattern = *Pattern::of(a);
-    const Array terms = terms_of(Pattern::values_of(a), pattern.rows_of_slots(), dense);
+    const Sparsity& sparsity = *Sparsity::of(a);
+    const Array terms = terms_of(Sparsity::values_of(a), sparsity.rows_of_slots(), dense);
     const Shape shape = with_extent(shape_of(dense), 0, a.shape()[1]);
     return primitive::scatter(primitive::constant(0, type_of(terms), shape, place_of(dense)),
-                              positions_of_rows(pattern.columns, shape), terms, primitive::Repeats::add_up);
+                              positions_of_rows(sparsity.columns, shape), terms, primitive::Repeats::add_up);
 }
 
 Array matmul(const Array& dense, const Matrix& a) {

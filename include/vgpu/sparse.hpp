@@ -10,9 +10,11 @@
 #include "vgpu/array.hpp"
 #include "vgpu/files.hpp"
 
-namespace vgpu::sparse {
+namespace vgpu::detail {
+struct Sparsity;
+}
 
-struct Pattern;
+namespace vgpu::sparse {
 
 /// A matrix that stores only some entries, like SciPy's `csr_array`. It is a value, and cheap to copy.
 /// Its values are an array like any other, so they may depend on a loop's state and have gradients.
@@ -35,12 +37,12 @@ public:
     Matrix transpose() const;
 
 private:
-    friend Pattern;
+    friend detail::Sparsity;
 
-    Matrix(std::shared_ptr<const Pattern> pattern, Array values)
-        : pattern_(std::move(pattern)), values_(std::move(values)) {}
+    Matrix(std::shared_ptr<const detail::Sparsity> sparsity, Array values)
+        : sparsity_(std::move(sparsity)), values_(std::move(values)) {}
 
-    std::shared_ptr<const Pattern> pattern_;
+    std::shared_ptr<const detail::Sparsity> sparsity_;
     Array values_;
 };
 

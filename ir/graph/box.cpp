@@ -3,6 +3,20 @@
 #include <algorithm>
 
 namespace vgpu::ir {
+namespace {
+
+/// The least box around both.
+Box enclose(const Box& a, const Box& b, int rank) {
+    if (is_empty(a, rank) || is_empty(b, rank)) return is_empty(a, rank) ? b : a;
+    Box box;
+    for (int d = 0; d < rank; ++d) {
+        box.low[d] = std::min(a.low[d], b.low[d]);
+        box.high[d] = std::max(a.high[d], b.high[d]);
+    }
+    return box;
+}
+
+}  // namespace
 
 Box whole_box(const Shape& domain) {
     Box box;
@@ -24,16 +38,6 @@ bool is_empty(const Box& box, int rank) {
         if (box.high[d] <= box.low[d]) return true;
     }
     return box.high[0] < 0;  // How a 0-d box says so.
-}
-
-Box enclose(const Box& a, const Box& b, int rank) {
-    if (is_empty(a, rank) || is_empty(b, rank)) return is_empty(a, rank) ? b : a;
-    Box box;
-    for (int d = 0; d < rank; ++d) {
-        box.low[d] = std::min(a.low[d], b.low[d]);
-        box.high[d] = std::max(a.high[d], b.high[d]);
-    }
-    return box;
 }
 
 Box subtract(const Box& box, const Box& hole, int rank) {

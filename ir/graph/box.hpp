@@ -15,8 +15,6 @@ struct Box {
 Box whole_box(const Shape& domain);
 bool is_empty(const Box& box, int rank);
 Box intersect(const Box& a, const Box& b);
-/// The least box around both.
-Box enclose(const Box& a, const Box& b, int rank);
 /// A box around the points of `box` that are not in `hole`.
 Box subtract(const Box& box, const Box& hole, int rank);
 

@@ -34,7 +34,7 @@ std::string describe(const Value& value) {
 
 /// Unwinds the recursion.
 [[noreturn]] void refuse(const Value& value, std::string_view why) {
-    throw Refusal{fmt::format("{} {}", describe(value), why)};  // NOLINT(hicpp-exception-baseclass)
+    throw NoStencil{fmt::format("{} {}", describe(value), why)};  // NOLINT(hicpp-exception-baseclass)
 }
 
 std::int64_t cell_count(const Box& box, int rank) {
@@ -411,7 +411,7 @@ private:
 
 }  // namespace
 
-std::variant<GridProgram, Refusal> lower_to_cells(const GridRequest& request, const Shape& grid) try {
+std::variant<GridProgram, NoStencil> lower_to_cells(const GridRequest& request, const Shape& grid) try {
     // Which axes wrap is known only at the end.
     for (unsigned flush = 0;;) {
         Lowering lowering(request, grid, flush);
@@ -421,7 +421,7 @@ std::variant<GridProgram, Refusal> lower_to_cells(const GridRequest& request, co
         if ((lowering.unsafe_axes() & wrapping) == 0) return program;
         flush |= wrapping;
     }
-} catch (Refusal& refusal) {
+} catch (NoStencil& refusal) {
     return std::move(refusal);
 }
 

@@ -31,12 +31,12 @@ struct GridRequest {
 };
 
 /// Why something cannot be a stencil, in words that can follow "since".
-struct Refusal {
+struct NoStencil {
     std::string reason;
 };
 
 /// Restates the request cell by cell. Short axes, and the sums and products over them, are unrolled. A value
 /// that covers the grid is computed once for each cell, and read through taps.
-std::variant<GridProgram, Refusal> lower_to_cells(const GridRequest& request, const Shape& grid);
+std::variant<GridProgram, NoStencil> lower_to_cells(const GridRequest& request, const Shape& grid);
 
 }  // namespace vgpu::ir

@@ -95,18 +95,18 @@ Step laid_out(Step step, bool in_loop, const Limits& limits) {
 
 }  // namespace
 
-std::variant<Step, Refusal> plan_stencil(const GridRequest& request, const std::vector<Stored>& arrays,
-                                         const std::vector<Series>& series, std::int64_t steps,
-                                         const Limits& limits) {
+std::variant<Step, NoStencil> plan_stencil(const GridRequest& request, const std::vector<Stored>& arrays,
+                                           const std::vector<Series>& series, std::int64_t steps,
+                                           const Limits& limits) {
     const bool in_loop = steps > 1;
-    if (in_loop && request.states.empty()) return Refusal{"no state is a grid"};
+    if (in_loop && request.states.empty()) return NoStencil{"no state is a grid"};
     const std::vector<Shape> grids = grids_for(shapes_in(request));
-    std::vector<Refusal> refusals;
+    std::vector<NoStencil> refusals;
     TilingGoal goal{.limits = limits, .steps = steps, .fewest_steps = in_loop ? 2 : 1};
     TilingContest contest(goal);
     for (const Shape& grid : grids) {
         auto lowered = lower_to_cells(request, grid);
-        if (const Refusal* refusal = std::get_if<Refusal>(&lowered)) {
+        if (const NoStencil* refusal = std::get_if<NoStencil>(&lowered)) {
             refusals.push_back(*refusal);
             continue;
         }
@@ -130,7 +130,8 @@ std::variant<Step, Refusal> plan_stencil(const GridRequest& request, const std::
             (limits.gpu ? offer_gpu_tiles : offer_cpu_tiles)(std::move(step), goal, contest);
         }
     }
-    if (grids.empty()) return Refusal{fmt::format("no state is a grid of 1 to {} long axes", max_grid_rank)};
+    if (grids.empty())
+        return NoStencil{fmt::format("no state is a grid of 1 to {} long axes", max_grid_rank)};
     if (!contest.best) return refusals.front();
     return laid_out(std::move(*contest.best), in_loop, limits);
 }

@@ -6,9 +6,9 @@
 namespace vgpu::ir {
 
 /// Finds the fastest stencil for a request. In a loop of `steps` steps, a launch takes at least two.
-std::variant<Step, Refusal> plan_stencil(const GridRequest& request, const std::vector<Stored>& arrays,
-                                         const std::vector<Series>& series, std::int64_t steps,
-                                         const Limits& limits);
+std::variant<Step, NoStencil> plan_stencil(const GridRequest& request, const std::vector<Stored>& arrays,
+                                           const std::vector<Series>& series, std::int64_t steps,
+                                           const Limits& limits);
 
 bool has_rival_tiles(const Step& step, const Limits& limits);
 /// The same stencil in a few other tiles, which give the same bits: the best with fewer steps in flight, with

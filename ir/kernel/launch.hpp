@@ -23,7 +23,7 @@ inline Affine dense_address(const Shape& domain) { return {0, dense_strides(doma
 
 /// The part of an array that one of a kernel's buffers is, where a storage block cannot hold it all.
 /// It counts in elements, and addresses count from its `start`.
-struct Window {
+struct BufferWindow {
     std::int64_t start = 0;
     std::int64_t array_size = 0;  ///< 0 for a buffer that is its whole array.
     Moving least;                 ///< Of the addresses in the array.
@@ -36,7 +36,7 @@ struct Launch {
     std::vector<Affine> addresses;
     std::vector<Box> boxes;
     std::vector<std::int64_t> buffer_sizes;  ///< In elements.
-    std::vector<Window> windows;         ///< For each buffer, if this is a piece of a kernel on huge arrays.
+    std::vector<BufferWindow> windows;   ///< For each buffer, if this is a piece of a kernel on huge arrays.
     std::vector<Moving> moving_extents;  ///< If the domain changes. `extents` then has their bounds.
     std::int64_t steps = 1;              ///< Of a loop, for a schedule that runs several.
     ScheduleArguments own;

@@ -152,24 +152,7 @@ void choose_schedule(Step& step, const Limits& limits) {
     std::visit([&](auto& schedule) { schedule.choose(step, limits); }, step.kernel.schedule);
 }
 
-}  // namespace
-
-int merge_axes(Step& step, std::initializer_list<unsigned> last_axes) {
-    Axes axes(step.launch);
-    const int outer_rank =
-        axes.append(~std::reduce(last_axes.begin(), last_axes.end(), 0U, std::bit_or()), false);
-    for (const unsigned set : last_axes) axes.append(set, true);
-    step.kernel.rank = axes.rank();
-    step.launch = axes.take();
-    return outer_rank;
-}
-
-std::int64_t chunks_of(Step step, const Limits& limits) {
-    choose_schedule(step, limits);
-    return std::visit([&](const auto& schedule) { return schedule.chunks(step, limits); },
-                      step.kernel.schedule);
-}
-
+/// Sets the walk, alignment and clamping of each access from the launch's numbers.
 void classify_accesses(Step& step) {
     Kernel& kernel = step.kernel;
     const bool padded = kernel.lanes.count > 1 && (kernel.rank == 1 || kernel.lanes.ragged);
@@ -188,6 +171,24 @@ void classify_accesses(Step& step) {
         const bool may_leave = moves ? !step.launch.boxes.empty() : least < 0 || greatest >= size;
         access.clamped = may_leave || (padded && !access.aligned && access.walk != Walk::fixed);
     }
+}
+
+}  // namespace
+
+int merge_axes(Step& step, std::initializer_list<unsigned> last_axes) {
+    Axes axes(step.launch);
+    const int outer_rank =
+        axes.append(~std::reduce(last_axes.begin(), last_axes.end(), 0U, std::bit_or()), false);
+    for (const unsigned set : last_axes) axes.append(set, true);
+    step.kernel.rank = axes.rank();
+    step.launch = axes.take();
+    return outer_rank;
+}
+
+std::int64_t chunks_of(Step step, const Limits& limits) {
+    choose_schedule(step, limits);
+    return std::visit([&](const auto& schedule) { return schedule.chunks(step, limits); },
+                      step.kernel.schedule);
 }
 
 void lay_out(Step& step, const Limits& limits) {

@@ -16,9 +16,6 @@ std::int64_t chunks_of(Step step, const Limits& limits);
 /// Gives a kernel whose axes are final its schedule's details, and classifies its accesses.
 void lay_out(Step& step, const Limits& limits);
 
-/// Sets the walk, alignment and clamping of each access from the launch's numbers.
-void classify_accesses(Step& step);
-
 // These ask the kernel's schedule, on a GPU.
 void share_out(const Kernel& kernel, const Limits& limits, TuningParameter parameter, Launch& launch);
 std::vector<std::int64_t> tuning_parameters(const Step& step, const Limits& limits);

@@ -16,7 +16,7 @@ std::int64_t longest_span(const Step& step, int buffer, const Limits& limits) {
 }
 
 /// What an access needs of its array. Unless it moves, that leaves out the addresses outside the array.
-Window window_for(const Affine& address, const Launch& launch, std::int64_t size) {
+BufferWindow window_for(const Affine& address, const Launch& launch, std::int64_t size) {
     auto [least, greatest] = range_of(address, launch);
     if (!address.rates.any()) {
         least = std::clamp<std::int64_t>(least, 0, size - 1);
@@ -48,16 +48,16 @@ void repeat_buffer(Step& step, int buffer) {
 
 /// An output has one access, so only an input may need several windows.
 void open_windows_on(int buffer, Step& step, const Limits& limits) {
-    std::multimap<std::pair<Indices, std::int64_t>, std::pair<int, Window>> needs;
+    std::multimap<std::pair<Indices, std::int64_t>, std::pair<int, BufferWindow>> needs;
     for (int k = 0; k < std::ssize(step.kernel.accesses); ++k) {
         if (step.kernel.accesses[k].buffer != buffer) continue;
-        const Window need =
+        const BufferWindow need =
             window_for(step.launch.addresses[k], step.launch, step.launch.buffer_sizes[buffer]);
         needs.insert({{need.least.rates, need.least.base}, {k, need}});
     }
     for (const auto& [order, entry] : needs) {
         const auto& [access, need] = entry;
-        Window& window = step.launch.windows[buffer];
+        BufferWindow& window = step.launch.windows[buffer];
         const std::int64_t span = std::max(window.span, need.least.base + need.span - window.least.base);
         if (window.array_size == 0) {
             window = need;
@@ -106,7 +106,7 @@ void open_windows(Step& step, const Limits& limits) {
 
 void place_windows(const Kernel& kernel, const Indices& indices, Launch& launch) {
     for (int buffer = 0; buffer < std::ssize(launch.windows); ++buffer) {
-        Window& window = launch.windows[buffer];
+        BufferWindow& window = launch.windows[buffer];
         if (window.array_size == 0) continue;
         const std::int64_t least =
             std::clamp<std::int64_t>(window.least.at(indices), 0, window.array_size - 1);

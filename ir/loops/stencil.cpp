@@ -28,7 +28,8 @@ public:
     Fusion run() && {
         const Limits& limits = request_.limits;
         auto planned = plan_stencil(grid_, list_.arrays, request_.series, request_.steps, limits);
-        if (Refusal* refusal = std::get_if<Refusal>(&planned)) return {.remark = std::move(refusal->reason)};
+        if (NoStencil* refusal = std::get_if<NoStencil>(&planned))
+            return {.remark = std::move(refusal->reason)};
         Step& step = std::get<Step>(planned);
         const auto passes = static_cast<double>(ceil_div(request_.steps, step.launch.steps));
         std::string remark = fmt::format(

@@ -3,7 +3,7 @@
 namespace vgpu::python {
 
 Array array_from(nb::handle object) {
-    const Value value = any_value(object);
+    const OwnedOperand value = any_value(object);
     return value.array ? *value.array : frontend::to_array("asarray", value.operand(), value.type);
 }
 
@@ -16,7 +16,7 @@ std::vector<Array> arrays_from(nb::handle objects) {
 detail::AnyInteger any_integer_from(nb::handle object) { return integer_in(object, PyExc_OverflowError); }
 
 detail::Scalar scalar_from(nb::handle object) {
-    const Value value = any_value(object);
+    const OwnedOperand value = any_value(object);
     return value.array ? scalar_from(item_of(*as_ndarray(new_array(*value.array)))) : value.number;
 }
 

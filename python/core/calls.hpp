@@ -12,17 +12,17 @@ namespace vgpu::python {
 
 /// Keeps an argument for the length of a call.
 template <class T>
-struct Argument {
-    explicit Argument(nb::handle object) : value(nb::cast<T>(object)) {}
+struct HeldArgument {
+    explicit HeldArgument(nb::handle object) : value(nb::cast<T>(object)) {}
     T& get() { return value; }
     T value;
 };
 
 template <>
-struct Argument<Operand> {
-    explicit Argument(nb::handle object) : value(any_value(object)) {}
+struct HeldArgument<Operand> {
+    explicit HeldArgument(nb::handle object) : value(any_value(object)) {}
     Operand get() const { return value.operand(); }
-    Value value;
+    OwnedOperand value;
 };
 
 template <class T, T (*Convert)(nb::handle)>
@@ -40,21 +40,21 @@ detail::Over axes_from(nb::handle object);
 detail::KeepDims keepdims_from(nb::handle object);
 
 // clang-format off
-template <> struct Argument<Array> : Converted<Array, array_from> { using Converted::Converted; };
-template <> struct Argument<std::vector<Array>> : Converted<std::vector<Array>, arrays_from> { using Converted::Converted; };
-template <> struct Argument<Shape> : Converted<Shape, shape_from> { using Converted::Converted; };
-template <> struct Argument<DType> : Converted<DType, type_from> { using Converted::Converted; };
-template <> struct Argument<detail::AnyInteger> : Converted<detail::AnyInteger, any_integer_from> { using Converted::Converted; };
-template <> struct Argument<detail::Scalar> : Converted<detail::Scalar, scalar_from> { using Converted::Converted; };
-template <> struct Argument<detail::Over> : Converted<detail::Over, axes_from> { using Converted::Converted; };
-template <> struct Argument<detail::Axes> : Converted<detail::Over, axes_from> { using Converted::Converted; };
-template <> struct Argument<detail::KeepDims> : Converted<detail::KeepDims, keepdims_from> { using Converted::Converted; };
+template <> struct HeldArgument<Array> : Converted<Array, array_from> { using Converted::Converted; };
+template <> struct HeldArgument<std::vector<Array>> : Converted<std::vector<Array>, arrays_from> { using Converted::Converted; };
+template <> struct HeldArgument<Shape> : Converted<Shape, shape_from> { using Converted::Converted; };
+template <> struct HeldArgument<DType> : Converted<DType, type_from> { using Converted::Converted; };
+template <> struct HeldArgument<detail::AnyInteger> : Converted<detail::AnyInteger, any_integer_from> { using Converted::Converted; };
+template <> struct HeldArgument<detail::Scalar> : Converted<detail::Scalar, scalar_from> { using Converted::Converted; };
+template <> struct HeldArgument<detail::Over> : Converted<detail::Over, axes_from> { using Converted::Converted; };
+template <> struct HeldArgument<detail::Axes> : Converted<detail::Over, axes_from> { using Converted::Converted; };
+template <> struct HeldArgument<detail::KeepDims> : Converted<detail::KeepDims, keepdims_from> { using Converted::Converted; };
 // clang-format on
 
 template <class T>
-struct Argument<std::optional<T>> {
-    explicit Argument(nb::handle object) {
-        if (!object.is_none()) value.emplace(Argument<T>(object).get());
+struct HeldArgument<std::optional<T>> {
+    explicit HeldArgument(nb::handle object) {
+        if (!object.is_none()) value.emplace(HeldArgument<T>(object).get());
     }
     std::optional<T>& get() { return value; }
     std::optional<T> value;
@@ -72,8 +72,8 @@ void bind_call(nb::module_& module, const char* name, Result (*function)(Paramet
     const auto call = [function](const nb::args& given) {
         if (given.size() != sizeof...(Parameters)) throw nb::type_error("the number of arguments is wrong");
         [[maybe_unused]] auto next = given.begin();
-        std::tuple<Argument<std::remove_cvref_t<Parameters>>...> arguments{
-            Argument<std::remove_cvref_t<Parameters>>(*next++)...};
+        std::tuple<HeldArgument<std::remove_cvref_t<Parameters>>...> arguments{
+            HeldArgument<std::remove_cvref_t<Parameters>>(*next++)...};
         const auto run = [&] {
             return std::apply([&](auto&... each) { return function(each.get()...); }, arguments);
         };

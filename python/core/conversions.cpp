@@ -77,21 +77,22 @@ DType type_from(nb::handle dtype) {
     return *type;
 }
 
-std::optional<Value> plain_value(nb::handle object) {
-    if (Ndarray* const a = as_ndarray(object)) return Value{.array = a->read(), .type = a->type()};
-    const auto number = [&](DType type, Value::Weak weak) {
-        return Value{.number = number_from(object, type), .type = narrowed(type), .weak = weak};
+std::optional<OwnedOperand> plain_value(nb::handle object) {
+    if (Ndarray* const a = as_ndarray(object)) return OwnedOperand{.array = a->read(), .type = a->type()};
+    const auto number = [&](DType type, OwnedOperand::Weak weak) {
+        return OwnedOperand{.number = number_from(object, type), .type = narrowed(type), .weak = weak};
     };
-    if (PyFloat_CheckExact(object.ptr())) return number(float64, Value::Weak::real);
-    if (PyBool_Check(object.ptr())) return number(bool_, Value::Weak::no);
-    if (PyLong_Check(object.ptr())) return number(int64, Value::Weak::integer);
-    if (PyComplex_CheckExact(object.ptr())) return number(complex128, Value::Weak::complex);
+    if (PyFloat_CheckExact(object.ptr())) return number(float64, OwnedOperand::Weak::real);
+    if (PyBool_Check(object.ptr())) return number(bool_, OwnedOperand::Weak::no);
+    if (PyLong_Check(object.ptr())) return number(int64, OwnedOperand::Weak::integer);
+    if (PyComplex_CheckExact(object.ptr())) return number(complex128, OwnedOperand::Weak::complex);
     const std::optional<DType> type = position_in(numpy_types().scalars, object.type());
-    if (type && ir::is_integer(*type)) return Value{.number = integer_from(nb::int_(object)), .type = *type};
-    return type ? std::optional(number(*type, Value::Weak::no)) : std::nullopt;
+    if (type && ir::is_integer(*type))
+        return OwnedOperand{.number = integer_from(nb::int_(object)), .type = *type};
+    return type ? std::optional(number(*type, OwnedOperand::Weak::no)) : std::nullopt;
 }
 
-Value any_value(nb::handle object) {
+OwnedOperand any_value(nb::handle object) {
     if (auto value = plain_value(object)) return std::move(*value);
     return any_value(package_item("asarray")(object));
 }

@@ -31,7 +31,7 @@ std::optional<DType> plain_type(nb::handle dtype);
 DType type_from(nb::handle dtype);
 
 /// An array or a number, which stays a number so that it can be a kernel's argument.
-struct Value {
+struct OwnedOperand {
     /// Python's own numbers are weak: they take the type of what they meet.
     enum class Weak : std::uint8_t { no, integer, real, complex };
 
@@ -44,9 +44,9 @@ struct Value {
 };
 
 /// None for anything but a number or one of our arrays.
-std::optional<Value> plain_value(nb::handle object);
+std::optional<OwnedOperand> plain_value(nb::handle object);
 /// It takes whatever `asarray` does.
-Value any_value(nb::handle object);
+OwnedOperand any_value(nb::handle object);
 
 /// For a number beyond 64 bits it raises `overflow`, or saturates if that is null.
 std::int64_t integer_in(nb::handle object, PyObject* overflow);

@@ -99,9 +99,10 @@ nb::object selected(Ndarray& a, nb::handle key) {
 }
 
 /// As in NumPy, a complex array loses its imaginary part with a warning.
-Value assignable(nb::handle object, DType type) {
-    std::optional<Value> plain = plain_value(object);
-    Value value = plain ? std::move(*plain) : any_value(package_item("asarray")(object, dtype_object(type)));
+OwnedOperand assignable(nb::handle object, DType type) {
+    std::optional<OwnedOperand> plain = plain_value(object);
+    OwnedOperand value =
+        plain ? std::move(*plain) : any_value(package_item("asarray")(object, dtype_object(type)));
     if (value.array && ir::is_complex(value.type) && !ir::is_complex(type) && type != bool_) {
         package_item("warn_of_imaginary_parts")();
         value.array = real(*value.array);
@@ -113,7 +114,7 @@ void assign(Ndarray& a, nb::handle key, nb::handle object) {
     a.check_writeable();
     const std::vector<Subscript> subscripts = subscripts_from(a, key);
     if (has_arrays(subscripts)) {
-        const Value value = assignable(object, a.type());
+        const OwnedOperand value = assignable(object, a.type());
         return a.modify([&](const Array& old) {
             Array changed = old;
             changed(subscripts) = value.operand();
@@ -121,7 +122,7 @@ void assign(Ndarray& a, nb::handle key, nb::handle object) {
         });
     }
     if (const auto position = element_in(a, subscripts)) {
-        const Value value = assignable(object, a.type());
+        const OwnedOperand value = assignable(object, a.type());
         // It keeps the lock, since it writes in place.
         write_element(a.owner().value, *position, value.operand());
         return;
@@ -131,7 +132,7 @@ void assign(Ndarray& a, nb::handle key, nb::handle object) {
     if (Ndarray* const source = as_ndarray(object);
         source != nullptr && source->base == &a.owner() && *source->layout == layout)
         return;
-    const Value value = assignable(object, a.type());
+    const OwnedOperand value = assignable(object, a.type());
     as_ndarray(new_view(a, layout))->write(value.operand());
 }
 
@@ -151,7 +152,7 @@ int set_subscript(PyObject* self, PyObject* key, PyObject* value) {
 
 void add_at(Ndarray& a, nb::handle key, nb::handle values) {
     const std::vector<Subscript> subscripts = subscripts_from(a, key);
-    const Value terms = any_value(values);
+    const OwnedOperand terms = any_value(values);
     a.modify([&](const Array& old) { return scatter_add_at(old, subscripts, terms.operand()); });
 }
 

@@ -29,14 +29,15 @@ struct Signature {
 
 constexpr std::size_t operand_kinds = ir::type_table.size() + 3;
 
-std::size_t kind_of(const Value& value) {
-    return value.weak == Value::Weak::no ? static_cast<std::size_t>(value.type)
-                                         : ir::type_table.size() + static_cast<std::size_t>(value.weak) - 1;
+std::size_t kind_of(const OwnedOperand& value) {
+    return value.weak == OwnedOperand::Weak::no
+               ? static_cast<std::size_t>(value.type)
+               : ir::type_table.size() + static_cast<std::size_t>(value.weak) - 1;
 }
 
-nb::handle type_for_numpy(const Value& value) {
+nb::handle type_for_numpy(const OwnedOperand& value) {
     constexpr std::array<PyTypeObject*, 4> weak_types{nullptr, &PyLong_Type, &PyFloat_Type, &PyComplex_Type};
-    return value.weak == Value::Weak::no
+    return value.weak == OwnedOperand::Weak::no
                ? dtype_object(value.type)
                : reinterpret_cast<PyObject*>(weak_types.at(static_cast<std::size_t>(value.weak)));
 }
@@ -48,21 +49,21 @@ public:
 
     std::size_t arity() const { return unary_ != nullptr ? 1 : 2; }
 
-    Signature signature_for(std::span<const Value> operands) {
+    Signature signature_for(std::span<const OwnedOperand> operands) {
         signatures_.resize(operand_kinds * operand_kinds);
         const std::size_t place = kind_of(operands.front()) * operand_kinds + kind_of(operands.back());
         if (signatures_[place].is_known) return signatures_[place];
         nb::list given;
-        for (const Value& operand : operands) given.append(type_for_numpy(operand));
+        for (const OwnedOperand& operand : operands) given.append(type_for_numpy(operand));
         const nb::object types = package_item("resolve_dtypes")(name, given);
         return signatures_[place] = {
                    {type_from(types[0]), type_from(types[arity() - 1])}, type_from(types[arity()]), true};
     }
 
     /// It needs no lock.
-    Array operator()(std::span<Value> operands, const Signature& types) const {
+    Array operator()(std::span<OwnedOperand> operands, const Signature& types) const {
         for (std::size_t k = 0; k < operands.size(); ++k) {
-            Value& operand = operands[k];
+            OwnedOperand& operand = operands[k];
             if (operand.array && type_of(*operand.array) != types.operands.at(k))
                 operand.array = to_array(name, operand.operand(), types.operands.at(k));
         }
@@ -113,8 +114,8 @@ Ufunc& ufunc_named(std::string_view name) {
 }
 
 /// The runtime cuts a long loop at its variables, and a temporary has no reference but the caller's.
-std::optional<Value> operand_from(nb::handle object) {
-    std::optional<Value> value = plain_value(object);
+std::optional<OwnedOperand> operand_from(nb::handle object) {
+    std::optional<OwnedOperand> value = plain_value(object);
     if (Ndarray* const a = as_ndarray(object);
         a != nullptr && (a->base != nullptr || Py_REFCNT(object.ptr()) > 1))
         mark_as_variable(a->owner().value);
@@ -122,7 +123,7 @@ std::optional<Value> operand_from(nb::handle object) {
 }
 
 template <std::size_t Arity>
-nb::object apply_ufunc(Ufunc& ufunc, std::array<Value, Arity> operands) {
+nb::object apply_ufunc(Ufunc& ufunc, std::array<OwnedOperand, Arity> operands) {
     const Signature types = ufunc.signature_for(operands);
     return new_result(unlocked([&] { return ufunc(operands, types); }));
 }
@@ -130,10 +131,10 @@ nb::object apply_ufunc(Ufunc& ufunc, std::array<Value, Arity> operands) {
 /// None unless the operands are our own arrays, or one of those and a number.
 std::optional<nb::object> try_ufunc(Ufunc& ufunc, nb::handle first, nb::handle last) {
     if (as_ndarray(first) == nullptr && as_ndarray(last) == nullptr) return std::nullopt;
-    std::optional<Value> a = operand_from(first);
+    std::optional<OwnedOperand> a = operand_from(first);
     if (!a) return std::nullopt;
     if (ufunc.arity() == 1) return apply_ufunc<1>(ufunc, {std::move(*a)});
-    std::optional<Value> b = operand_from(last);
+    std::optional<OwnedOperand> b = operand_from(last);
     return b ? std::optional(apply_ufunc<2>(ufunc, {std::move(*a), std::move(*b)})) : std::nullopt;
 }
 
@@ -149,14 +150,14 @@ PyObject* apply_in_place(Ufunc& ufunc, nb::handle target, nb::handle operand) {
     Ndarray& a = *as_ndarray(target);
     if (a.is_scalar) return apply_operator(ufunc, target, operand);
     return object_from([&]() -> nb::object {
-        const std::optional<Value> b = operand_from(operand);
+        const std::optional<OwnedOperand> b = operand_from(operand);
         if (!b) return package_item("apply_operator")(ufunc.name, target, operand, target);
         const DType type = a.type();
-        const Signature types = ufunc.signature_for(std::array{Value{.type = type}, *b});
+        const Signature types = ufunc.signature_for(std::array{OwnedOperand{.type = type}, *b});
         if (types.result != type)
             package_item("check_output_type")(ufunc.name, dtype_object(types.result), dtype_object(type));
         a.modify([&](const Array& old) {
-            std::array operands{Value{.array = old}, *b};
+            std::array operands{OwnedOperand{.array = old}, *b};
             Array result = ufunc(operands, types).astype(type);
             if (masked_of(result) == nullptr && shape_of(result) != shape_of(old))
                 fail("{}: the result's shape {} is not the target's shape {}", ufunc.name,

@@ -25,7 +25,7 @@ struct Type {
 constexpr bool is_pair(DType type) { return type == int64 || type == uint64; }
 
 /// A `result` is a parameter that the function sets. A `counter` belongs to one written-out turn of a loop.
-enum class Storage : std::uint8_t {
+enum class StorageClass : std::uint8_t {
     local,
     counter,
     parameter,
@@ -40,7 +40,7 @@ enum class Storage : std::uint8_t {
 struct Variable {
     std::string name;  ///< The printer makes it unique.
     Type type;
-    Storage storage = Storage::local;
+    StorageClass storage = StorageClass::local;
     std::vector<int> extents;  ///< For an array.
     bool changes = true;
     bool precise = false;  ///< No driver may rearrange the arithmetic that it is given.

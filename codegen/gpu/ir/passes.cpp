@@ -44,7 +44,7 @@ bool remove_unread(Stmts& block, const std::set<const Variable*>& read) {
     }
     const auto is_idle = [&](const Stmt& stmt) {
         if (const Variable* target = target_of(stmt))
-            return target->storage == Storage::local && !read.contains(target);
+            return target->storage == StorageClass::local && !read.contains(target);
         return (stmt.verb == Verb::branch || stmt.verb == Verb::loop) && stmt.body.empty() &&
                stmt.otherwise.empty();
     };
@@ -99,7 +99,7 @@ void Usage::add(const Function& function) {
     for_each_expr(function.body, [&](const Expr& x) {
         if (x->function != nullptr) add(*x->function);
         if (x->form == Form::built_in) built_ins.insert(x->text);
-        if (x->variable != nullptr && x->variable->storage >= Storage::global)
+        if (x->variable != nullptr && x->variable->storage >= StorageClass::global)
             ir::intern<const Variable*>(globals, x->variable);
     });
     add_reads(function.body, read);

@@ -39,7 +39,9 @@ Writer::Writer(const ir::Kernel& written, const GlslTarget& device)
 }
 
 void Writer::declare_ids() {
-    const auto id = [&](const char* name) { return as(int32, global({name, uint32, Storage::built_in})); };
+    const auto id = [&](const char* name) {
+        return as(int32, global({name, uint32, StorageClass::built_in}));
+    };
     const Expr first = uniform("first_group", int32, &Arguments::first_group);
     ids_ = {let("group", first + id("gl_WorkGroupID.x")), let("local", id("gl_LocalInvocationID.x"))};
 }
@@ -58,7 +60,7 @@ Expr Writer::global(Variable variable) {
 Expr Writer::uniform(std::string name, DType type, std::function<ir::Bits(const Arguments&)> value) {
     return global({.name = std::move(name),
                    .type = type,
-                   .storage = Storage::uniform,
+                   .storage = StorageClass::uniform,
                    .changes = false,
                    .value = [of = std::move(value)](const Arguments& arguments, int /*element*/) {
                        return of(arguments);
@@ -67,7 +69,7 @@ Expr Writer::uniform(std::string name, DType type, std::function<ir::Bits(const 
 
 Expr Writer::integer(std::string name, std::function<std::int64_t(const ir::Launch&)> value) {
     return global({.name = std::move(name),
-                   .storage = Storage::uniform,
+                   .storage = StorageClass::uniform,
                    .changes = false,
                    .value = [of = std::move(value)](const Arguments& arguments, int /*element*/) {
                        return of(arguments.launch);
@@ -147,8 +149,11 @@ Expr Writer::call(const std::string& name, const std::vector<Argument>& argument
     const Function& called = function(signature, [&](Function& made) {
         Exprs parameters;
         for (const auto& [label, value, is_result] : arguments)
-            parameters.push_back(
-                make({label, value->type, is_result ? Storage::result : Storage::parameter, {}, is_result}));
+            parameters.push_back(make({label,
+                                       value->type,
+                                       is_result ? StorageClass::result : StorageClass::parameter,
+                                       {},
+                                       is_result}));
         const Ids outer = ids_;
         made = {.name = name, .body = collect([&] {
                                   declare_ids();

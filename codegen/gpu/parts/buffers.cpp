@@ -74,7 +74,7 @@ Expr data_of(Writer& w, int buffer) {
     return w.global(
         {.name = w.buffer_name(buffer) + "_data",
          .type = {ir::bytes_of(type) < 4 ? uint32 : type, holds_vectors ? w.kernel.lanes.count : 1},
-         .storage = Storage::buffer,
+         .storage = StorageClass::buffer,
          .binding = buffer});
 }
 

@@ -8,7 +8,7 @@ namespace {
 
 /// An element for each invocation.
 Expr partials(Writer& w, DType type) {
-    return w.global({"partial_" + short_name(type), type, Storage::shared, {w.invocations}});
+    return w.global({"partial_" + short_name(type), type, StorageClass::shared, {w.invocations}});
 }
 
 void for_each_doubling(Writer& w, const Expr& first, const Expr& end,
@@ -173,7 +173,7 @@ Exchange::Exchange(Writer& w, const std::map<int, Expr>& offered, const Expr& ha
         const DType type = value->type.element;
         const Expr edges = w.global({"edges_" + short_name(type),
                                      type,
-                                     Storage::shared,
+                                     StorageClass::shared,
                                      {0, w.invocations * (half.exists() ? 2 : 1)}});
         places_[key] = edges[used[type]++];
         edges->variable->extents[0] = std::max(edges->variable->extents[0], used[type]);

@@ -61,7 +61,7 @@ Exprs combine_slots(Writer& w, const Partners& partners, const Slots& slots,
 void finish_in_last_group(Writer& w, const Partners& partners, const std::vector<Total>& totals,
                           const std::function<void(const Exprs&)>& use) {
     const Slots slots(w, partners.team, totals);
-    const Expr is_last = w.global({"is_last", bool_, Storage::shared});
+    const Expr is_last = w.global({"is_last", bool_, StorageClass::shared});
     const auto fence = [&] { w.run(built_in("memoryBarrierBuffer", int32, {})); };
     w.comment("Each group leaves its totals in the workspace, and the last to do so combines them.");
     w.when(partners.team.member == 0, [&] {

@@ -50,7 +50,7 @@ Expr series_of(Writer& w, const std::vector<Word>& words) {
     };
     return w.global({.name = "series",
                      .type = uint64,
-                     .storage = Storage::uniform,
+                     .storage = StorageClass::uniform,
                      .extents = {ir::SeriesArguments::capacity / 2},
                      .value = [word](const Arguments& arguments, int k) {
                          return word(arguments, 2 * k) | word(arguments, 2 * k + 1) << 32;
@@ -61,7 +61,7 @@ Expr series_of(Writer& w, const std::vector<Word>& words) {
 
 Expr scalar_argument(Writer& w, const ir::Statement& scalar) {
     const std::string name = leaf_label(w.kernel, scalar);
-    if (is_series(w.kernel, scalar)) return w.global({name, scalar.type, Storage::global});
+    if (is_series(w.kernel, scalar)) return w.global({name, scalar.type, StorageClass::global});
     return w.uniform(name, scalar.type, [scalar](const Arguments& arguments) {
         return extended(arguments.scalars[scalar.argument], scalar.type);
     });

@@ -7,12 +7,15 @@
 namespace vgpu::codegen::gpu {
 
 Expr workspace(Writer& w) {
-    return w.global(
-        {.name = "workspace", .type = uint32, .storage = Storage::buffer, .binding = w.kernel.bound_count()});
+    return w.global({.name = "workspace",
+                     .type = uint32,
+                     .storage = StorageClass::buffer,
+                     .binding = w.kernel.bound_count()});
 }
 
 Expr shared_words(Writer& w) {
-    return w.global({"shared_words", uint32, Storage::shared, {w.kernel.as<ir::Sequence>()->shared_words}});
+    return w.global(
+        {"shared_words", uint32, StorageClass::shared, {w.kernel.as<ir::Sequence>()->shared_words}});
 }
 
 Expr read_words(Writer& w, const Expr& words, const Expr& first, DType type) {
@@ -43,7 +46,7 @@ Expr first_start_of_slot(Writer& w, int slot) {
 
 Expr start_of_slot(Writer& w, int slot) {
     return w.kernel.as<ir::Sequence>()->slots[slot].changes_places
-               ? w.global({fmt::format("slot{}", slot), int32, Storage::global})
+               ? w.global({fmt::format("slot{}", slot), int32, StorageClass::global})
                : first_start_of_slot(w, slot);
 }
 

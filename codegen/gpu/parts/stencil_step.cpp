@@ -23,7 +23,7 @@ StencilStep::StencilStep(Writer& w, const CellBlock& block, const std::vector<ir
       stages_(stages),
       step_(std::move(step)),
       half_(std::move(half)),
-      planes_(stencil_.planes.size(), std::vector<Layer>(1)) {}
+      planes_(stencil_.planes.size(), std::vector<LayerValues>(1)) {}
 
 void StencilStep::declare_histories() {
     const std::vector<int> histories = histories_of(stencil_, stages_);
@@ -31,7 +31,7 @@ void StencilStep::declare_histories() {
         const DType type = stencil_.planes[plane].type;
         for (int age = 1; age <= histories[plane]; ++age) {
             const std::string name = fmt::format("{}_step{}_age{}", plane_name(w_, plane), step_->bits, age);
-            Layer& layer = planes_[plane].emplace_back();
+            LayerValues& layer = planes_[plane].emplace_back();
             for (int vector = 0; vector < block_.vectors(); ++vector)
                 layer.push_back(w_.declare({name, {type, block_.lanes()}},
                                            spread(Expr(transfer_type(type), 0), block_.lanes())));
@@ -130,7 +130,7 @@ void StencilStep::run_stages(const Expr& layer) {
         if (std::exchange(round, stage.round) != stage.round) exchange_edges(round);
         run(stage, layer, block_.vectors());
     }
-    for (std::vector<Layer>& ages : planes_) {
+    for (std::vector<LayerValues>& ages : planes_) {
         for (std::size_t age = ages.size() - 1; age > 0; --age) {
             for (int vector = 0; vector < block_.vectors(); ++vector)
                 w_.set(ages[age][vector], ages[age - 1][vector]);

@@ -5,7 +5,7 @@
 namespace vgpu::codegen::gpu {
 
 /// A layer of a plane: an invocation's vectors, or one element if the plane is uniform.
-using Layer = Exprs;
+using LayerValues = Exprs;
 
 /// Writes the stages of one step of a stencil.
 class StencilStep {
@@ -22,7 +22,7 @@ public:
     void run_stages(const Expr& layer);
 
     /// The latest layer of a plane.
-    Layer& operator[](int plane) { return planes_[plane][0]; }
+    LayerValues& operator[](int plane) { return planes_[plane][0]; }
 
 private:
     Expr cell_of(int plane, int age, int cell) const;
@@ -36,7 +36,7 @@ private:
     const std::vector<ir::Stage>& stages_;
     Expr step_;
     Expr half_;
-    std::vector<std::vector<Layer>> planes_;  ///< By age.
+    std::vector<std::vector<LayerValues>> planes_;  ///< By age.
     std::map<ir::Edge, Expr> edges_;
 };
 

@@ -33,7 +33,8 @@ Expr select(Writer& w, const Expr& condition, const Expr& a, const Expr& b) {
 
 Expr opaque(Writer& w, const Expr& x) {
     if (!w.target.es) return x;
-    return built_in("uintBitsToFloat", float32, {built_in("floatBitsToUint", uint32, {x}) ^ hidden_zero(w)});
+    // A value may be hidden twice, and two XORs would cancel.
+    return built_in("uintBitsToFloat", float32, {built_in("floatBitsToUint", uint32, {x}) | hidden_zero(w)});
 }
 
 Expr unfused(Writer& w, const Expr& x) {
@@ -70,12 +71,12 @@ void write_out_if_it_indexes_doubles(Stmts& block) {
     for_each_expr(block.back().body, [&](const Expr& x) {
         indexes_doubles |= x->form == Form::index && x->type.element == float64 &&
                            x->operands[1]->variable == counter->variable &&
-                           x->operands[0]->variable->storage <= Storage::global;
+                           x->operands[0]->variable->storage <= StorageClass::global;
     });
     if (!indexes_doubles) return;
     Stmts body = std::move(block.back().body);
     block.pop_back();
-    counter->variable->storage = Storage::counter;
+    counter->variable->storage = StorageClass::counter;
     body.insert(body.begin(), {Verb::declare});
     for (ir::Bits turn = 0; turn < turns->bits; ++turn) {
         body.front().operands = {counter, turn};

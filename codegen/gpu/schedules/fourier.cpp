@@ -151,7 +151,7 @@ private:
     Exprs exchange(const HeldPoints& held, const Seat& writer, const Places& wanted, const Seat& reader) {
         const int size = pass_.lines * pass_.line_pitch();
         const int lanes = pass_.parts_at_once;
-        const Expr points = w_.global({"points", {pass_.type, lanes}, Storage::shared, {size}});
+        const Expr points = w_.global({"points", {pass_.type, lanes}, StorageClass::shared, {size}});
         const Places written = cells_of(writer, held.places);
         const Places read = cells_of(reader, wanted);
         std::vector<Exprs> parts(wanted.size());

@@ -112,7 +112,7 @@ private:
     void add_panel(const std::string& name, int extent, const Expr& first) {
         const int lanes = 16 / ir::bytes_of(type_);
         const Expr data =
-            w_.global({name, {type_, lanes}, Storage::shared, {tile_.depth * (extent / lanes + 1)}});
+            w_.global({name, {type_, lanes}, StorageClass::shared, {tile_.depth * (extent / lanes + 1)}});
         panels_.push_back({static_cast<int>(panels_.size()), name, extent / 4, first, data});
     }
 
@@ -120,8 +120,8 @@ private:
     void for_each_sum(const std::function<void(const Expr& sum, int row, int column)>& visit) {
         for (int row = 0; row < 4 * tile_.blocks; ++row) {
             for (int column = 0; column < tile_.blocks; ++column)
-                visit(w_.global({fmt::format("sum{}_{}", row, column), {type_, 4}, Storage::global}), row,
-                      column);
+                visit(w_.global({fmt::format("sum{}_{}", row, column), {type_, 4}, StorageClass::global}),
+                      row, column);
         }
     }
 

@@ -21,7 +21,7 @@ public:
           start_(std::move(start)),
           own_bit_(w.let("own_bit", Expr(uint32, 1) << w.local() % band)) {
         if (has_ballots()) return;
-        flags_ = w.global({"flags", uint32, Storage::shared, counts_->variable->extents});
+        flags_ = w.global({"flags", uint32, StorageClass::shared, counts_->variable->extents});
         w.loop("k", buckets / band,
                [&](const Expr& k) { w.set(flags_[start_ + k * band + w.local() % band], Expr(uint32, 0)); });
         w.barrier();
@@ -86,7 +86,7 @@ public:
           word_(ir::bytes_of(type_) == 4 ? uint32 : uint64),
           share_(ir::Radix::keys_per_invocation(type_, w.target.limits)),
           bands_(radix.moves ? w.invocations / band : 1),
-          counts_(w.global({"counts", int32, Storage::shared, {bands_ * buckets}})) {
+          counts_(w.global({"counts", int32, StorageClass::shared, {bands_ * buckets}})) {
         w.comment("A group takes a tile. Places past the end of the row count for the last bucket.");
         tiles_ = w.let("tiles", ceil_div(w.extent(1), share_ * w.invocations));
         row_ = w.let("row", w.group() / tiles_);
@@ -198,7 +198,7 @@ private:
         };
         const Expr place = start_of("place", in_tile);
         const Expr in_order = start_of("row_place", in_row);
-        Expr shifts = w_.global({"shifts", int32, Storage::shared, {buckets}});
+        Expr shifts = w_.global({"shifts", int32, StorageClass::shared, {buckets}});
         for (int k = 0; k < buckets_each(); ++k) {
             w_.loop("band", bands_, [&](const Expr& number) {
                 const Expr count = w_.let("count", counts_[number * buckets + bucket(k)]);
@@ -236,7 +236,7 @@ private:
     int share_;   ///< The keys of one invocation.
     int bands_;
     Expr counts_;
-    Expr sorted_ = w_.global({"sorted", word_, Storage::shared, {share_ * w_.invocations}});
+    Expr sorted_ = w_.global({"sorted", word_, StorageClass::shared, {share_ * w_.invocations}});
     Expr tiles_;
     Expr row_;
     Expr tile_;

@@ -149,8 +149,10 @@ private:
                 known[k] =
                     w_.let(leaf_name(w_, leaf), value_at(w_, leaf.access, leaf.type, {{work_.row, 0}}));
             } else {
-                arrays[k] = w_.global(
-                    {leaf_name(w_, leaf) + "_staged", {leaf.type, lanes_}, Storage::shared, {work_.staged}});
+                arrays[k] = w_.global({leaf_name(w_, leaf) + "_staged",
+                                       {leaf.type, lanes_},
+                                       StorageClass::shared,
+                                       {work_.staged}});
             }
         }
         w_.comment("All rows have the same partners, which the group loads together.");

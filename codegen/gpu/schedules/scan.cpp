@@ -106,7 +106,7 @@ private:
         if (batch == 1)
             return if_in_row(w_.let("j", first_piece * team.size + team.member),
                              [&](const Point& point) { store_at(w_, target_, point, values[0]); });
-        const Expr finished = w_.global({"finished", type_, Storage::shared, {w_.invocations * batch}});
+        const Expr finished = w_.global({"finished", type_, StorageClass::shared, {w_.invocations * batch}});
         w_.comment("The results change hands, so that neighbouring invocations store neighbouring ones.");
         w_.barrier();
         for (int part = 0; part < batch; ++part) w_.set(finished[w_.local() * batch + part], values[part]);

@@ -33,7 +33,7 @@ void for_each_write(Writer& w, const std::function<void(const Expr& at, const Ex
 
 void scatter_through_shared_memory(Writer& w, const ir::Store& target, int count) {
     const DType type = w.kernel.buffers[target.buffer];
-    const Expr bins = w.global({"bins", type, Storage::shared, {count}});
+    const Expr bins = w.global({"bins", type, StorageClass::shared, {count}});
     const auto for_each_bin = [&](const std::function<void(const Expr&)>& visit) {
         const Expr turns =
             w.integer("bin_turns", [buffer = target.buffer, group = w.invocations](const ir::Launch& launch) {

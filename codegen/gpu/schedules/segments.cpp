@@ -112,9 +112,9 @@ private:
     int share_ = tile_ / w_.invocations;
     Expr segments_ =
         w_.integer("segments", [](const ir::Launch& launch) { return launch.of<ir::Segments>().segments; });
-    Expr terms_ = w_.global({"terms", type_, Storage::shared, {tile_}});
-    Expr runs_ = w_.global({"runs", type_, Storage::shared, {w_.invocations}});
-    Expr blocks_ = w_.global({"blocks", type_, Storage::shared, {w_.invocations / runs_per_block}});
+    Expr terms_ = w_.global({"terms", type_, StorageClass::shared, {tile_}});
+    Expr runs_ = w_.global({"runs", type_, StorageClass::shared, {w_.invocations}});
+    Expr blocks_ = w_.global({"blocks", type_, StorageClass::shared, {w_.invocations / runs_per_block}});
 };
 
 }  // namespace

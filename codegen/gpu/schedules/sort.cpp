@@ -135,8 +135,8 @@ private:
     Expr find_ends(const Expr& longest, const Expr& pair, const Expr& first_size, const Expr& second_size,
                    const Expr& skipped) {
         w_.comment("How many of the merged keys before each end of the tile come from the first run?");
-        Expr lows = w_.global({"lows", int32, Storage::shared, {2}});
-        const Expr highs = w_.global({"highs", int32, Storage::shared, {2}});
+        Expr lows = w_.global({"lows", int32, StorageClass::shared, {2}});
+        const Expr highs = w_.global({"highs", int32, StorageClass::shared, {2}});
         const Expr side = w_.let("side", w_.local() / searchers & 1);
         const Expr before = w_.let("before", skipped + side * size_);
         w_.when(w_.local() == side * searchers, [&] {
@@ -241,10 +241,10 @@ private:
     int keys_;   ///< Of a tile.
     Team team_;
     Expr length_ = w_.extent(1);
-    Expr ranks_ = w_.global({"ranks", rank_, Storage::shared, {keys_}});
-    Expr columns_ = w_.global({"columns", int32, Storage::shared, {keys_}});
-    Expr own_ranks_ = w_.global({"own_ranks", rank_, Storage::global, {share_}});
-    Expr own_columns_ = w_.global({"own_columns", int32, Storage::global, {share_}});
+    Expr ranks_ = w_.global({"ranks", rank_, StorageClass::shared, {keys_}});
+    Expr columns_ = w_.global({"columns", int32, StorageClass::shared, {keys_}});
+    Expr own_ranks_ = w_.global({"own_ranks", rank_, StorageClass::global, {share_}});
+    Expr own_columns_ = w_.global({"own_columns", int32, StorageClass::global, {share_}});
     Expr base_;  ///< Of the team's slots.
     Expr row_start_;
     Expr tile_;

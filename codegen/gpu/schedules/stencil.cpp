@@ -16,7 +16,7 @@
 namespace vgpu::codegen::gpu {
 namespace {
 
-using Layers = std::map<int, Layer>;  ///< By plane.
+using Layers = std::map<int, LayerValues>;  ///< By plane.
 
 /// Takes a tile through its steps, with one list of stages.
 class TileWriter {
@@ -40,14 +40,14 @@ private:
         return stencil_.planes[plane].is_uniform == (kind == Kind::uniform);
     }
 
-    Layer copied(int plane, const Layer& layer, std::string_view suffix = "") {
-        Layer copy;
+    LayerValues copied(int plane, const LayerValues& layer, std::string_view suffix = "") {
+        LayerValues copy;
         for (const Expr& vector : layer)
             copy.push_back(w_.declare({plane_name(w_, plane) + std::string(suffix), vector->type}, vector));
         return copy;
     }
 
-    void assign(const Layer& variables, const Layer& values) {
+    void assign(const LayerValues& variables, const LayerValues& values) {
         for (std::size_t k = 0; k < values.size(); ++k) w_.set(variables[k], values[k]);
     }
 
@@ -56,16 +56,16 @@ private:
         return facts.is_uniform ? 0 : w_.let("at", block_.on_grid(layer - facts.lag));
     }
 
-    Layer fetched(int plane, const Expr& layer) {
+    LayerValues fetched(int plane, const Expr& layer) {
         const ir::Plane& facts = stencil_.planes[plane];
         const Expr own_layer = layer_of(plane, layer);
-        Layer vectors;
+        LayerValues vectors;
         for (int vector = 0; vector < (facts.is_uniform ? 1 : block_.vectors()); ++vector)
             vectors.push_back(block_.fetch(plane, facts.type, own_layer, vector, 0));
         return vectors;
     }
 
-    Layer unpacked(int plane, Layer vectors, const Expr& layer) {
+    LayerValues unpacked(int plane, LayerValues vectors, const Expr& layer) {
         const Expr own_layer = layer_of(plane, layer);
         for (int vector = 0; vector < std::ssize(vectors); ++vector)
             vectors[vector] = block_.unpack(plane, vectors[vector], own_layer, vector, 0);

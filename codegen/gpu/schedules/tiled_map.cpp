@@ -37,7 +37,8 @@ public:
                  w.declare({.name = leaf_name(w, leaf) + "_held",
                             .type = {leaf.type, lanes},
                             .extents = {parts(lanes)}}),
-                 w.global({leaf_name(w, leaf) + "_tile", leaf.type, Storage::shared, {side_, side_ + 1}})});
+                 w.global(
+                     {leaf_name(w, leaf) + "_tile", leaf.type, StorageClass::shared, {side_, side_ + 1}})});
         }
     }
 

@@ -1,4 +1,4 @@
-#include "frontend/sparse/pattern.hpp"
+#include "frontend/sparse/sparsity.hpp"
 
 #include "frontend/array/views.hpp"
 #include "ir/base/limits.hpp"
@@ -9,11 +9,11 @@
 #include "vgpu/patterns.hpp"
 #include "vgpu/reductions.hpp"
 
-namespace vgpu::sparse {
+namespace vgpu::detail {
 
 using namespace frontend;
 
-Pattern::Pattern(const Shape& extents, const Array& entry_rows, const Array& entry_columns)
+Sparsity::Sparsity(const Shape& extents, const Array& entry_rows, const Array& entry_columns)
     : shape(extents), entries(entry_rows.size()), columns(entry_columns) {
     ir::Place* const place = place_of(columns);
     const std::int64_t rows = shape[0];
@@ -32,22 +32,22 @@ Pattern::Pattern(const Shape& extents, const Array& entry_rows, const Array& ent
     eval(layout);
 }
 
-Array Pattern::rows_of_entries() const {
+Array Sparsity::rows_of_entries() const {
     return searchsorted(starts(slice(1, {})), primitive::iota({entries}, place_of(starts)), Side::right);
 }
 
-Array Pattern::slots_of_entries() const {
+Array Sparsity::slots_of_entries() const {
     Array numbers = primitive::iota({entries}, place_of(starts));
     if (!is_padded()) return numbers;
     const Array rows = rows_of_entries();
     return (numbers - primitive::gather(starts, rows)) * shape[0] + rows;
 }
 
-Array Pattern::rows_of_slots() const {
+Array Sparsity::rows_of_slots() const {
     return is_padded() ? coordinates(shape_of(columns), only(1), place_of(columns)) : rows_of_entries();
 }
 
-Array Pattern::row_sums(const Array& terms) const {
+Array Sparsity::row_sums(const Array& terms) const {
     if (is_padded()) return primitive::reduce(terms, Op::add, only(0));
     const ir::Operation sums{
         .op = Op::segment_sum, .type = type_of(terms), .runs = shape[0], .shape = {layout.size() - 2}};
@@ -55,4 +55,4 @@ Array Pattern::row_sums(const Array& terms) const {
     return sliced(primitive::record(sums, layout, terms), 0, 0, shape[0]) + 0;
 }
 
-}  // namespace vgpu::sparse
+}  // namespace vgpu::detail

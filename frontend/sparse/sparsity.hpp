@@ -3,21 +3,23 @@
 #include "frontend/array/checks.hpp"
 #include "vgpu/sparse.hpp"
 
-namespace vgpu::sparse {
+namespace vgpu::detail {
 
 /// Where a matrix has entries. Each entry has a slot, and a matrix's values have the shape of the slots.
 ///
 /// Rows of about one length are padded: the slots are (entries of the longest row, rows), so that
 /// neighbouring rows are neighbours in memory, and a product is one kernel. Otherwise the slots are the
 /// entries in order, and a product is a segmented sum.
-struct Pattern {
-    /// Takes the entries in order, with no repeats.
-    Pattern(const Shape& extents, const Array& entry_rows, const Array& entry_columns);
+struct Sparsity {
+    using Matrix = sparse::Matrix;
 
-    static const std::shared_ptr<const Pattern>& of(const Matrix& a) { return a.pattern_; }
+    /// Takes the entries in order, with no repeats.
+    Sparsity(const Shape& extents, const Array& entry_rows, const Array& entry_columns);
+
+    static const std::shared_ptr<const Sparsity>& of(const Matrix& a) { return a.sparsity_; }
     static const Array& values_of(const Matrix& a) { return a.values_; }
-    static Matrix matrix(std::shared_ptr<const Pattern> pattern, Array values) {
-        return {std::move(pattern), std::move(values)};
+    static Matrix matrix(std::shared_ptr<const Sparsity> sparsity, Array values) {
+        return {std::move(sparsity), std::move(values)};
     }
 
     bool is_padded() const { return columns.ndim() == 2; }
@@ -33,6 +35,12 @@ struct Pattern {
     Array columns;  ///< Of each slot, or -1 for padding.
     Array layout;   ///< As `ir::Segments` takes it, unless it is padded.
 };
+
+}  // namespace vgpu::detail
+
+namespace vgpu::sparse {
+
+using detail::Sparsity;
 
 /// The product of the transpose with a vector or a matrix, for which no new pattern is needed.
 Array transposed_product(const Matrix& a, const Array& dense);

@@ -15,12 +15,12 @@ using Bytes = std::vector<std::byte>;
 
 /// A private copy of a communicator, whose messages never meet the application's.
 /// All but `rank` and `size` is collective. An error of MPI's own goes to the communicator's handler.
-class Team {
+class Ranks {
 public:
-    explicit Team(MPI_Comm communicator);
-    Team(const Team&) = delete;
-    Team& operator=(const Team&) = delete;
-    ~Team();
+    explicit Ranks(MPI_Comm communicator);
+    Ranks(const Ranks&) = delete;
+    Ranks& operator=(const Ranks&) = delete;
+    ~Ranks();
 
     int rank() const { return rank_; }
     int size() const { return size_; }

@@ -1,4 +1,4 @@
-#include "mpi/team.hpp"
+#include "mpi/ranks.hpp"
 
 #include <algorithm>
 
@@ -32,7 +32,7 @@ int count_of(std::span<const std::byte> rest) {
 
 }  // namespace
 
-Team::Team(MPI_Comm communicator) {
+Ranks::Ranks(MPI_Comm communicator) {
     require_running("Partition");
     if (communicator == MPI_COMM_NULL) fail("Partition: the communicator is null");
     check(MPI_Comm_dup(communicator, &communicator_));
@@ -40,11 +40,11 @@ Team::Team(MPI_Comm communicator) {
     MPI_Comm_size(communicator_, &size_);
 }
 
-Team::~Team() {
+Ranks::~Ranks() {
     if (is_running()) MPI_Comm_free(&communicator_);
 }
 
-void Team::agree(std::string_view operation, const std::function<std::string()>& prepare) const {
+void Ranks::agree(std::string_view operation, const std::function<std::string()>& prepare) const {
     require_running(operation);
     struct Verdict {
         std::uint64_t failed = 0;
@@ -70,7 +70,7 @@ void Team::agree(std::string_view operation, const std::function<std::string()>&
     }
 }
 
-void Team::pass(std::span<const std::byte> sent, int to, std::span<std::byte> received, int from) const {
+void Ranks::pass(std::span<const std::byte> sent, int to, std::span<std::byte> received, int from) const {
     while (!sent.empty() || !received.empty()) {
         check(MPI_Sendrecv(sent.data(), count_of(sent), MPI_BYTE, sent.empty() ? MPI_PROC_NULL : to, 0,
                            received.data(), count_of(received), MPI_BYTE,
@@ -80,14 +80,14 @@ void Team::pass(std::span<const std::byte> sent, int to, std::span<std::byte> re
     }
 }
 
-Bytes Team::collect(std::span<const std::byte> own) const {
+Bytes Ranks::collect(std::span<const std::byte> own) const {
     Bytes all(own.size() * size_);
     check(MPI_Allgather(own.data(), count_of(own), MPI_BYTE, all.data(), count_of(own), MPI_BYTE,
                         communicator_));
     return all;
 }
 
-std::string Team::text_of(int source, std::string own) const {
+std::string Ranks::text_of(int source, std::string own) const {
     auto length = static_cast<int>(own.size());
     check(MPI_Bcast(&length, 1, MPI_INT, source, communicator_));
     own.resize(length);
