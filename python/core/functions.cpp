@@ -20,6 +20,13 @@ using Widths = std::vector<std::pair<std::int64_t, std::int64_t>>;
 #define VGPU_BIND_ONLY(name) bind_call(module, #name, name)
 #define VGPU_BIND_AS(name, ...) bind_call(module, #name, +__VA_ARGS__)
 
+/// Some of NumPy's reductions let a scalar have the axis 0 or -1.
+template <Array (*Reduce)(A, const Over&, KeepDims)>
+Array lenient(A a, const Over& axes, KeepDims keep) {
+    const bool is_excused = (axes.list == Shape{0} || axes.list == Shape{-1}) && a.ndim() == 0;
+    return Reduce(a, is_excused ? Over(detail::all_axes()) : axes, keep);
+}
+
 // clang-format off
 void bind_arrays(nb::module_& module) {
     VGPU_BIND_AS(astype, [](A a, DType type) { return a.astype(type); });
@@ -45,8 +52,9 @@ void bind_arrays(nb::module_& module) {
 
 void bind_reductions(nb::module_& module) {
     for (const auto& [name, function] : std::initializer_list<std::pair<const char*, Array (*)(A, const Over&, KeepDims)>>{
-             {"sum", sum}, {"prod", prod}, {"mean", mean}, {"median", median}, {"max", max}, {"min", min}, {"argmax", argmax},
-             {"argmin", argmin}, {"any", any}, {"all", all}, {"count_nonzero", count_nonzero},
+             {"sum", lenient<sum>}, {"prod", lenient<prod>}, {"max", lenient<max>}, {"min", lenient<min>},
+             {"argmax", lenient<argmax>}, {"argmin", lenient<argmin>}, {"any", lenient<any>}, {"all", lenient<all>},
+             {"mean", mean}, {"median", median}, {"count_nonzero", count_nonzero},
              {"nanmean", nanmean}, {"nanmax", nanmax}, {"nanmin", nanmin}})
         bind_call(module, name, function);
     for (const auto& [name, function] : std::initializer_list<std::pair<const char*, Array (*)(A, Integer)>>{

@@ -138,4 +138,6 @@ def along(axis: int, key: Anything) -> tuple[Anything, ...]:
 def with_axis(a: ArrayLike, axis: int | None) -> tuple[ndarray, int]:
     """Without an axis, many calls work on the flattened array."""
     array = as_array(a)
-    return (array.reshape(-1), 0) if axis is None else (array, axis_in(axis, array.ndim))
+    if axis is None or array.ndim == 0:
+        return array.reshape(-1), axis_in(axis or 0, 1)
+    return array, axis_in(axis, array.ndim)

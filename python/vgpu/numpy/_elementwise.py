@@ -16,7 +16,8 @@ from ._ufunc_names import arctan2, copysign, isinf, isnan, sin, trunc
 
 @native
 def round(a: ArrayLike, decimals: int = 0) -> ndarray:
-    return _core.round(as_array(a), decimals)
+    array = as_array(a)
+    return _core.round(cast(array, numpy.float16) if array.dtype.kind == "b" else array, decimals)
 
 
 around = round
