@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "frontend/array/promotion.hpp"
 #include "frontend/array/views.hpp"
 #include "frontend/autodiff/rules.hpp"
 #include "frontend/complex/pair.hpp"
