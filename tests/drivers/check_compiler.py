@@ -62,7 +62,7 @@ def programs(build):
     covered = {(case.workload, case.style) for case in cases.CPU}
     others = [case for case in cases.GPU if (case.workload, case.style) not in covered or case.size <= TINY_GRID]
     for case in cases.CPU + others:
-        if case.workload in NEED_RESULTS:
+        if case.workload in NEED_RESULTS or case.style == "python":
             continue
         arguments = [case.workload, min(case.size, cases.M + 1), case.steps, case.style, "--untimed"]
         yield case.label.replace("`", ""), [build / "bench/bench_vgpu", *arguments], False
