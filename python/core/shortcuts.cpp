@@ -98,8 +98,8 @@ template <bool One>
 Outcome filled(Given given) {
     if (given.size() > 2 || !is_plain_shape(given[0])) return {};
     const std::optional<DType> type = given.size() == 2 ? plain_type(given[1]) : narrowed(float64);
-    return type ? new_array(unlocked([&, shape = shape_from(given[0])] { return full(shape, One, *type); }))
-                : Outcome();
+    if (!type) return {};
+    return new_array(unlocked([&, shape = shape_from(given[0])] { return full(shape, One, type); }));
 }
 
 template <Array (*Like)(const Array&)>

@@ -125,11 +125,11 @@ def main():
         faults += check_lost_work(driver, build, Path(folder)) if driver.startswith("pi") else []
         measure(driver, build, Path(folder), kernels)
     slowest = sorted(kernels.values(), key=lambda kernel: -kernel.seconds)
-    lines = [f"{driver}: {len(kernels)} kernels", f"  {'program':32}{'schedule':16}seconds  registers  spills"]
+    lines = [f"{driver}: {len(kernels)} kernels", f"  {'program':44}{'schedule':18}seconds  registers  spills"]
     for place, kernel in enumerate(slowest):
         if options.all or place < 10 or kernel.faults():
             figures = f"{kernel.seconds:7.2f}  {kernel.registers:>9}  {kernel.spills:6}"
-            lines.append(f"  {kernel.program:32}{kernel.schedule:16}{figures}  {', '.join(kernel.faults())}".rstrip())
+            lines.append(f"  {kernel.program:44}{kernel.schedule:18}{figures}  {', '.join(kernel.faults())}".rstrip())
     print("\n".join(lines + faults), flush=True)
     sys.exit(1 if faults or any(kernel.faults() for kernel in slowest) else 0)
 

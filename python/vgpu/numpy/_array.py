@@ -5,7 +5,6 @@ from __future__ import annotations
 import operator
 import types
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import TYPE_CHECKING
 
 import vgpu.numpy as np
@@ -15,7 +14,7 @@ from vgpu._types import Anything, ArrayLike, DTypeLike, Function, HostArray, Key
 from ._conversion import as_array, cast, writeable
 from ._fallback import hosted, lacking, standing_for
 from ._host import as_in_numpy, numpy, numpy_view, to_numpy
-from ._shortcuts import quick
+from ._shortcuts import quick, quick_as
 
 _DLPACK_CPU = 1
 
@@ -165,7 +164,7 @@ class ndarray(_core.Base):
         """A copy, which costs nothing until one of the two changes."""
         return self if self._is_scalar else _core.copy(self)
 
-    @partial(quick, name="ndarray.reshape")
+    @quick_as("ndarray.reshape")
     def reshape(self, *shape: Anything, order: str = "C", copy: bool | None = None) -> ndarray:
         return np.reshape(self, shape[0] if len(shape) == 1 else shape, order, copy=copy)
 
@@ -233,7 +232,7 @@ class ndarray(_core.Base):
     def _real_number(self) -> float:
         return float(self) if self.dtype.kind in "fc" else int(self)
 
-    @partial(quick, name="matmul")
+    @quick_as("matmul")
     def __matmul__(self, other: ArrayLike) -> ndarray:
         return np.matmul(self, other) if _is_plain(other) else _on_host(operator.matmul, self, other)
 

@@ -85,7 +85,9 @@ def trapezoid(y: ArrayLike, x: ArrayLike = None, dx: ArrayLike = 1.0, axis: int 
         return _core.trapezoid_over(heights, cast(as_array(points), heights.dtype), axis)
     if ndim(points) > 0:
         raise Unsupported("the spacing is an array")
-    return _core.trapezoid(heights, dx, axis) if type(dx) is float else _core.trapezoid(heights, 1.0, axis) * points
+    if type(dx) is float:
+        return _core.trapezoid(heights, dx, axis)
+    return as_array(_core.trapezoid(heights, 1.0, axis) * points)
 
 
 @native

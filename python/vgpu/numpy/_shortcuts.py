@@ -26,6 +26,14 @@ class Shortcut(_core.Shortcut):
         return self.__qualname__
 
 
-def quick(general: Call, name: str = "") -> Call:
-    """`general` still takes the forms that are not plain."""
-    return cast("Call", Shortcut(name or general.__name__, general))
+def quick_as(name: str) -> Callable[[Call], Call]:
+    """The decorated function still takes the forms that are not plain."""
+
+    def decorate(general: Call) -> Call:
+        return cast("Call", Shortcut(name, general))
+
+    return decorate
+
+
+def quick(general: Call) -> Call:
+    return quick_as(general.__name__)(general)
