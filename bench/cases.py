@@ -134,7 +134,7 @@ CPU = [
     *solvers(4096, 256, 32),
     Case("heat, 384³, `iterate`", "heat3d", 384, 16, "iterate", target=1.5, rival="OpenMP"),
     Case("lattice Boltzmann, 1024 x 2048", "lbm", 1024, 12, "iterate", target=1.5, rival="OpenMP"),
-    *from_python(4096, 512, 16),
+    *from_python(4096, 512, 100),
     Case("shallow water, 1024²", "shallow_water", 1024, 6, "iterate"),
     Case("k-means, 2^18 x 16", "kmeans", 2**18, 4, "iterate"),
     Case("finite elements, half a million triangles", "assembly", 512, 4, "iterate"),
