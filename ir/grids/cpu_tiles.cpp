@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "ir/grids/demands.hpp"
+#include "ir/grids/interior.hpp"
 #include "ir/grids/lags.hpp"
 #include "ir/grids/tiles.hpp"
 #include "ir/plan/timing.hpp"
@@ -22,6 +23,10 @@ constexpr double copy_time = 2;      ///< Of a byte, into or out of a tile.
 constexpr std::int64_t plenty_of_tiles = 32;
 constexpr std::int64_t forced_tile = 24;
 
+double time_per_cell(const Demands& demands) {
+    return demands.arithmetic + demands.streams + demands.gathers * gather_time;
+}
+
 class CpuTiler {
 public:
     CpuTiler(Step& step, const TilingGoal& goal)
@@ -31,6 +36,7 @@ public:
           limits_(goal.limits),
           demands_(step, stencil_.interior_stages.empty() ? stencil_.stages : stencil_.interior_stages),
           kept_(step, stencil_.stages),
+          cell_time_(std::lerp(time_per_cell(kept_), time_per_cell(demands_), interior_share(step))),
           rank_(step.kernel.rank) {}
 
     /// Rows are at most `longest_row`, and the other axes take what the cache has left.
@@ -77,11 +83,9 @@ private:
             static_cast<double>(tile[rank_ - 1]);
         const double bytes = cells * demands_.loaded + points * demands_.stored;
         // A tile computes less and less of its halo.
-        const double work =
-            steps * ((cells + points) / 2 *
-                         (demands_.arithmetic + demands_.streams + demands_.gathers * gather_time) +
-                     layers * ((kept_.bodies + 1) * call_time +
-                               (stencil_.streams ? kept_.streams * stream_time : 0)));
+        const double work = steps * ((cells + points) / 2 * cell_time_ +
+                                     layers * ((kept_.bodies + 1) * call_time +
+                                               (stencil_.streams ? kept_.streams * stream_time : 0)));
         return limits_.family.launch_time +
                (work + rows * row_time * (tiles_along(launch_, rank_ - 1) > 1 ? 1 : 0.2) +
                 bytes * (copy_time + byte_time(bytes, limits_))) /
@@ -92,8 +96,9 @@ private:
     Launch& launch_;
     const Stencil& stencil_;
     const Limits& limits_;
-    Demands demands_;  ///< Of most cells.
+    Demands demands_;  ///< Of the interior.
     Demands kept_;
+    double cell_time_;
     int rank_;
 };
 

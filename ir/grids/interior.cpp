@@ -8,7 +8,7 @@
 namespace vgpu::ir {
 namespace {
 
-bool holds_most_cells(const Box& box, const Launch& launch) {
+double share_within(const Box& box, const Launch& launch) {
     double share = 1;
     for (int d = 0; d < rank_of(launch); ++d) {
         const std::int64_t cells =
@@ -16,7 +16,7 @@ bool holds_most_cells(const Box& box, const Launch& launch) {
         share *=
             static_cast<double>(std::max<std::int64_t>(cells, 0)) / static_cast<double>(launch.extents[d]);
     }
-    return share > 0.5;
+    return share;
 }
 
 /// A box is only ever the condition of a `where`.
@@ -74,7 +74,7 @@ void add_interior_stages(Step& step) {
     for (const Body& body : step.kernel.bodies) {
         for (const Statement& statement : body.statements) {
             if (statement.box >= 0)
-                usual[statement.box] = holds_most_cells(step.launch.boxes[statement.box], step.launch);
+                usual[statement.box] = share_within(step.launch.boxes[statement.box], step.launch) > 0.5;
         }
     }
     if (usual.empty()) return;
@@ -88,6 +88,15 @@ void add_interior_stages(Step& step) {
             stencil.interior_stages.push_back(std::move(interior));
     }
     std::ranges::reverse(stencil.interior_stages);
+}
+
+double interior_share(const Step& step) {
+    double share = 1;
+    for (const auto& [box, is_within] : step.kernel.as<Stencil>()->usual) {
+        const double within = share_within(step.launch.boxes[box], step.launch);
+        share -= is_within ? 1 - within : within;
+    }
+    return std::max(share, 0.0);
 }
 
 void drop_interior_stages(Step& step) {

@@ -66,6 +66,20 @@ def test_a_plain_loop_fuses_in_time(loop):
     assert vgpu.stats().bytes_in_use - before.bytes_in_use <= 4 * u.nbytes
 
 
+def test_planes_with_formulas_of_their_own_are_not_all_computed_for_each_plane():
+    f = np.array(numpy.ones((9, 512, 1024), "f4"))
+    for _ in range(6):
+        density, moved = sum(f), []
+        for k, plane in enumerate(f):
+            speed = (f[k - 1] - f[k - 2]) / density
+            relaxed = plane - 1.2 * (plane - density * (1 + 3 * speed + 4.5 * speed * speed))
+            moved.append(np.roll(relaxed, (k // 3 - 1, k % 3 - 1), (0, 1)))
+            moved[-1][:, 0] = 1
+            moved[-1][:, -1] = moved[-1][:, -2]
+        f = np.stack(moved)
+    assert "stencil over (9, " not in vgpu.explain(f)
+
+
 def test_draws_without_a_seed_fuse_into_a_loop():
     rng, x, before = np.random.default_rng(), np.zeros(4000, "f4"), vgpu.stats()
     for _ in range(400):
