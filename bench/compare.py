@@ -19,6 +19,8 @@ import solvers
 # These peers add millions of float32 terms in sequence, which leaves them this far off.
 SERIAL_SUMS = {("cumsum", "NumPy"), ("sum", "Eigen"), ("sum", "xtensor")}
 SERIAL_SUM_TOLERANCE = 0.02
+# Their residuals cancel, so float32 leaves any library 3e-4 off, and the order of a sum shows.
+TOLERANCES = {"multigrid": 1e-3, "multigrid_red_black": 1e-3}
 # These rivals are vgpu itself, with the loop in another style.
 OWN_RIVALS = {"step by step": "eval", "C++": "for"}
 
@@ -109,7 +111,8 @@ class Bench:
 def disagreement(case, ours, peer):
     if case.workload in solvers.RANDOM:
         return agreement.disagreement_in_distribution(ours["samples"], peer["samples"])
-    tolerance = SERIAL_SUM_TOLERANCE if (case.workload, peer["peer"]) in SERIAL_SUMS else agreement.TOLERANCE
+    is_serial = (case.workload, peer["peer"]) in SERIAL_SUMS
+    tolerance = SERIAL_SUM_TOLERANCE if is_serial else TOLERANCES.get(case.workload, agreement.TOLERANCE)
     return agreement.disagreement(ours["samples"], peer["samples"], tolerance)
 
 

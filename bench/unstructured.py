@@ -48,13 +48,14 @@ def neighbour_offsets(side: int) -> Array:
 
 
 def assembly(side: int, _steps: int) -> Solver:
-    def step(xp: Library, _matrix: Array, node_x: Array, *mesh: Array) -> State:
+    def step(xp: Library, matrix: Array, node_x: Array, *mesh: Array) -> State:
         node_y, triangles, slots = mesh
         x, y = node_x[triangles], node_y[triangles]
         b, c = xp.roll(y, -1, 1) - xp.roll(y, -2, 1), xp.roll(x, -2, 1) - xp.roll(x, -1, 1)
         area = 0.5 * abs(b[:, 0] * c[:, 1] - b[:, 1] * c[:, 0])
         stiffness = (b[:, :, None] * b[:, None] + c[:, :, None] * c[:, None]) / (4 * area)[:, None, None]
-        return summed_by_bin(xp, 7 * side * side, slots, stiffness.reshape(-1)), node_x + 0.125, *mesh
+        shift = 0.125 + 0 * matrix[0]  # An unrolled loop would drop the matrices that no step reads.
+        return summed_by_bin(xp, 7 * side * side, slots, stiffness.reshape(-1)), node_x + shift, *mesh
 
     node = np.arange(side * side, dtype=np.int32)
     corners = np.array([0, 1, side, 1, side + 1, side], np.int32)
