@@ -16,11 +16,13 @@ import chart
 import python_peers
 import solvers
 
-# These peers add millions of float32 terms in sequence, which leaves them this far off.
-SERIAL_SUMS = {("cumsum", "NumPy"), ("sum", "Eigen"), ("sum", "xtensor")}
-SERIAL_SUM_TOLERANCE = 0.02
-# Their residuals cancel, so float32 leaves any library 3e-4 off, and the order of a sum shows.
-TOLERANCES = {"multigrid": 1e-3, "multigrid_red_black": 1e-3}
+# By workload and peer, where the order of a sum shows.
+TOLERANCES = {
+    # They add millions of float32 terms in sequence.
+    **dict.fromkeys([("cumsum", "NumPy"), ("sum", "Eigen"), ("sum", "xtensor")], 0.02),
+    # Residuals cancel, so float32 leaves any library 3e-4 off, and a compiler reorders their terms.
+    **{(cycle, peer): 1e-3 for cycle in ("multigrid", "multigrid_red_black") for peer in ("JAX", "torch.compile")},
+}
 # These rivals are vgpu itself, with the loop in another style.
 OWN_RIVALS = {"step by step": "eval", "C++": "for"}
 
@@ -111,8 +113,7 @@ class Bench:
 def disagreement(case, ours, peer):
     if case.workload in solvers.RANDOM:
         return agreement.disagreement_in_distribution(ours["samples"], peer["samples"])
-    is_serial = (case.workload, peer["peer"]) in SERIAL_SUMS
-    tolerance = SERIAL_SUM_TOLERANCE if is_serial else TOLERANCES.get(case.workload, agreement.TOLERANCE)
+    tolerance = TOLERANCES.get((case.workload, peer["peer"]), agreement.TOLERANCE)
     return agreement.disagreement(ours["samples"], peer["samples"], tolerance)
 
 
